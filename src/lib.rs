@@ -1,0 +1,6 @@
+//! tfmod
+#![allow(dead_code, unused_imports)]
+mod eval;
+mod source;
+mod syntax;
+mod value;

@@ -1,0 +1,258 @@
+//! Turns hcl-edit's tree of the masked text into our tree of the original.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use hcl_edit::expr::{self as hcl, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
+use hcl_edit::structure::{self, BlockLabel, Structure};
+
+use super::text::unescape;
+use super::tree::{
+    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Name, Splat, UnaryOp,
+};
+use super::{Failure, MAX_STEPS};
+use crate::source::{FileId, Span, exact_number};
+
+type Step = hcl_edit::Decorated<TraversalOperator>;
+
+pub struct Lowering<'a> {
+    pub text: &'a str,
+    pub masked: &'a str,
+    pub file: FileId,
+    /// For code held in a JSON string: the file offset of each byte of `text`, and of its end.
+    pub offsets: Option<&'a [usize]>,
+}
+
+impl Lowering<'_> {
+    pub fn body(&self, body: &structure::Body) -> Result<Body, Failure> {
+        let mut lowered = Body::default();
+        for structure in body {
+            match structure {
+                Structure::Attribute(attribute) => {
+                    let (key, value) = (self.ident(&attribute.key), self.expr(&attribute.value)?);
+                    lowered.attributes.push(Arc::new(Attribute { key, value }));
+                }
+                Structure::Block(block) => {
+                    let kind = self.ident(&block.ident);
+                    let labels = block.labels.iter().map(|label| self.label(label)).collect::<Result<_, _>>()?;
+                    let span = kind.span.to(self.span(range_of(block)));
+                    lowered.blocks.push(Arc::new(Block { kind, labels, body: self.body(&block.body)?, span }));
+                }
+            }
+        }
+        lowered.attributes.shrink_to_fit();
+        Ok(lowered)
+    }
+
+    fn label(&self, label: &BlockLabel) -> Result<Ident, Failure> {
+        match label {
+            BlockLabel::Ident(ident) => Ok(self.ident(ident)),
+            BlockLabel::String(text) => {
+                Ok(Ident { name: self.quoted(range_of(text))?, span: self.span(range_of(text)) })
+            }
+        }
+    }
+
+    pub fn expr(&self, expr: &Expression) -> Result<Expr, Failure> {
+        let range = range_of(expr);
+        let written = self.slice(range.clone());
+        let boxed = |inner: &Expression| self.expr(inner).map(Box::new);
+        let kind = match expr {
+            Expression::Null(_) => ExprKind::Null,
+            Expression::Bool(value) => ExprKind::Bool(*value.value()),
+            Expression::Number(_) => return Ok(self.number(range)),
+            Expression::String(_) if written.starts_with('"') => ExprKind::String(self.quoted(range.clone())?),
+            Expression::String(_) => self.template(None, range.clone())?,
+            Expression::StringTemplate(template) => self.template(Some(template), range.clone())?,
+            Expression::Array(array) if written.starts_with('{') => self.object(array)?,
+            Expression::Array(array) => ExprKind::Tuple(self.all(array.iter())?),
+            Expression::Parenthesis(inner) => ExprKind::Paren(boxed(inner.inner())?),
+            Expression::Variable(name) => ExprKind::Name(Name::new(name.as_str())),
+            Expression::Conditional(parts) => {
+                let parts = [self.expr(&parts.cond_expr)?, self.expr(&parts.true_expr)?, self.expr(&parts.false_expr)?];
+                return Ok(Expr {
+                    span: parts[0].span.to(parts[2].span),
+                    kind: ExprKind::Conditional(Box::new(parts)),
+                });
+            }
+            Expression::FuncCall(call) => self.call(call, range.start)?,
+            Expression::Traversal(traversal) if traversal.operators.len() > MAX_STEPS => {
+                return Err(Failure::limit(range.start, format!("more than {MAX_STEPS} steps in one reference")));
+            }
+            Expression::Traversal(traversal) => return self.steps(self.expr(&traversal.expr)?, &traversal.operators),
+            Expression::UnaryOp(unary) => match unary.operator.value() {
+                UnaryOperator::Neg => ExprKind::Unary(UnaryOp::Negate, boxed(&unary.expr)?),
+                UnaryOperator::Not => ExprKind::Unary(UnaryOp::Not, boxed(&unary.expr)?),
+            },
+            Expression::BinaryOp(binary) => {
+                let operands = [self.expr(&binary.lhs_expr)?, self.expr(&binary.rhs_expr)?];
+                let span = operands[0].span.to(operands[1].span);
+                return Ok(Expr {
+                    span,
+                    kind: ExprKind::Binary(operator(*binary.operator.value()), Box::new(operands)),
+                });
+            }
+            Expression::ForExpr(for_) => self.for_expr(for_)?,
+            Expression::Object(_) | Expression::HeredocTemplate(_) => {
+                return Err(Failure::new(range.start, "expected an expression"));
+            }
+        };
+        Ok(Expr { span: self.span(range), kind })
+    }
+
+    fn all<'e>(&self, exprs: impl Iterator<Item = &'e Expression>) -> Result<Box<[Expr]>, Failure> {
+        let mut lowered = Vec::with_capacity(exprs.size_hint().0);
+        for expr in exprs {
+            lowered.push(self.expr(expr)?);
+        }
+        Ok(lowered.into())
+    }
+
+    fn number(&self, range: Range<usize>) -> Expr {
+        let span = self.span(range.clone());
+        let masked = self.masked.get(range.clone()).unwrap_or_default();
+        if let Some(digits) = masked.strip_prefix('-') {
+            let magnitude = self.number(range.end - digits.trim_start().len()..range.end);
+            return Expr { span, kind: ExprKind::Unary(UnaryOp::Negate, Box::new(magnitude)) };
+        }
+        Expr { span, kind: ExprKind::Number(exact_number(self.slice(range))) }
+    }
+
+    fn quoted(&self, range: Range<usize>) -> Result<Name, Failure> {
+        let text = unescape(self.slice(range.start + 1..range.end.saturating_sub(1)), true);
+        text.map(Name::new).ok_or_else(|| Failure::new(range.start, "this string has an invalid escape sequence"))
+    }
+
+    fn object(&self, array: &hcl::Array) -> Result<ExprKind, Failure> {
+        let mut items = Vec::with_capacity(array.len() / 2);
+        let mut elements = array.iter();
+        while let (Some(written), Some(value)) = (elements.next(), elements.next()) {
+            let mut key = self.expr(written)?;
+            if matches!(key.kind, ExprKind::Name(_) | ExprKind::Null | ExprKind::Bool(_)) {
+                key.kind = ExprKind::String(Name::new(self.slice(range_of(written))));
+            }
+            items.push(Item { key, value: self.expr(value)? });
+        }
+        Ok(ExprKind::Object(items.into()))
+    }
+
+    fn call(&self, call: &hcl::FuncCall, start: usize) -> Result<ExprKind, Failure> {
+        let name = match call.name.namespace.as_slice() {
+            [] => Name::new(call.name.name.as_str()),
+            namespace => {
+                let parts: Vec<&str> = namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
+                Name::new(parts.join("::"))
+            }
+        };
+        let function = Ident { span: self.span(start..start + name.len()), name };
+        let call = Call { function, args: self.all(call.args.iter())?, expands: call.args.expand_final() };
+        Ok(ExprKind::Call(Box::new(call)))
+    }
+
+    /// hcl-edit gives a flat list of steps; a splat's scope is worked out here.
+    fn steps(&self, mut base: Expr, mut steps: &[Step]) -> Result<Expr, Failure> {
+        while let [step, rest @ ..] = steps {
+            steps = rest;
+            let range = range_of(step);
+            let start = base.span;
+            let mut end = self.span(range.clone());
+            let kind = match step.value() {
+                TraversalOperator::GetAttr(name) => {
+                    let span = self.span(range.end.saturating_sub(name.len())..range.end);
+                    ExprKind::Attr(Box::new(base), Box::new(Ident { name: Name::new(name.as_str()), span }))
+                }
+                TraversalOperator::Index(key) => ExprKind::Index(Box::new(base), Box::new(self.expr(key)?)),
+                TraversalOperator::LegacyIndex(_) => {
+                    let digits = self.masked[..range.end].bytes().rev().take_while(u8::is_ascii_digit).count();
+                    ExprKind::Index(Box::new(base), Box::new(self.number(range.end - digits..range.end)))
+                }
+                TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
+                    let legacy = matches!(step.value(), TraversalOperator::AttrSplat(_));
+                    let is_dotted = |step: &&Step| {
+                        matches!(step.value(), TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
+                    };
+                    let scope = if legacy { rest.iter().take_while(is_dotted).count() } else { rest.len() };
+                    steps = &rest[scope..];
+                    if steps.first().is_some_and(|next| matches!(next.value(), TraversalOperator::AttrSplat(_))) {
+                        return Err(Failure::new(range.start, "a `.*` splat cannot hold another; write `[*]`"));
+                    }
+                    let marker = end;
+                    let each = self.steps(Expr { span: marker, kind: ExprKind::Element }, &rest[..scope])?;
+                    end = each.span;
+                    ExprKind::Splat(Box::new(Splat { source: base, each, marker, legacy }))
+                }
+            };
+            base = Expr { span: start.to(end), kind };
+        }
+        Ok(base)
+    }
+
+    fn for_expr(&self, for_: &hcl::ForExpr) -> Result<ExprKind, Failure> {
+        let intro = &for_.intro;
+        Ok(ExprKind::For(Box::new(For {
+            head: self.loop_head(intro.key_var.as_ref(), &intro.value_var, &intro.collection_expr)?,
+            key: for_.key_expr.as_ref().map(|key| self.expr(key)).transpose()?,
+            value: self.expr(&for_.value_expr)?,
+            groups: for_.grouping,
+            condition: for_.cond.as_ref().map(|condition| self.after_keyword(&condition.expr)).transpose()?,
+        })))
+    }
+
+    pub fn loop_head(
+        &self,
+        key: Option<&hcl_edit::Decorated<hcl_edit::Ident>>,
+        value: &hcl_edit::Decorated<hcl_edit::Ident>,
+        collection: &Expression,
+    ) -> Result<Loop, Failure> {
+        Ok(Loop {
+            key: key.map(|key| self.ident(key)),
+            value: self.ident(value),
+            collection: self.after_keyword(collection)?,
+        })
+    }
+
+    /// hcl-edit reads `inputs` as `in puts`.
+    fn after_keyword(&self, expr: &Expression) -> Result<Expr, Failure> {
+        let start = range_of(expr).start;
+        let pair = self.masked.as_bytes().get(start.saturating_sub(1)..=start).unwrap_or_default();
+        if pair.len() == 2 && pair.iter().all(u8::is_ascii_alphanumeric) {
+            return Err(Failure::new(start, "expected `in` or `if` as a word of its own"));
+        }
+        self.expr(expr)
+    }
+
+    fn ident(&self, ident: &hcl_edit::Decorated<hcl_edit::Ident>) -> Ident {
+        Ident { name: Name::new(ident.as_str()), span: self.span(range_of(ident)) }
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> &str {
+        self.text.get(range).unwrap_or_default()
+    }
+
+    pub fn span(&self, range: Range<usize>) -> Span {
+        let place = |at: usize| self.offsets.and_then(|offsets| offsets.get(at)).copied().unwrap_or(at);
+        Span::new(self.file, place(range.start)..place(range.end))
+    }
+}
+
+pub fn range_of(node: &impl hcl_edit::Span) -> Range<usize> {
+    node.span().unwrap_or_default()
+}
+
+fn operator(operator: BinaryOperator) -> BinaryOp {
+    match operator {
+        BinaryOperator::Eq => BinaryOp::Equal,
+        BinaryOperator::NotEq => BinaryOp::NotEqual,
+        BinaryOperator::LessEq => BinaryOp::LessOrEqual,
+        BinaryOperator::GreaterEq => BinaryOp::GreaterOrEqual,
+        BinaryOperator::Less => BinaryOp::Less,
+        BinaryOperator::Greater => BinaryOp::Greater,
+        BinaryOperator::Plus => BinaryOp::Add,
+        BinaryOperator::Minus => BinaryOp::Subtract,
+        BinaryOperator::Mul => BinaryOp::Multiply,
+        BinaryOperator::Div => BinaryOp::Divide,
+        BinaryOperator::Mod => BinaryOp::Modulo,
+        BinaryOperator::And => BinaryOp::And,
+        BinaryOperator::Or => BinaryOp::Or,
+    }
+}

@@ -1,0 +1,167 @@
+//! HCL and JSON, parsed to one compact tree. Knows nothing of Terraform.
+
+mod json;
+mod json_body;
+mod lower;
+mod mask;
+mod precedence;
+mod query;
+mod site;
+mod template;
+mod text;
+mod token;
+mod tree;
+
+pub use json_body::{JsonProperty, JsonSchema};
+pub use precedence::Precedence;
+pub use query::Member;
+pub use site::{Binder, Site};
+pub use token::{Token, TokenKind, Tokens, is_identifier};
+pub use tree::{
+    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Name, Part, Splat, UnaryOp,
+};
+
+use std::sync::Arc;
+
+use crate::source::{FileId, Source, Span, is_stray_byte};
+use json_body::JsonBody;
+use lower::Lowering;
+use mask::{Input, mask};
+
+/// The largest file that is parsed, in bytes.
+pub const MAX_FILE_SIZE: usize = 32 << 20;
+/// The deepest nesting of blocks, brackets and templates. hcl-edit stops at about the same depth.
+const MAX_NESTING: usize = 64;
+const MAX_STEPS: usize = 256;
+
+/// A parsed file. One that does not parse has an error and an empty body.
+#[derive(Debug)]
+pub struct Document {
+    pub id: FileId,
+    pub source: Arc<Source>,
+    pub body: Body,
+    pub comments: Vec<Span>,
+    pub error: Option<SyntaxError>,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+    /// The text may be valid, but is past what tfmod reads.
+    pub is_limit: bool,
+}
+
+/// A [`SyntaxError`] that does not know its file yet.
+struct Failure {
+    offset: usize,
+    message: String,
+    is_limit: bool,
+}
+
+impl Document {
+    /// Parses a file; as JSON, by `schema`, if its name ends in `.json`.
+    pub fn parse(id: FileId, source: Source, schema: &dyn JsonSchema) -> Self {
+        let text = source.text.as_str();
+        let parsed = if text.len() > MAX_FILE_SIZE {
+            Err(Failure::limit(0, format!("the file is larger than {} MiB", MAX_FILE_SIZE >> 20)))
+        } else if source.is_json() {
+            json::read(text, id)
+                .and_then(|root| JsonBody { text, schema }.body("", &root))
+                .map(|body| (body, Vec::new()))
+        } else {
+            native(text, id)
+        };
+        let ((body, comments), error) = match parsed {
+            Ok(parsed) => (parsed, None),
+            Err(failure) => (Default::default(), Some(plain_cause(text).unwrap_or(failure).locate(id, text))),
+        };
+        Self { id, source: Arc::new(source), body, comments, error }
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.source.slice(span)
+    }
+
+    pub fn comments_in(&self, span: Span) -> &[Span] {
+        let from = &self.comments[self.comments.partition_point(|comment| comment.start < span.start)..];
+        &from[..from.partition_point(|comment| comment.end <= span.end)]
+    }
+}
+
+/// Parses an expression that belongs to no file. Line breaks in it mean nothing, as within parentheses.
+pub fn parse_expr(text: &str) -> Result<Expr, SyntaxError> {
+    fragment(text, Input::Expression, FileId::DETACHED, None).map_err(|failure| failure.locate(FileId::DETACHED, text))
+}
+
+/// Parses the content of a template file.
+pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
+    fragment(text, Input::Template, FileId::DETACHED, None).map_err(|failure| failure.locate(FileId::DETACHED, text))
+}
+
+fn native(text: &str, file: FileId) -> Result<(Body, Vec<Span>), Failure> {
+    let masked = mask(text, Input::File)?;
+    let tree = hcl_edit::parser::parse_body(&masked.text)?;
+    let body = Lowering { text, masked: &masked.text, file, offsets: None }.body(&tree)?;
+    Ok((body, masked.comments.into_iter().map(|range| Span::new(file, range)).collect()))
+}
+
+fn fragment(text: &str, input: Input, file: FileId, offsets: Option<&[usize]>) -> Result<Expr, Failure> {
+    let masked = mask(text, input)?.text;
+    if input == Input::Template {
+        let lowering = Lowering { text, masked: &masked, file, offsets };
+        let kind = lowering.bare_template(&hcl_edit::parser::parse_template(&masked)?)?;
+        return Ok(Expr { span: lowering.span(0..text.len()), kind });
+    }
+    // hcl-edit takes no space around a lone expression, so that is parsed from its first token.
+    let start = masked.len() - masked.trim_start().len();
+    if start > 0 {
+        let shifted: Vec<usize> = offsets.map_or_else(|| (start..=text.len()).collect(), |all| all[start..].to_vec());
+        return fragment(text.get(start..).unwrap_or_default(), input, file, Some(&shifted));
+    }
+    Lowering { text, masked: &masked, file, offsets }.expr(&hcl_edit::parser::parse_expr(masked.trim_end())?)
+}
+
+/// Names the cause where a file is not HCL at all, which the parser's own message would hide.
+fn plain_cause(text: &str) -> Option<Failure> {
+    let head: Vec<char> = text.chars().take(4).collect();
+    let is_utf16 = match head[..] {
+        [first, second, ..] if is_stray_byte(first) && is_stray_byte(second) => head.contains(&'\0'),
+        [first, '\0', _, '\0'] | ['\0', first, '\0', _] => first != '\0',
+        _ => false,
+    };
+    if is_utf16 {
+        return Some(Failure::new(0, "the file is UTF-16; Terraform reads only UTF-8"));
+    }
+    if text.contains('\0') {
+        return Some(Failure::new(0, "the file is binary, not text"));
+    }
+    let conflict = if text.starts_with("<<<<<<<") { 0 } else { text.find("\n<<<<<<<")? + 1 };
+    Some(Failure::new(conflict, "the file has an unresolved merge conflict"))
+}
+
+impl Failure {
+    fn new(offset: usize, message: impl Into<String>) -> Self {
+        Self { offset, message: message.into(), is_limit: false }
+    }
+
+    fn limit(offset: usize, message: String) -> Self {
+        Self { offset, message, is_limit: true }
+    }
+
+    fn locate(self, file: FileId, text: &str) -> SyntaxError {
+        let start = text.floor_char_boundary(self.offset);
+        let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
+        SyntaxError { span, message: self.message, is_limit: self.is_limit }
+    }
+}
+
+impl From<hcl_edit::parser::Error> for Failure {
+    fn from(error: hcl_edit::parser::Error) -> Self {
+        // Not `to_string`: the error's `Display` panics on a very long line.
+        let message = error.message();
+        let is_limit = message.contains("at most");
+        Self { offset: error.location().offset(), message: message.to_owned(), is_limit }
+    }
+}

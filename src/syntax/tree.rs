@@ -1,0 +1,202 @@
+//! The compact tree that native HCL and JSON are both lowered to.
+
+use std::sync::Arc;
+
+use crate::source::Span;
+
+pub type Name = smol_str::SmolStr;
+
+/// A name and where it is written. The span of a quoted label includes its quotes.
+#[derive(Clone, Debug)]
+pub struct Ident {
+    pub name: Name,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub attributes: Vec<Arc<Attribute>>,
+    pub blocks: Vec<Arc<Block>>,
+}
+
+impl Body {
+    pub fn attribute(&self, name: &str) -> Option<&Arc<Attribute>> {
+        self.attributes.iter().find(|attribute| attribute.key.name == name)
+    }
+
+    pub fn value(&self, name: &str) -> Option<&Expr> {
+        self.attribute(name).map(|attribute| &attribute.value)
+    }
+
+    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
+        self.blocks.iter().map(Arc::as_ref).filter(move |block| block.kind.name == kind)
+    }
+
+    /// Visits every expression, in nested blocks too, parents before their children.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.attributes.iter().for_each(|attribute| attribute.value.walk(visit));
+        self.blocks.iter().for_each(|block| block.body.walk(visit));
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub key: Ident,
+    pub value: Expr,
+}
+
+impl Attribute {
+    pub fn span(&self) -> Span {
+        self.key.span.to(self.value.span)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub kind: Ident,
+    pub labels: Vec<Ident>,
+    pub body: Body,
+    pub span: Span,
+}
+
+impl Block {
+    pub fn label(&self, index: usize) -> Option<&str> {
+        self.labels.get(index).map(|label| label.name.as_str())
+    }
+
+    /// The type and labels: the part to point at in a message.
+    pub fn header(&self) -> Span {
+        self.span.to(self.labels.last().unwrap_or(&self.kind).span)
+    }
+
+    /// The name by which the content of a `dynamic` block refers to the current element.
+    pub fn iterator(&self) -> Option<&str> {
+        if self.kind.name != "dynamic" {
+            return None;
+        }
+        self.body.value("iterator").map_or(self.label(0), Expr::as_name)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Null,
+    Bool(bool),
+    /// `None` where an `f64` would not hold the literal faithfully.
+    Number(Option<f64>),
+    /// A quoted string or heredoc of plain text, or a bare object key.
+    String(Name),
+    Template(Box<[Part]>),
+    Tuple(Box<[Expr]>),
+    Object(Box<[Item]>),
+    Name(Name),
+    Attr(Box<Expr>, Box<Ident>),
+    /// Also the legacy form `list.0`.
+    Index(Box<Expr>, Box<Expr>),
+    Splat(Box<Splat>),
+    /// The element that a splat's steps start from. Its span is the `[*]` or `.*`.
+    Element,
+    Call(Box<Call>),
+    Paren(Box<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<[Expr; 2]>),
+    /// The condition, then the two results.
+    Conditional(Box<[Expr; 3]>),
+    For(Box<For>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub key: Expr,
+    pub value: Expr,
+}
+
+impl Item {
+    pub fn span(&self) -> Span {
+        self.key.span.to(self.value.span)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Splat {
+    pub source: Expr,
+    /// The steps applied to each element, rooted at [`ExprKind::Element`].
+    pub each: Expr,
+    pub marker: Span,
+    /// Written `.*`, which unlike `[*]` leaves a following `[index]` to the result.
+    pub legacy: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// With its namespace, if any: `provider::aws::arn_parse`.
+    pub function: Ident,
+    pub args: Box<[Expr]>,
+    /// The last argument is followed by `...`.
+    pub expands: bool,
+}
+
+impl Call {
+    /// The function's name without the optional `core::` namespace.
+    pub fn name(&self) -> &str {
+        self.function.name.strip_prefix("core::").unwrap_or(&self.function.name)
+    }
+}
+
+/// The `for k, v in collection` of a `for` expression or template directive.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub key: Option<Ident>,
+    pub value: Ident,
+    pub collection: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct For {
+    pub head: Loop,
+    /// Present where the result is an object.
+    pub key: Option<Expr>,
+    pub value: Expr,
+    /// The value is followed by `...`.
+    pub groups: bool,
+    pub condition: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    /// Text as it evaluates: escapes resolved, indentation and `~` whitespace removed.
+    Text(Name),
+    /// An expression, and the span from `${` to `}`.
+    Interpolation(Expr, Span),
+    If(Box<Expr>, Box<[Part]>, Box<[Part]>),
+    For(Box<Loop>, Box<[Part]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Not,
+    Negate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+}

@@ -1,0 +1,125 @@
+//! Equality, in the three senses that tfmod needs, and the order of a set.
+
+use std::cmp::Ordering;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use super::{Kind, Shape, Truth, Value};
+
+impl Value {
+    /// The language's `==`: no conversion, so a list never equals a tuple.
+    pub fn equals(&self, other: &Self) -> Truth {
+        match (&self.kind, &other.kind) {
+            (Kind::Null(_), Kind::Null(_)) => Truth::Yes,
+            // Two unknown values of different types can still both be null.
+            (Kind::Unknown(_), Kind::Unknown(_) | Kind::Null(_)) | (Kind::Null(_), Kind::Unknown(_)) => Truth::Unknown,
+            (Kind::Null(_), _) | (_, Kind::Null(_)) => Truth::No,
+            (Kind::Bool(a), Kind::Bool(b)) => (a == b).into(),
+            (Kind::Number(a), Kind::Number(b)) => (a == b).into(),
+            (Kind::String(a), Kind::String(b)) => (a == b).into(),
+            _ => Truth::all([self.ty().same(&other.ty()), self.members_match(other, Self::equals)]),
+        }
+    }
+
+    /// Whether a plan shows the two alike. It does not tell a list from a tuple or set, or a map from an object.
+    pub fn plans_as(&self, other: &Self) -> Truth {
+        let is_listed = |value: &Self| matches!(value.shape(), Shape::Sequence | Shape::Set);
+        match (&self.kind, &other.kind) {
+            (Kind::Partial(entries), Kind::Partial(_)) => {
+                let shared = entries.iter().filter_map(|(key, value)| Some(value.plans_as(other.get(key)?)));
+                Truth::all(shared.chain([Truth::Unknown]))
+            }
+            (Kind::Unknown(_) | Kind::Null(_), _) | (_, Kind::Unknown(_) | Kind::Null(_))
+                if is_listed(self) == is_listed(other)
+                    && (self.is_unknown() || other.is_unknown())
+                    && self.shape() != Shape::Primitive =>
+            {
+                Truth::Unknown
+            }
+            _ if self.is_null() || other.is_null() => self.equals(other),
+            _ if (is_listed(self) && is_listed(other))
+                || (self.shape() == Shape::Mapping && other.shape() == Shape::Mapping) =>
+            {
+                self.members_match(other, Self::plans_as)
+            }
+            _ => self.equals(other),
+        }
+    }
+
+    /// Whether the two are interchangeable as inputs: the same content, types, unknown parts and origins.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        self.origin == other.origin
+            && match (&self.kind, &other.kind) {
+                (Kind::Unknown(a), Kind::Unknown(b)) | (Kind::Null(a), Kind::Null(b)) => a == b,
+                (Kind::Tuple(a), Kind::Tuple(b)) | (Kind::List(a), Kind::List(b)) | (Kind::Set(a), Kind::Set(b)) => {
+                    Arc::ptr_eq(a, b)
+                        || (a.len() == b.len()
+                            && a.iter().zip(b.iter()).all(|(a, b)| a.is_identical(b))
+                            && (!a.is_empty() || self.ty() == other.ty()))
+                }
+                (Kind::Object(a), Kind::Object(b))
+                | (Kind::Map(a), Kind::Map(b))
+                | (Kind::Partial(a), Kind::Partial(b)) => {
+                    Arc::ptr_eq(a, b)
+                        || (a.len() == b.len()
+                            && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.is_identical(&b.1))
+                            && (!a.is_empty() || self.ty() == other.ty()))
+                }
+                (Kind::Bool(_) | Kind::Number(_) | Kind::String(_), _) => self.equals(other) == Truth::Yes,
+                _ => false,
+            }
+    }
+
+    fn members_match(&self, other: &Self, matches: fn(&Self, &Self) -> Truth) -> Truth {
+        if let (Some(a), Some(b)) = (self.elements(), other.elements()) {
+            let pairs = a.iter().zip(b).map(|(a, b)| matches(a, b));
+            return if a.len() == b.len() { Truth::all(pairs) } else { Truth::No };
+        }
+        if let (Some(a), Some(b)) = (self.entries(), other.entries()) {
+            let pairs = a.iter().zip(b).map(|(a, b)| if a.0 == b.0 { matches(&a.1, &b.1) } else { Truth::No });
+            return if a.len() == b.len() { Truth::all(pairs) } else { Truth::No };
+        }
+        Truth::Unknown
+    }
+}
+
+/// Puts known values in the order in which the engine iterates a set, and drops repeats.
+pub fn sort_as_set(elements: &mut Vec<Value>) {
+    if elements.iter().all(|element| element.shape() == Shape::Primitive) {
+        elements.sort_by(|a, b| match (&a.kind, &b.kind) {
+            (Kind::String(a), Kind::String(b)) => a.cmp(b),
+            (Kind::Number(a), Kind::Number(b)) => a.partial_cmp(b).unwrap_or(Ordering::Equal),
+            (Kind::Bool(a), Kind::Bool(b)) => a.cmp(b),
+            _ => a.is_null().cmp(&b.is_null()),
+        });
+    } else {
+        elements.sort_by_cached_key(|element| {
+            let mut key = String::new();
+            write_sort_key(element, &mut key);
+            key
+        });
+    }
+    elements.dedup_by(|a, b| a.equals(b) == Truth::Yes);
+}
+
+/// Collections in a set are ordered by a textual form of their content.
+fn write_sort_key(value: &Value, key: &mut String) {
+    let (open, close) = match &value.kind {
+        Kind::String(text) => return key.push_str(&format!("{:?}", text.as_str())),
+        Kind::Number(number) => return key.push_str(&number.to_string()),
+        Kind::Bool(value) => return key.push(if *value { 'T' } else { 'F' }),
+        Kind::Null(_) | Kind::Unknown(_) | Kind::Partial(_) => return key.push('~'),
+        Kind::Map(_) => ('{', '}'),
+        Kind::List(_) | Kind::Set(_) => ('[', ']'),
+        Kind::Tuple(_) | Kind::Object(_) => ('<', '>'),
+    };
+    key.push(open);
+    for (index, member) in value.members().enumerate() {
+        if let Kind::Map(entries) = &value.kind {
+            _ = write!(key, "{:?}:", entries[index].0.as_str());
+        }
+        write_sort_key(member, key);
+        key.push(';');
+    }
+    key.push(close);
+}

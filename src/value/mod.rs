@@ -1,0 +1,324 @@
+//! Types, values, conversion and unification, as the engines define them. Knows nothing of syntax.
+
+mod compare;
+mod convert;
+mod display;
+mod truth;
+mod types;
+mod unify;
+
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+pub use convert::{Conversion, Mismatch, MismatchKind, Step, convert, convert_declared};
+pub use display::path_text;
+pub use truth::Truth;
+pub use types::{Field, Optional, Shape, Type};
+pub use unify::unify;
+
+use crate::source::Span;
+
+pub type Name = smol_str::SmolStr;
+
+/// The most nodes in one value, counting shared parts each time. A larger one reads as unknown.
+pub const MAX_SIZE: u32 = 2_000_000;
+/// The most bytes in one string.
+pub const MAX_TEXT: usize = 4 << 20;
+const MAX_DEPTH: u8 = 128;
+
+/// A value, known or not. Unknown parts may sit inside known collections.
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub kind: Kind,
+    /// The expression that made it, so that a finding can show it and a fix can reach it.
+    pub origin: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    /// Any value of the type, null included.
+    Unknown(Type),
+    Null(Type),
+    Bool(bool),
+    Number(f64),
+    String(Name),
+    Tuple(Arc<Items<Value>>),
+    List(Arc<Items<Value>>),
+    /// Wholly known, without repeats, in the engine's order.
+    Set(Arc<Items<Value>>),
+    Object(Arc<Items<Entry>>),
+    Map(Arc<Items<Entry>>),
+    /// An object that has these attributes and others unknown: a resource instance.
+    Partial(Arc<Items<Entry>>),
+}
+
+pub type Entry = (Name, Value);
+
+/// The content of a collection. Entries are sorted by key.
+#[derive(Debug)]
+pub struct Items<T> {
+    items: Box<[T]>,
+    /// Given for lists, sets and maps; worked out on demand for tuples and objects.
+    ty: OnceLock<Type>,
+    fingerprint: OnceLock<u64>,
+    size: u32,
+    depth: u8,
+    is_known: bool,
+}
+
+impl<T> std::ops::Deref for Items<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl From<Kind> for Value {
+    fn from(kind: Kind) -> Self {
+        Self { kind, origin: Span::NOWHERE }
+    }
+}
+
+impl From<Truth> for Value {
+    fn from(truth: Truth) -> Self {
+        if truth == Truth::Unknown { Self::unknown(Type::Bool) } else { Self::bool(truth == Truth::Yes) }
+    }
+}
+
+impl Value {
+    pub const UNKNOWN: Self = Self { kind: Kind::Unknown(Type::Unknown), origin: Span::NOWHERE };
+
+    pub fn unknown(ty: Type) -> Self {
+        Kind::Unknown(if ty == Type::Any { Type::Unknown } else { ty }).into()
+    }
+
+    pub fn null(ty: Type) -> Self {
+        Kind::Null(ty).into()
+    }
+
+    pub fn bool(value: bool) -> Self {
+        Kind::Bool(value).into()
+    }
+
+    pub fn number(value: f64) -> Self {
+        Kind::Number(value).into()
+    }
+
+    /// A number, or an unknown one where tfmod cannot hold it exactly.
+    pub fn number_or_unknown(value: Option<f64>) -> Self {
+        value.map_or(Self::unknown(Type::Number), Self::number)
+    }
+
+    pub fn string(text: impl Into<Name>) -> Self {
+        let text = text.into();
+        if text.len() > MAX_TEXT { Self::unknown(Type::String) } else { Kind::String(text).into() }
+    }
+
+    pub fn tuple(elements: Vec<Self>) -> Self {
+        Self::collect(elements, |element| element, None, Kind::Tuple)
+    }
+
+    /// The elements must have the type `element` already.
+    pub fn list(element: Type, elements: Vec<Self>) -> Self {
+        Self::collect(elements, |element| element, Some(Type::list(element)), Kind::List)
+    }
+
+    /// With an unknown element, even the set's length is unknown.
+    pub fn set(element: Type, mut elements: Vec<Self>) -> Self {
+        if !elements.iter().all(Self::is_known) {
+            return Self::unknown(Type::set(element));
+        }
+        compare::sort_as_set(&mut elements);
+        Self::collect(elements, |element| element, Some(Type::set(element)), Kind::Set)
+    }
+
+    /// Of entries with the same key, the last wins.
+    pub fn object(entries: Vec<Entry>) -> Self {
+        Self::collect(sorted(entries), |entry| &entry.1, None, Kind::Object)
+    }
+
+    pub fn map(element: Type, entries: Vec<Entry>) -> Self {
+        Self::collect(sorted(entries), |entry| &entry.1, Some(Type::map(element)), Kind::Map)
+    }
+
+    pub fn partial(entries: Vec<Entry>) -> Self {
+        Self::collect(sorted(entries), |entry| &entry.1, None, Kind::Partial)
+    }
+
+    fn collect<T>(
+        items: Vec<T>,
+        value: impl Fn(&T) -> &Self,
+        ty: Option<Type>,
+        kind: impl Fn(Arc<Items<T>>) -> Kind,
+    ) -> Self {
+        let (mut size, mut depth, mut is_known) = (1u32, 0, true);
+        for item in &items {
+            let (item_size, item_depth, item_is_known) = value(item).measure();
+            size = size.saturating_add(item_size);
+            depth = depth.max(item_depth + 1);
+            is_known &= item_is_known;
+        }
+        if size > MAX_SIZE || depth > MAX_DEPTH {
+            return Self::UNKNOWN;
+        }
+        let ty = ty.map_or_else(OnceLock::new, OnceLock::from);
+        kind(Arc::new(Items { items: items.into(), ty, fingerprint: OnceLock::new(), size, depth, is_known })).into()
+    }
+
+    fn measure(&self) -> (u32, u8, bool) {
+        match &self.kind {
+            Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => (items.size, items.depth, items.is_known),
+            Kind::Object(items) | Kind::Map(items) => (items.size, items.depth, items.is_known),
+            Kind::Partial(items) => (items.size, items.depth, false),
+            Kind::Unknown(ty) => {
+                let (size, depth) = measure_type(ty);
+                (size, depth, false)
+            }
+            Kind::String(text) => (1 + (text.len() / 64) as u32, 0, true),
+            _ => (1, 0, true),
+        }
+    }
+
+    /// The number of nodes, counting shared parts each time.
+    pub fn size(&self) -> u32 {
+        self.measure().0
+    }
+
+    /// Whether no part is unknown.
+    pub fn is_known(&self) -> bool {
+        !self.is_unknown() && self.measure().2
+    }
+
+    /// Whether the value as a whole is unknown.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.kind, Kind::Unknown(_))
+    }
+
+    /// Whether the value is surely null.
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null(_))
+    }
+
+    pub fn at(self, origin: Span) -> Self {
+        Self { origin, ..self }
+    }
+
+    pub fn ty(&self) -> Type {
+        match &self.kind {
+            Kind::Unknown(ty) | Kind::Null(ty) => ty.clone(),
+            Kind::Bool(_) => Type::Bool,
+            Kind::Number(_) => Type::Number,
+            Kind::String(_) => Type::String,
+            Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => {
+                items.ty.get_or_init(|| Type::Tuple(items.iter().map(Self::ty).collect())).clone()
+            }
+            Kind::Object(items) | Kind::Map(items) => {
+                let fields = || items.iter().map(|(name, value)| Field::new(name.clone(), value.ty())).collect();
+                items.ty.get_or_init(|| Type::Object(fields())).clone()
+            }
+            Kind::Partial(items) => items.ty.get_or_init(|| Type::mapping(Type::Unknown)).clone(),
+        }
+    }
+
+    pub fn shape(&self) -> Shape {
+        match &self.kind {
+            Kind::Unknown(ty) | Kind::Null(ty) => ty.shape(),
+            Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => Shape::Primitive,
+            Kind::Tuple(_) | Kind::List(_) => Shape::Sequence,
+            Kind::Set(_) => Shape::Set,
+            Kind::Object(_) | Kind::Map(_) | Kind::Partial(_) => Shape::Mapping,
+        }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Kind::Bool(value) = self.kind { Some(value) } else { None }
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        if let Kind::Number(value) = self.kind { Some(value) } else { None }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Kind::String(text) = &self.kind { Some(text) } else { None }
+    }
+
+    /// The string that a known string, number or bool converts to.
+    pub fn to_text(&self) -> Option<Name> {
+        match &self.kind {
+            Kind::String(text) => Some(text.clone()),
+            Kind::Number(number) => Some(smol_str::format_smolstr!("{number}")),
+            Kind::Bool(value) => Some(Name::new_static(if *value { "true" } else { "false" })),
+            _ => None,
+        }
+    }
+
+    /// The elements of a tuple, list or set.
+    pub fn elements(&self) -> Option<&[Self]> {
+        match &self.kind {
+            Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// All the entries of an object or map, sorted by key.
+    pub fn entries(&self) -> Option<&[Entry]> {
+        match &self.kind {
+            Kind::Object(items) | Kind::Map(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The elements, or the entries' values. Nothing for any other value.
+    pub fn members(&self) -> impl Iterator<Item = &Self> {
+        self.elements().into_iter().flatten().chain(self.entries().into_iter().flatten().map(|entry| &entry.1))
+    }
+
+    /// An entry that is known to be there.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let (Kind::Object(items) | Kind::Map(items) | Kind::Partial(items)) = &self.kind else { return None };
+        items.binary_search_by(|entry| entry.0.as_str().cmp(key)).ok().map(|index| &items[index].1)
+    }
+
+    /// A hash of content and origins, for memoising. Equal for values that are [`Value::is_identical`].
+    pub fn fingerprint(&self) -> u64 {
+        fn of_items<T>(items: &Items<T>, mut feed: impl FnMut(&T, &mut rustc_hash::FxHasher)) -> u64 {
+            *items.fingerprint.get_or_init(|| {
+                let mut hasher = rustc_hash::FxHasher::default();
+                items.iter().for_each(|item| feed(item, &mut hasher));
+                hasher.finish()
+            })
+        }
+        let mut hasher = rustc_hash::FxHasher::default();
+        (std::mem::discriminant(&self.kind), self.origin).hash(&mut hasher);
+        match &self.kind {
+            Kind::Unknown(_) | Kind::Null(_) => {}
+            Kind::Bool(value) => value.hash(&mut hasher),
+            Kind::Number(number) => number.to_bits().hash(&mut hasher),
+            Kind::String(text) => text.hash(&mut hasher),
+            Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => {
+                of_items(items, |item, hasher| item.fingerprint().hash(hasher)).hash(&mut hasher);
+            }
+            Kind::Object(items) | Kind::Map(items) | Kind::Partial(items) => {
+                of_items(items, |(key, item), hasher| (key, item.fingerprint()).hash(hasher)).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+}
+
+fn sorted(mut entries: Vec<Entry>) -> Vec<Entry> {
+    if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+        entries.reverse();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|later, first| later.0 == first.0);
+    }
+    entries
+}
+
+/// The type of an unknown value counts toward the limits too, or types alone could double without end.
+fn measure_type(ty: &Type) -> (u32, u8) {
+    ty.parts().map(measure_type).fold((1, 0), |(size, depth), part| {
+        (size.saturating_add(part.0), depth.max(part.1.saturating_add(1)).min(MAX_DEPTH))
+    })
+}

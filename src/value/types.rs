@@ -1,0 +1,200 @@
+//! Types, and what tfmod knows of a type it cannot see whole.
+
+use std::sync::Arc;
+
+use super::{Name, Truth, Value};
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    /// tfmod does not know the type. Never evidence of anything.
+    Unknown,
+    /// The user's `any`; also the real type of a bare `null` and of the elements of `tolist([])`.
+    Any,
+    Bool,
+    Number,
+    String,
+    List(Arc<Type>),
+    Set(Arc<Type>),
+    Map(Arc<Type>),
+    Tuple(Arc<[Type]>),
+    /// Fields are sorted by name.
+    Object(Arc<[Field]>),
+    /// A list, or a tuple of unknown length, such as a `for` over an unknown collection.
+    Sequence(Arc<Type>),
+    /// A map, or an object with unknown attributes, such as a resource.
+    Mapping(Arc<Type>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: Name,
+    pub ty: Type,
+    /// Set by `optional()` in a declaration. It is no part of the type's identity.
+    pub optional: Option<Arc<Optional>>,
+}
+
+#[derive(Debug)]
+pub struct Optional {
+    pub default: Option<Value>,
+    /// The `optional(...)` call. It is the origin of the null that an omitted attribute becomes.
+    pub span: Span,
+}
+
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.ty == other.ty
+    }
+}
+
+impl Field {
+    pub fn new(name: Name, ty: Type) -> Self {
+        Self { name, ty, optional: None }
+    }
+}
+
+/// What a type is at its top level, with the exact and the vague forms taken together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Unknown,
+    Primitive,
+    /// A list or tuple.
+    Sequence,
+    Set,
+    /// A map or object.
+    Mapping,
+}
+
+impl Type {
+    pub fn list(element: Self) -> Self {
+        Self::List(Arc::new(element))
+    }
+
+    pub fn set(element: Self) -> Self {
+        Self::Set(Arc::new(element))
+    }
+
+    pub fn map(element: Self) -> Self {
+        Self::Map(Arc::new(element))
+    }
+
+    pub fn sequence(element: Self) -> Self {
+        Self::Sequence(Arc::new(element))
+    }
+
+    pub fn mapping(element: Self) -> Self {
+        Self::Mapping(Arc::new(element))
+    }
+
+    pub fn object(mut fields: Vec<Field>) -> Self {
+        fields.sort_by(|a, b| a.name.cmp(&b.name));
+        Self::Object(fields.into())
+    }
+
+    pub fn shape(&self) -> Shape {
+        match self {
+            Self::Unknown | Self::Any => Shape::Unknown,
+            Self::Bool | Self::Number | Self::String => Shape::Primitive,
+            Self::List(_) | Self::Tuple(_) | Self::Sequence(_) => Shape::Sequence,
+            Self::Set(_) => Shape::Set,
+            Self::Map(_) | Self::Object(_) | Self::Mapping(_) => Shape::Mapping,
+        }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        let Self::Object(fields) = self else { return None };
+        fields.binary_search_by(|field| field.name.as_str().cmp(name)).ok().map(|index| &fields[index])
+    }
+
+    /// The types directly within this one.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (single, elements, fields): (Option<&Self>, &[Self], &[Field]) = match self {
+            Self::List(element)
+            | Self::Set(element)
+            | Self::Map(element)
+            | Self::Sequence(element)
+            | Self::Mapping(element) => (Some(element), &[], &[]),
+            Self::Tuple(elements) => (None, elements, &[]),
+            Self::Object(fields) => (None, &[], fields),
+            _ => (None, &[], &[]),
+        };
+        single.into_iter().chain(elements).chain(fields.iter().map(|field| &field.ty))
+    }
+
+    /// What is known of every element of a collection of this type.
+    pub fn element(&self) -> Self {
+        Self::common(self.parts().cloned())
+    }
+
+    /// What holds for a value that has one of these types, with no conversion.
+    pub fn common(types: impl IntoIterator<Item = Self>) -> Self {
+        types.into_iter().reduce(|a, b| a.or(&b)).unwrap_or(Self::Unknown)
+    }
+
+    fn or(&self, other: &Self) -> Self {
+        let element = || Self::common(self.parts().chain(other.parts()).cloned());
+        match (self, other) {
+            _ if self == other => self.clone(),
+            (Self::Object(a), Self::Object(b))
+                if a.iter().map(|field| &field.name).eq(b.iter().map(|field| &field.name)) =>
+            {
+                Self::Object(a.iter().zip(b.iter()).map(|(a, b)| Field::new(a.name.clone(), a.ty.or(&b.ty))).collect())
+            }
+            _ => match (self.shape(), other.shape()) {
+                (Shape::Sequence, Shape::Sequence) => Self::sequence(element()),
+                (Shape::Mapping, Shape::Mapping) => Self::mapping(element()),
+                (Shape::Set, Shape::Set) => Self::set(element()),
+                _ => Self::Unknown,
+            },
+        }
+    }
+
+    /// Whether tfmod knows this type in full.
+    pub fn is_exact(&self) -> bool {
+        !matches!(self, Self::Unknown | Self::Sequence(_) | Self::Mapping(_)) && self.parts().all(Self::is_exact)
+    }
+
+    pub fn has_any(&self) -> bool {
+        matches!(self, Self::Any) || self.parts().any(Self::has_any)
+    }
+
+    /// What a declaration tells about a value that is not known: each `any` could be anything.
+    pub fn opened(&self) -> Self {
+        if self.has_any() { self.map_parts(Self::opened).unwrap_or(Self::Unknown) } else { self.clone() }
+    }
+
+    /// The same kind of type around other parts; `None` for a type without parts.
+    pub fn map_parts(&self, mut change: impl FnMut(&Self) -> Self) -> Option<Self> {
+        Some(match self {
+            Self::List(element) => Self::list(change(element)),
+            Self::Set(element) => Self::set(change(element)),
+            Self::Map(element) => Self::map(change(element)),
+            Self::Sequence(element) => Self::sequence(change(element)),
+            Self::Mapping(element) => Self::mapping(change(element)),
+            Self::Tuple(elements) => Self::Tuple(elements.iter().map(change).collect()),
+            Self::Object(fields) => {
+                Self::Object(fields.iter().map(|field| Field { ty: change(&field.ty), ..field.clone() }).collect())
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether the two are the very same type, as `==` demands.
+    pub fn same(&self, other: &Self) -> Truth {
+        let parts = || Truth::all(self.parts().zip(other.parts()).map(|(a, b)| a.same(b)));
+        match (self, other) {
+            (Self::Unknown, _) | (_, Self::Unknown) => Truth::Unknown,
+            (Self::Sequence(_) | Self::Mapping(_), _) | (_, Self::Sequence(_) | Self::Mapping(_)) => {
+                if self.shape() == other.shape() { Truth::Unknown } else { Truth::No }
+            }
+            (Self::Tuple(a), Self::Tuple(b)) if a.len() != b.len() => Truth::No,
+            (Self::Object(a), Self::Object(b))
+                if !a.iter().map(|field| &field.name).eq(b.iter().map(|field| &field.name)) =>
+            {
+                Truth::No
+            }
+            _ if std::mem::discriminant(self) == std::mem::discriminant(other) => parts(),
+            _ => Truth::No,
+        }
+    }
+}
