@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt::Write;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::{Kind, Shape, Truth, Value};
@@ -80,6 +81,30 @@ impl Value {
             return if a.len() == b.len() { Truth::all(pairs) } else { Truth::No };
         }
         Truth::Unknown
+    }
+}
+
+/// A wholly known value as the key of a hash table, compared with the language's `==`.
+pub struct Content<'a>(pub &'a Value);
+
+impl PartialEq for Content<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.equals(other.0) == Truth::Yes
+    }
+}
+
+impl Eq for Content<'_> {}
+
+impl Hash for Content<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        match &self.0.kind {
+            Kind::Bool(value) => value.hash(hasher),
+            // Adding zero makes the two zeros one.
+            Kind::Number(number) => (number + 0.0).to_bits().hash(hasher),
+            Kind::String(text) => text.hash(hasher),
+            Kind::Map(entries) => entries.iter().for_each(|(key, value)| (key, Content(value)).hash(hasher)),
+            _ => self.0.members().for_each(|member| Content(member).hash(hasher)),
+        }
     }
 }
 

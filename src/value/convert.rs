@@ -190,8 +190,7 @@ impl Converter {
         let all_fit = |element: &Type| from.parts().all(|part| self.type_only(part, element).is_some());
         let fits = match (from, to) {
             (_, Type::Any) => return Some(from.clone()),
-            (Type::List(from), Type::List(element))
-            | (Type::Set(from), Type::Set(element))
+            (Type::List(from) | Type::Set(from), Type::List(element) | Type::Set(element))
             | (Type::Map(from), Type::Map(element)) => {
                 let element = self.type_only(from, element)?;
                 return to.map_parts(|_| element.clone());
@@ -201,8 +200,9 @@ impl Converter {
             // These may be empty, and an empty tuple or object converts whatever its elements would have been.
             (Type::Sequence(_), Type::List(_) | Type::Set(_) | Type::Tuple(_))
             | (Type::Mapping(_), Type::Map(_) | Type::Object(_)) => true,
-            (Type::List(_) | Type::Set(_) | Type::Tuple(_), Type::List(element) | Type::Set(element))
-            | (Type::Object(_), Type::Map(element)) => all_fit(element),
+            (Type::Tuple(_), Type::List(element) | Type::Set(element)) | (Type::Object(_), Type::Map(element)) => {
+                all_fit(element)
+            }
             (Type::Tuple(a), Type::Tuple(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| self.type_only(a, b).is_some())
             }

@@ -10,11 +10,14 @@ mod unify;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
+pub use compare::Content;
 pub use convert::{Conversion, Mismatch, MismatchKind, Step, convert, convert_declared};
 pub use display::path_text;
 pub use truth::Truth;
 pub use types::{Field, Optional, Shape, Type};
 pub use unify::unify;
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::source::Span;
 
@@ -48,7 +51,7 @@ pub enum Kind {
     Set(Arc<Items<Value>>),
     Object(Arc<Items<Entry>>),
     Map(Arc<Items<Entry>>),
-    /// An object that has these attributes and others unknown: a resource instance.
+    /// An object or map that has these entries and perhaps others: a resource instance, or a `merge` with an unknown.
     Partial(Arc<Items<Entry>>),
 }
 
@@ -112,7 +115,7 @@ impl Value {
 
     pub fn string(text: impl Into<Name>) -> Self {
         let text = text.into();
-        if text.len() > MAX_TEXT { Self::unknown(Type::String) } else { Kind::String(text).into() }
+        if text.len() > MAX_TEXT { Self::unknown(Type::String) } else { Kind::String(normalized(text)).into() }
     }
 
     pub fn tuple(elements: Vec<Self>) -> Self {
@@ -144,6 +147,11 @@ impl Value {
 
     pub fn partial(entries: Vec<Entry>) -> Self {
         Self::collect(sorted(entries), |entry| &entry.1, None, Kind::Partial)
+    }
+
+    /// A partial value all of whose members, seen or not, have the type `element`.
+    pub fn partial_of(element: Type, entries: Vec<Entry>) -> Self {
+        Self::collect(sorted(entries), |entry| &entry.1, Some(Type::mapping(element)), Kind::Partial)
     }
 
     fn collect<T>(
@@ -305,6 +313,11 @@ impl Value {
         }
         hasher.finish()
     }
+}
+
+/// The engines keep every string and key in Unicode's composed form.
+pub fn normalized(text: Name) -> Name {
+    if text.is_ascii() || unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() }
 }
 
 fn sorted(mut entries: Vec<Entry>) -> Vec<Entry> {

@@ -1,5 +1,31 @@
 //! The built-in functions: their signatures, result types and values.
+//!
+//! Each file holds a table of functions and their bodies. On partly unknown arguments a body gives what holds
+//! whenever the call succeeds, and refuses only what fails for every value of the unknown parts.
 
+mod conversion;
+mod encoding;
+mod files;
+mod format;
+mod json;
+mod lists;
+mod maps;
+mod network;
+mod numbers;
+mod opaque;
+mod pattern;
+mod regex;
+mod selection;
+mod sets;
+mod signature;
+mod strings;
+mod yaml;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use self::signature::Function;
 use crate::value::{Name, Type, Value};
 
 /// Why the engine surely refuses a call. Argument positions count from 0, after `...` is expanded.
@@ -50,17 +76,42 @@ pub trait Host {
     fn render(&mut self, template: &str, variables: &Value) -> Value;
 }
 
+type Outcome = Result<Value, Refusal>;
+
+const TABLES: &[&[Function]] = &[
+    conversion::FUNCTIONS,
+    encoding::FUNCTIONS,
+    files::FUNCTIONS,
+    format::FUNCTIONS,
+    json::FUNCTIONS,
+    lists::FUNCTIONS,
+    maps::FUNCTIONS,
+    network::FUNCTIONS,
+    numbers::FUNCTIONS,
+    opaque::FUNCTIONS,
+    regex::FUNCTIONS,
+    selection::FUNCTIONS,
+    sets::FUNCTIONS,
+    strings::FUNCTIONS,
+    yaml::FUNCTIONS,
+];
+
+static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
+    LazyLock::new(|| TABLES.iter().copied().flatten().map(|function| (function.name, function)).collect());
+
 /// Calls a function. `try` and `can` take expressions, not values, and belong to the evaluator.
-pub fn call(_name: &str, _args: &[Value], _host: &mut dyn Host) -> Result<Value, Refusal> {
-    Ok(Value::UNKNOWN)
+///
+/// The second argument of `convert` is a type, which must not be evaluated: pass an unknown in its place.
+pub fn call(name: &str, args: &[Value], host: &mut dyn Host) -> Result<Value, Refusal> {
+    BY_NAME.get(name).ok_or(Refusal::Undefined)?.call(args, host)
 }
 
 /// The name of every function that some supported engine has, `try` and `can` included.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    ["try", "can"].into_iter()
+    TABLES.iter().copied().flatten().map(|function| function.name)
 }
 
 /// Whether [`names`] has `name`.
 pub fn exists(name: &str) -> bool {
-    !name.is_empty()
+    BY_NAME.contains_key(name)
 }
