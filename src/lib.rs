@@ -1,6 +1,7 @@
 //! tfmod
 #![allow(dead_code, unused_imports)]
 mod eval;
+mod project;
 mod source;
 mod syntax;
 mod value;

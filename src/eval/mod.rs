@@ -1,1 +1,44 @@
+//! Partial evaluation without providers or state. Knows nothing of rules.
+//!
+//! Each module is evaluated once in the *open* context, with only its declared types, and once
+//! for each distinct set of *concrete* inputs that an environment gives it.
+
+mod call;
+mod conditional;
+mod declared;
+mod evaluation;
+mod evaluator;
+mod expr;
+mod fault;
 pub mod functions;
+mod loops;
+mod machine;
+mod marks;
+mod module_call;
+mod operator;
+mod outcome;
+mod reference;
+mod repetition;
+mod resource;
+mod template;
+mod traversal;
+mod variable;
+
+pub use declared::Declared;
+pub use evaluation::{Context, Evaluation};
+pub use evaluator::NullFreeMap;
+pub use fault::{Fault, Input, Oddity, Problem, Role};
+pub use functions::Refusal;
+pub use marks::{Marked, Marks, Reach, Sample};
+pub use outcome::{Child, Instance, InstanceKey, Limit, Outcome};
+
+use crate::syntax::Expr;
+use crate::value::{Name, Value};
+
+/// Evaluates an expression that stands in no module, with these names bound.
+pub fn evaluate_standalone(expr: &Expr, names: &[(Name, Value)]) -> Result<Value, Box<Fault>> {
+    let mut machine = machine::Machine::new(None);
+    machine.frame.scope = names.to_vec();
+    let value = machine.eval(expr);
+    machine.faults.into_iter().find(|fault| fault.problem.is_error()).map_or(Ok(value), |fault| Err(Box::new(fault)))
+}

@@ -26,6 +26,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use self::signature::Function;
+use crate::project::FileContent;
 use crate::value::{Name, Type, Value};
 
 /// Why the engine surely refuses a call. Argument positions count from 0, after `...` is expanded.
@@ -58,14 +59,6 @@ pub enum Refusal {
     EmptyList,
     /// Any other refusal of these values, in words that follow the function's name and quote no value.
     Value(&'static str),
-}
-
-/// What a path holds.
-pub enum FileContent {
-    Text(String),
-    Absent,
-    /// Outside the tree being checked, too large, or not text.
-    Unknown,
 }
 
 /// What functions need from the evaluator.

@@ -1,0 +1,180 @@
+//! Function calls: arguments, `try` and `can`, and what functions may ask of the evaluator.
+
+use super::fault::{Oddity, Problem, Role};
+use super::functions::{self, Host, Refusal};
+use super::machine::{Frame, Machine};
+use super::marks::{Marks, Reach};
+use crate::project::FileContent;
+use crate::source::Span;
+use crate::syntax::{Call, Expr, parse_template};
+use crate::value::{Entry, Shape, Truth, Type, Value};
+
+/// How deep template files may include one another.
+const MAX_TEMPLATE_DEPTH: usize = 8;
+
+impl Machine<'_> {
+    pub fn call(&mut self, expr: &Expr, call: &Call) -> Value {
+        match (call.name(), &*call.args) {
+            ("try", [_, ..]) if !call.expands => return self.try_each(expr, &call.args),
+            ("can", [attempt]) if !call.expands => return self.attempt(attempt).1.into(),
+            ("sensitive", _) => self.frame.marks |= Marks::SECRET,
+            _ => {}
+        }
+        let (failures, name) = (self.frame.failures, call.name());
+        let args = self.arguments(call);
+        if name.contains("::") || (matches!(name, "try" | "can") && call.expands) {
+            return Value::UNKNOWN;
+        }
+        let result = match &args {
+            _ if !functions::exists(name) => Err(Refusal::Undefined),
+            Some(args) if failures == self.frame.failures => functions::call(name, args, self),
+            _ => return Value::UNKNOWN,
+        };
+        let args = args.unwrap_or_default();
+        match result {
+            Ok(value) => {
+                self.work +=
+                    value.members().size_hint().0 as u64 + value.as_str().map_or(0, |text| text.len() as u64 / 64);
+                if self.home.is_some() && !call.expands {
+                    self.observe(expr, call, &args, &value);
+                }
+                value
+            }
+            Err(refusal) => {
+                let index = match refusal {
+                    Refusal::Argument { index, .. } | Refusal::Null { index } => index,
+                    _ => 0,
+                };
+                let operand = call.args.get(index).or(call.args.last()).map_or(expr.span, |arg| arg.span);
+                self.fail(
+                    Problem::Call(name.into(), refusal),
+                    expr.span,
+                    operand,
+                    args.get(index).unwrap_or(&Value::UNKNOWN),
+                )
+            }
+        }
+    }
+
+    /// `None` where an expanded argument leaves their number unknown.
+    fn arguments(&mut self, call: &Call) -> Option<Vec<Value>> {
+        let mut args: Vec<Value> = call.args.iter().map(|arg| self.eval(arg)).collect();
+        if let Some(last) = call.args.last().filter(|_| call.expands) {
+            let expanded = args.pop()?;
+            if expanded.is_null() {
+                self.fail(Problem::Null(Role::Collection), last.span, last.span, &expanded);
+            } else if matches!(expanded.shape(), Shape::Primitive | Shape::Mapping) {
+                self.fail(Problem::WrongType(Role::Collection), last.span, last.span, &expanded);
+            }
+            args.extend_from_slice(expanded.elements()?);
+        }
+        Some(args)
+    }
+
+    /// Evaluates an argument of `try` or `can`, and tells whether it succeeds.
+    fn attempt(&mut self, expr: &Expr) -> (Value, Truth) {
+        let doubts = self.frame.doubts;
+        let (value, failed) = self.aside(Reach::Caught, |machine| machine.eval(expr));
+        if failed {
+            self.frame.doubts = doubts;
+            return (value, Truth::No);
+        }
+        (value, if self.frame.doubts == doubts { Truth::Yes } else { Truth::Unknown })
+    }
+
+    fn try_each(&mut self, expr: &Expr, attempts: &[Expr]) -> Value {
+        let mut possible = Vec::new();
+        for (index, attempt) in attempts.iter().enumerate() {
+            match self.attempt(attempt) {
+                (_, Truth::No) => {}
+                (value, Truth::Yes) if possible.is_empty() => {
+                    let fallbacks = &attempts[index + 1..];
+                    if value.is_null() && fallbacks.last().is_some_and(|last| !last.is_null()) {
+                        self.note(Oddity::DefeatedDefault, expr.span, attempt.span, &value);
+                    }
+                    if self.is_open() {
+                        self.aside(Reach::Never, |machine| {
+                            fallbacks.iter().for_each(|fallback| _ = machine.eval(fallback))
+                        });
+                    }
+                    return value;
+                }
+                (value, _) => possible.push(value.ty().opened()),
+            }
+        }
+        if possible.is_empty() {
+            let refusal = Refusal::Value("has no argument that succeeds");
+            return self.fail(Problem::Call("try".into(), refusal), expr.span, expr.span, &Value::UNKNOWN);
+        }
+        Value::unknown(Type::common(possible))
+    }
+
+    /// Notes calls that succeed, but hardly as meant.
+    fn observe(&mut self, expr: &Expr, call: &Call, args: &[Value], result: &Value) {
+        let span_of = |index: usize| call.args.get(index).map_or(expr.span, |arg| arg.span);
+        match (call.name(), args) {
+            ("contains", [haystack, needle]) if !needle.is_null() && result.as_bool() != Some(true) => {
+                let (elements, needle_type) = (haystack.ty(), needle.ty());
+                let differs = |element: &Type| *element != Type::Any && element.same(&needle_type) == Truth::No;
+                if elements.parts().next().is_some() && elements.parts().all(differs) {
+                    self.note(Oddity::NeverContained(haystack.clone()), expr.span, span_of(1), needle);
+                }
+            }
+            ("lookup", [object, key, default]) => match (key.as_str(), object.is_unknown().then(|| object.ty())) {
+                (Some(key), Some(ty @ Type::Object(_))) if self.is_open() && ty.field(key).is_none() => {
+                    self.note(Oddity::ImpossibleKey(key.into()), expr.span, span_of(0), object);
+                }
+                _ if result.is_null() && !default.is_null() => {
+                    self.note(Oddity::DefeatedDefault, expr.span, span_of(0), result)
+                }
+                _ => {}
+            },
+            ("merge", [_, _, ..]) => {
+                let is_group =
+                    |map: &Value, member: &Value| member.origin == map.origin && member.origin != Span::NOWHERE;
+                for (index, map) in args
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, map)| map.members().next().is_some_and(|first| is_group(map, first)))
+                {
+                    let is_lost = |entry: &&Entry| args[index + 1..].iter().any(|later| later.get(&entry.0).is_some());
+                    if let Some((key, group)) = map.entries().unwrap_or_default().iter().find(is_lost) {
+                        self.note(Oddity::Overwritten(key.clone()), expr.span, span_of(index), group);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Host for Machine<'_> {
+    fn file(&mut self, path: &str) -> FileContent {
+        let Some((home, concrete)) = self.home.and_then(|home| Some((home, home.concrete?))) else {
+            return FileContent::Unknown;
+        };
+        let project = home.evaluator.project;
+        project.data().read(&project.folder(concrete.root).real_path.join(path))
+    }
+
+    fn render(&mut self, template: &str, variables: &Value) -> Value {
+        let nesting = self.frame.templates;
+        let (Ok(template), Some(entries), true) =
+            (parse_template(template), variables.entries(), nesting < MAX_TEMPLATE_DEPTH)
+        else {
+            return Value::UNKNOWN;
+        };
+        // A fault inside the template has no place in the project, so it only makes the result unknown.
+        let frame = Frame {
+            scope: entries.to_vec(),
+            reach: Reach::Never,
+            templates: nesting + 1,
+            ..Frame::new(None, Marks::NONE)
+        };
+        let (outer, samples) = (std::mem::replace(&mut self.frame, frame), self.samples.take());
+        let value = self.eval(&template);
+        self.samples = samples;
+        let failed = std::mem::replace(&mut self.frame, outer).failures > 0;
+        if failed { Value::UNKNOWN } else { value.at(Span::NOWHERE) }
+    }
+}

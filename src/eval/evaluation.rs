@@ -1,0 +1,194 @@
+//! A whole project, evaluated: every module in the open context, and every environment.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::declared::Declared;
+use super::evaluator::{Evaluator, Interface, Memo, Memoised, NullFreeMap, Stale, heights};
+use super::fault::Fault;
+use super::machine::{Machine, Samples};
+use super::marks::{Marked, Marks};
+use super::outcome::{Argument, Concrete, Outcome, Request};
+use crate::project::{Environment, Inputs, ModuleId, Project, Symbol};
+use crate::syntax::Expr;
+
+pub struct Evaluation {
+    pub project: Project,
+    /// By module.
+    pub open: Vec<Arc<Outcome>>,
+    /// By environment.
+    pub runs: Vec<Run>,
+    /// By module: the open outcome, then each distinct concrete one.
+    contexts: Vec<Vec<Context>>,
+    null_free_maps: &'static [NullFreeMap],
+    interfaces: Vec<Interface>,
+    heights: Arc<[Option<u32>]>,
+    memo: OnceLock<Memo>,
+}
+
+/// One environment's plan.
+pub struct Run {
+    pub root: Arc<Outcome>,
+    /// Faults in the var files' own expressions.
+    pub faults: Vec<Fault>,
+}
+
+/// A module with one set of inputs, wherever that occurs.
+pub struct Context {
+    pub outcome: Arc<Outcome>,
+    /// The first environment in which it occurs; `None` for the open context.
+    pub environment: Option<usize>,
+    samples: OnceLock<Samples>,
+}
+
+impl Evaluation {
+    pub fn new(project: Project, null_free_maps: &'static [NullFreeMap]) -> Self {
+        let interfaces = project.modules().iter().map(|module| blank_interface(module.declarations.len())).collect();
+        let heights = heights(&project).into();
+        Self::evaluate(project, null_free_maps, interfaces, heights, None)
+    }
+
+    /// Evaluates a later state of the same project, redoing only what its changes reach.
+    pub fn update(&self, project: Project) -> Self {
+        let stale = Stale::between(&self.project, &project);
+        let interfaces = project.modules().iter().zip(&self.interfaces).map(|(module, interface)| {
+            if stale.own[module.id.index()] { blank_interface(module.declarations.len()) } else { interface.clone() }
+        });
+        let interfaces = interfaces.collect();
+        Self::evaluate(project, self.null_free_maps, interfaces, self.heights.clone(), Some((self.memo(), &stale)))
+    }
+
+    fn evaluate(
+        project: Project,
+        null_free_maps: &'static [NullFreeMap],
+        interfaces: Vec<Interface>,
+        heights: Arc<[Option<u32>]>,
+        earlier: Option<(&Memo, &Stale)>,
+    ) -> Self {
+        let evaluator = Evaluator {
+            project: &project,
+            null_free_maps,
+            interfaces: &interfaces,
+            heights: &heights,
+            earlier,
+            memo: Mutex::default(),
+        };
+        let open: Vec<_> = project
+            .modules()
+            .par_iter()
+            .map(|module| evaluator.outcome(Request { module: module.id, concrete: None }))
+            .collect();
+        let runs: Vec<Run> =
+            project.environments().par_iter().map(|environment| run(&evaluator, environment)).collect();
+        drop(evaluator);
+        let contexts = contexts(&open, &runs);
+        Self { project, open, runs, contexts, null_free_maps, interfaces, heights, memo: OnceLock::new() }
+    }
+
+    /// The open context of a module, then each distinct concrete one.
+    pub fn contexts(&self, module: ModuleId) -> &[Context] {
+        &self.contexts[module.index()]
+    }
+
+    /// Every fault, with the environment in which it first occurs.
+    pub fn faults(&self) -> impl Iterator<Item = (&Fault, Option<usize>)> {
+        let in_modules = self
+            .contexts
+            .iter()
+            .flatten()
+            .flat_map(|context| context.outcome.faults.iter().map(|fault| (fault, context.environment)));
+        let in_var_files = self
+            .runs
+            .iter()
+            .enumerate()
+            .flat_map(|(index, run)| run.faults.iter().map(move |fault| (fault, Some(index))));
+        in_modules.chain(in_var_files)
+    }
+
+    /// The values that expressions took in a context. Recording them all is costly, so it is done on demand.
+    pub fn samples<'a>(&self, context: &'a Context) -> &'a Samples {
+        context.samples.get_or_init(|| self.with_evaluator(|evaluator| evaluator.samples(&context.outcome.request)))
+    }
+
+    /// Evaluates an expression as if it stood in the module of `outcome`.
+    pub fn ask(&self, outcome: &Outcome, expr: &Expr) -> (Marked, Vec<Fault>) {
+        self.with_evaluator(|evaluator| evaluator.ask(&outcome.request, expr))
+    }
+
+    pub fn declared(&self, module: ModuleId, variable: &str) -> Option<&Declared> {
+        let item = self.project.module(module).declarations.get_index_of(&Symbol::Variable(variable.into()))?;
+        // Evaluating the open context has filled every slot.
+        self.interfaces[module.index()].get(item)?.get().map(Box::as_ref)
+    }
+
+    fn with_evaluator<T>(&self, task: impl FnOnce(&Evaluator<'_>) -> T) -> T {
+        let nothing = Stale::default();
+        let earlier = Some((self.memo(), &nothing));
+        let (null_free_maps, interfaces, heights) = (self.null_free_maps, &self.interfaces, &self.heights);
+        task(&Evaluator {
+            project: &self.project,
+            null_free_maps,
+            interfaces,
+            heights,
+            earlier,
+            memo: Mutex::default(),
+        })
+    }
+
+    fn memo(&self) -> &Memo {
+        self.memo
+            .get_or_init(|| self.contexts.iter().flatten().map(|context| Memoised(context.outcome.clone())).collect())
+    }
+}
+
+fn blank_interface(declarations: usize) -> Interface {
+    (0..declarations).map(|_| OnceLock::new()).collect()
+}
+
+fn run(evaluator: &Evaluator<'_>, environment: &Environment) -> Run {
+    let project = evaluator.project;
+    let assumed_if = |condition: bool| if condition { Marks::ASSUMED } else { Marks::NONE };
+    let marks = assumed_if(environment.inputs == Inputs::Hypothetical);
+    let mut machine = Machine::new(None);
+    let mut arguments = BTreeMap::new();
+    for entry in environment.var_files.iter().flat_map(|file| &project.document(*file).body.attributes) {
+        if project.module(environment.root).variable(&entry.key.name).is_some() {
+            arguments.insert(entry.key.name.clone(), &entry.value);
+        }
+    }
+    let arguments = arguments
+        .into_iter()
+        .map(|(name, expr)| Argument { name, given: machine.marked(|machine| machine.constant(expr)), site: expr.span })
+        .collect();
+    let concrete = Concrete {
+        root: environment.root,
+        arguments,
+        marks,
+        default_marks: assumed_if(environment.inputs != Inputs::Complete),
+    };
+    let faults = machine.faults.into_iter().map(|fault| Fault { module: environment.root, ..fault }).collect();
+    Run { root: evaluator.outcome(Request { module: environment.root, concrete: Some(concrete) }), faults }
+}
+
+fn contexts(open: &[Arc<Outcome>], runs: &[Run]) -> Vec<Vec<Context>> {
+    let context = |outcome: &Arc<Outcome>, environment| Context {
+        outcome: outcome.clone(),
+        environment,
+        samples: OnceLock::new(),
+    };
+    let mut contexts: Vec<Vec<Context>> = open.iter().map(|outcome| vec![context(outcome, None)]).collect();
+    let mut seen = FxHashSet::default();
+    for (environment, run) in runs.iter().enumerate() {
+        let mut pending = vec![&run.root];
+        while let Some(outcome) = pending.pop() {
+            if outcome.request.concrete.is_some() && seen.insert(Arc::as_ptr(outcome)) {
+                contexts[outcome.request.module.index()].push(context(outcome, Some(environment)));
+                pending.extend(outcome.children.iter().rev().map(|child| &child.outcome));
+            }
+        }
+    }
+    contexts
+}

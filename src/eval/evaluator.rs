@@ -1,0 +1,217 @@
+//! Evaluates whole modules, each at most once for the same inputs.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+use super::declared::Declared;
+use super::machine::{Home, Machine, Samples, Slot};
+use super::marks::{Marked, Marks};
+use super::outcome::{Outcome, Request};
+use crate::project::{Declaration, ModuleId, Project, Symbol};
+use crate::source::Span;
+use crate::syntax::Expr;
+use crate::value::{Type, Value};
+
+const MAX_CALL_DEPTH: u32 = 32;
+
+/// A resource's map argument in which the service refuses null values.
+#[derive(Clone, Debug)]
+pub struct NullFreeMap {
+    pub resource: String,
+    /// The nested blocks, then the argument.
+    pub path: Vec<String>,
+}
+
+/// An outcome, as a member of a set that is searched by request.
+#[derive(Clone)]
+pub struct Memoised(pub Arc<Outcome>);
+
+pub type Memo = FxHashSet<Memoised>;
+
+/// A module's variables by the position of their declaration, each worked out on first use.
+pub type Interface = Arc<[OnceLock<Box<Declared>>]>;
+
+pub struct Evaluator<'a> {
+    pub project: &'a Project,
+    pub null_free_maps: &'a [NullFreeMap],
+    pub interfaces: &'a [Interface],
+    /// By module: the length of the longest chain of calls below it; `None` if that has no end.
+    pub heights: &'a [Option<u32>],
+    /// Outcomes from an earlier state of the project, and what has changed since.
+    pub earlier: Option<(&'a Memo, &'a Stale)>,
+    pub memo: Mutex<Memo>,
+}
+
+impl Evaluator<'_> {
+    pub fn outcome(&self, request: Request) -> Arc<Outcome> {
+        let memo = || self.memo.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier =
+            self.earlier.and_then(|(memo, stale)| memo.get(&request).filter(|found| !stale.affects(&found.0)));
+        if let Some(found) = earlier.cloned().or_else(|| memo().get(&request).cloned()) {
+            return found.0;
+        }
+        let outcome = Memoised(Arc::new(self.run(request)));
+        // Another thread may have got there first; all must share one.
+        let mut memo = memo();
+        let shared = memo.get(&outcome).cloned().unwrap_or(outcome);
+        memo.insert(shared.clone());
+        shared.0
+    }
+
+    /// Evaluates a module again, and keeps the value of every expression.
+    pub fn samples(&self, request: &Request) -> Samples {
+        let mut machine = self.machine(request);
+        machine.samples = Some(Samples::default());
+        machine.evaluate_all();
+        machine.samples.unwrap_or_default()
+    }
+
+    /// Evaluates an expression as if it stood in the module. The faults are its own.
+    pub fn ask(&self, request: &Request, expr: &Expr) -> (Marked, Vec<super::Fault>) {
+        let mut machine = self.machine(request);
+        let answer = machine.marked(|machine| machine.eval(expr));
+        machine.faults.retain(|fault| fault.item.is_none() && fault.problem.is_error());
+        (answer, machine.faults)
+    }
+
+    pub fn declared(&self, module: ModuleId, item: usize) -> Option<&Declared> {
+        let (Symbol::Variable(name), Declaration::Block(block)) =
+            self.project.module(module).declarations.get_index(item)?
+        else {
+            return None;
+        };
+        Some(self.interfaces[module.index()].get(item)?.get_or_init(|| Box::new(Declared::new(module, name, block))))
+    }
+
+    pub fn may_call(&self, callee: ModuleId) -> bool {
+        self.heights[callee.index()].is_some_and(|height| height < MAX_CALL_DEPTH)
+    }
+
+    fn machine<'m>(&'m self, request: &'m Request) -> Machine<'m> {
+        Machine::new(Some(Home {
+            evaluator: self,
+            module: self.project.module(request.module),
+            concrete: request.concrete.as_ref(),
+        }))
+    }
+
+    fn run(&self, request: Request) -> Outcome {
+        let module = self.project.module(request.module);
+        let mut machine = self.machine(&request);
+        machine.evaluate_all();
+        let done = |slot: &Slot| if let Slot::Done(done) = slot { Some(done.clone()) } else { None };
+        let mut marks = Marks::NONE;
+        let mut outputs = Vec::new();
+        for (symbol, slot) in module.declarations.keys().zip(&machine.slots) {
+            if let Symbol::Output(name) = symbol
+                && let Some(output) = done(slot)
+            {
+                marks |= output.marks;
+                outputs.push((name.clone(), output.value));
+            }
+        }
+        let value =
+            if module.is_complete { Value::object(outputs) } else { Value::unknown(Type::mapping(Type::Unknown)) };
+        let item_marks = machine
+            .slots
+            .iter()
+            .map(|slot| if let Slot::Done(done) = slot { done.marks } else { Marks::NONE })
+            .collect();
+        let Machine { instances, children, faults, limit, work, .. } = machine;
+        Outcome { request, outputs: Marked { value, marks }, instances, children, faults, item_marks, limit, work }
+    }
+}
+
+impl Machine<'_> {
+    fn evaluate_all(&mut self) {
+        let Some(home) = self.home else { return };
+        for item in 0..self.slots.len() {
+            self.marked(|machine| machine.read(item, Span::NOWHERE));
+        }
+        for block in home
+            .module
+            .other_blocks
+            .iter()
+            .filter(|block| matches!(block.kind.name.as_str(), "provider" | "check" | "import"))
+        {
+            self.frame.each = block.body.value("for_each").map(|_| (Value::UNKNOWN, Value::UNKNOWN));
+            self.marked(|machine| {
+                machine.visit(block);
+                Value::UNKNOWN
+            });
+        }
+    }
+}
+
+/// Which modules an edit has touched. The default is none.
+#[derive(Default)]
+pub struct Stale {
+    /// By module: whether its own text changed.
+    pub own: Vec<bool>,
+    /// By module: whether its text or that of any module below it changed.
+    deep: Vec<bool>,
+}
+
+impl Stale {
+    pub fn between(old: &Project, new: &Project) -> Self {
+        let own: Vec<bool> = old.modules().iter().zip(new.modules()).map(|(old, new)| !Arc::ptr_eq(old, new)).collect();
+        let mut deep = own.clone();
+        let mut pending: Vec<ModuleId> =
+            new.modules().iter().map(|module| module.id).filter(|id| own[id.index()]).collect();
+        while let Some(module) = pending.pop() {
+            pending.extend(
+                new.callers(module).iter().filter(|caller| !std::mem::replace(&mut deep[caller.index()], true)),
+            );
+        }
+        Self { own, deep }
+    }
+
+    /// A concrete outcome is affected only by the modules that it made instances of.
+    fn affects(&self, outcome: &Outcome) -> bool {
+        let module = outcome.request.module.index();
+        self.deep.get(module) == Some(&true)
+            && (self.own[module]
+                || outcome.request.concrete.is_none()
+                || outcome.children.iter().any(|child| self.affects(&child.outcome)))
+    }
+}
+
+/// By module: the length of the longest chain of calls below it; `None` if that has no end.
+pub fn heights(project: &Project) -> Vec<Option<u32>> {
+    let mut heights: Vec<Option<u32>> = vec![None; project.modules().len()];
+    for _ in 0..=MAX_CALL_DEPTH {
+        let height = |id: ModuleId| {
+            project
+                .folder(id)
+                .callees
+                .values()
+                .try_fold(0, |most, callee| Some(u32::max(most, heights[callee.index()]? + 1)))
+        };
+        let next: Vec<_> = project.modules().iter().map(|module| height(module.id)).collect();
+        if std::mem::replace(&mut heights, next) == heights {
+            break;
+        }
+    }
+    heights
+}
+
+impl std::borrow::Borrow<Request> for Memoised {
+    fn borrow(&self) -> &Request {
+        &self.0.request
+    }
+}
+
+impl PartialEq for Memoised {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.request == other.0.request
+    }
+}
+
+impl Eq for Memoised {}
+
+impl std::hash::Hash for Memoised {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.0.request.hash(hasher);
+    }
+}

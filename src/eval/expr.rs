@@ -1,0 +1,85 @@
+//! Evaluates an expression: the dispatch, and the constructs too small for a file of their own.
+
+use super::fault::{Problem, Role};
+use super::machine::{MAX_WORK, Machine};
+use super::marks::Sample;
+use crate::source::Span;
+use crate::syntax::{Expr, ExprKind, Item};
+use crate::value::{Type, Value, convert};
+
+impl Machine<'_> {
+    pub fn eval(&mut self, expr: &Expr) -> Value {
+        self.work += 1;
+        if self.work > MAX_WORK {
+            self.frame.doubts += 1;
+            return self.give_up(expr.span, "30 million evaluation steps in one module instance");
+        }
+        let mut value = match &expr.kind {
+            ExprKind::Null => Value::null(Type::Any),
+            ExprKind::Bool(value) => Value::bool(*value),
+            ExprKind::Number(number) => Value::number_or_unknown(*number),
+            ExprKind::String(text) => Value::string(text.clone()),
+            ExprKind::Template(parts) => match expr.as_wrapped() {
+                Some(inner) => self.eval(inner),
+                None => self.template(parts),
+            },
+            ExprKind::Tuple(elements) => Value::tuple(elements.iter().map(|element| self.eval(element)).collect()),
+            ExprKind::Object(items) => self.object(items),
+            ExprKind::Name(name) => self.name(name, expr.span),
+            ExprKind::Attr(base, attr) => match self.reference(expr, base, &attr.name) {
+                Some(value) => value,
+                None => self.attribute(expr, base, &attr.name),
+            },
+            ExprKind::Index(base, key) => self.index(expr, base, key),
+            ExprKind::Splat(splat) => self.splat(expr, splat),
+            ExprKind::Element => self.frame.element.clone(),
+            ExprKind::Call(call) => self.call(expr, call),
+            ExprKind::Paren(inner) => self.eval(inner),
+            ExprKind::Unary(op, operand) => self.unary(*op, operand),
+            ExprKind::Binary(op, operands) => self.binary(expr, *op, operands),
+            ExprKind::Conditional(parts) => self.conditional(expr, parts),
+            ExprKind::For(for_) => self.for_expr(expr, for_),
+        };
+        if value.origin == Span::NOWHERE {
+            value.origin = expr.span;
+        }
+        self.frame.doubts = self.frame.doubts.wrapping_add(u32::from(value.is_unknown()));
+        if let Some(samples) = &mut self.samples {
+            samples.entry(expr.span).or_default().push(Sample {
+                value: value.clone(),
+                marks: self.frame.marks,
+                reach: self.frame.reach,
+            });
+        }
+        value
+    }
+
+    /// Evaluates an operand that must be a `ty` and not null. One that is not reads as an unknown `ty`.
+    pub fn eval_as(&mut self, expr: &Expr, ty: &Type, role: Role) -> Value {
+        let value = self.eval(expr);
+        let problem = match convert(&value, ty) {
+            _ if value.is_null() => Problem::Null(role),
+            Some(converted) => return converted,
+            None => Problem::WrongType(role),
+        };
+        self.fail(problem, expr.span, expr.span, &value);
+        Value::unknown(ty.clone())
+    }
+
+    fn object(&mut self, items: &[Item]) -> Value {
+        let mut entries = Vec::with_capacity(items.len());
+        let mut has_unknown_key = false;
+        for item in items {
+            let key = match &item.key.kind {
+                ExprKind::String(key) => Some(key.clone()),
+                _ => self.eval_as(&item.key, &Type::String, Role::Key).to_text(),
+            };
+            has_unknown_key |= key.is_none();
+            entries.push((key.unwrap_or_default(), self.eval(&item.value)));
+        }
+        if has_unknown_key {
+            return Value::unknown(Type::mapping(Type::common(entries.iter().map(|entry| entry.1.ty()))));
+        }
+        Value::object(entries)
+    }
+}

@@ -1,0 +1,151 @@
+//! What evaluation found wrong or odd, as data for the rules.
+
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+
+use super::functions::Refusal;
+use super::marks::Marks;
+use crate::project::{ModuleId, Symbol};
+use crate::source::Span;
+use crate::value::{Mismatch, MismatchKind, Name, Value, path_text};
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub problem: Problem,
+    /// The expression that fails.
+    pub site: Span,
+    /// The part of it that has the offending value.
+    pub operand: Span,
+    pub found: Value,
+    /// The module being evaluated. The site of a bad input lies in a caller or a var file.
+    pub module: ModuleId,
+    /// The position of the declaration being evaluated, among the module's.
+    pub item: Option<usize>,
+    pub marks: Marks,
+}
+
+#[derive(Clone, Debug)]
+pub enum Problem {
+    /// `None` for a lone name.
+    Undeclared(Option<Symbol>),
+    /// An attribute is read from a resource or module with `count` or `for_each`.
+    MissingInstanceKey,
+    /// A resource or module with neither is indexed.
+    UnexpectedInstanceKey,
+    SplatOnForEach,
+    /// `each` or `count` where the block does not provide it.
+    MisplacedIterator,
+    /// An object or map lacks this key.
+    NoSuchKey(Name),
+    /// A list, set or primitive is asked for an attribute or key.
+    NoAttributes(Name),
+    /// A set or primitive is indexed.
+    NotIndexable,
+    OutOfRange(f64),
+    Null(Role),
+    WrongType(Role),
+    /// A `for` makes this key twice.
+    DuplicateKey(Name),
+    /// The results of a conditional have no type in common. This is the second; the first is `found`.
+    Inconsistent(Value),
+    Call(Name, Refusal),
+    /// A value does not fit an input variable.
+    Input(Input),
+    /// A default or var-file value refers to something or calls a function.
+    NotConstant,
+    InvalidType,
+    /// A validation's condition is false for the value given at this place.
+    Refused(Span),
+    UnknownArgument(Name),
+    MissingArgument(Name),
+    /// A map holds a null, and the service behind this argument refuses that.
+    NullInMap,
+    /// Not an error, though hardly meant.
+    Odd(Oddity),
+}
+
+#[derive(Clone, Debug)]
+pub enum Oddity {
+    /// The operands of `==` or `!=` differ in type. This is the right one; the left is `found`.
+    NeverEqual(Value),
+    /// No element of this collection has the type of `found`, which `contains` looks for.
+    NeverContained(Value),
+    /// `lookup` or `try` has a fallback, but the attribute is there, and null.
+    DefeatedDefault,
+    /// `lookup` or `try` asks for an attribute that the object's type lacks.
+    ImpossibleKey(Name),
+    /// Conversion to a variable's type dropped attributes.
+    Dropped(Input),
+    /// `merge` replaced the list under this key with another.
+    Overwritten(Name),
+}
+
+/// A value given to a variable, and where it departs from the type.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub module: ModuleId,
+    pub variable: Name,
+    pub errors: Vec<Mismatch>,
+    pub dropped: Vec<Mismatch>,
+}
+
+/// What a value is being used as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The thing that an attribute or index is taken from.
+    Base,
+    Key,
+    Template,
+    Number,
+    Bool,
+    /// The collection of a `for`, or an argument expanded with `...`.
+    Collection,
+    Count,
+    ForEach,
+    /// An element of the set given to `for_each`.
+    ForEachElement,
+    DynamicForEach,
+    Validation,
+}
+
+impl Problem {
+    pub fn is_error(&self) -> bool {
+        !matches!(self, Self::Odd(_))
+    }
+
+    /// Whether the engine refuses it before evaluating, so that no `try` or untaken branch hides it.
+    pub(super) fn is_static(&self) -> bool {
+        matches!(self, Self::Undeclared(_) | Self::MisplacedIterator)
+    }
+
+    /// Whether it fails whatever the values are.
+    pub(super) fn is_in_the_code(&self) -> bool {
+        matches!(self, Self::Call(_, Refusal::Undefined | Refusal::Arity { .. }))
+    }
+
+    /// Tells two problems at one site apart, so that mending one and meeting the next counts as progress.
+    pub fn signature(&self) -> u64 {
+        let mut hasher = rustc_hash::FxHasher::default();
+        discriminant(self).hash(&mut hasher);
+        match self {
+            Self::Null(role) | Self::WrongType(role) => role.hash(&mut hasher),
+            Self::Call(name, Refusal::Argument { index, .. } | Refusal::Null { index }) => {
+                (name, index).hash(&mut hasher)
+            }
+            Self::Call(name, refusal) => (name, discriminant(refusal)).hash(&mut hasher),
+            Self::UnknownArgument(name) | Self::MissingArgument(name) => name.hash(&mut hasher),
+            Self::Input(Input { errors: mismatches, .. })
+            | Self::Odd(Oddity::Dropped(Input { dropped: mismatches, .. })) => {
+                if let Some(first) = mismatches.first() {
+                    (discriminant(&first.kind), path_text(&first.path)).hash(&mut hasher);
+                    if let MismatchKind::Missing(name) | MismatchKind::Dropped(name) = &first.kind {
+                        name.hash(&mut hasher);
+                    }
+                }
+            }
+            Self::Odd(oddity) => discriminant(oddity).hash(&mut hasher),
+            _ => {}
+        }
+        hasher.finish()
+    }
+}

@@ -1,0 +1,131 @@
+//! `for` expressions, and the iteration that templates and dynamic blocks share with them.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::fault::{Problem, Role};
+use super::machine::{MAX_WORK, Machine};
+use super::marks::Reach;
+use crate::syntax::{Expr, For, Loop};
+use crate::value::{Kind, Name, Shape, Type, Value};
+
+/// The keys and values of a collection.
+pub enum Iteration {
+    Known(Vec<(Value, Value)>),
+    /// What is known of any key and value.
+    Unknown(Value, Value),
+}
+
+impl Iteration {
+    pub fn over(collection: &Value) -> Self {
+        let index = |index: usize| Value::number(index as f64);
+        Self::Known(match &collection.kind {
+            Kind::Tuple(items) | Kind::List(items) => {
+                items.iter().enumerate().map(|(at, item)| (index(at), item.clone())).collect()
+            }
+            Kind::Set(items) => items.iter().map(|item| (item.clone(), item.clone())).collect(),
+            Kind::Object(entries) | Kind::Map(entries) => {
+                entries.iter().map(|(key, value)| (Value::string(key.clone()), value.clone())).collect()
+            }
+            _ => return Self::of_type(&collection.ty()),
+        })
+    }
+
+    pub fn of_type(ty: &Type) -> Self {
+        let element = ty.element().opened();
+        let key = match ty.shape() {
+            Shape::Sequence => Type::Number,
+            Shape::Mapping => Type::String,
+            Shape::Set => element.clone(),
+            Shape::Unknown | Shape::Primitive => Type::Unknown,
+        };
+        Self::Unknown(Value::unknown(key), Value::unknown(element))
+    }
+}
+
+impl Machine<'_> {
+    /// Evaluates something to iterate over. One that cannot be reads as unknown.
+    pub fn collection(&mut self, expr: &Expr, role: Role) -> Value {
+        let value = self.eval(expr);
+        match value.shape() {
+            _ if value.is_null() => self.fail(Problem::Null(role), expr.span, expr.span, &value),
+            Shape::Primitive => self.fail(Problem::WrongType(role), expr.span, expr.span, &value),
+            _ => value,
+        }
+    }
+
+    /// Runs `body` for each element, or once for all of them. Tells whether the elements were known.
+    pub fn iterate(&mut self, head: &Loop, mut body: impl FnMut(&mut Self)) -> bool {
+        let collection = self.collection(&head.collection, Role::Collection);
+        let mut run = |machine: &mut Self, key: Value, value: Value| {
+            let depth = machine.frame.scope.len();
+            machine.frame.scope.extend(head.key.iter().map(|name| (name.name.clone(), key.clone())));
+            machine.frame.scope.push((head.value.name.clone(), value));
+            body(machine);
+            machine.frame.scope.truncate(depth);
+        };
+        match Iteration::over(&collection) {
+            Iteration::Known(pairs) => {
+                for (key, value) in pairs {
+                    if self.work > MAX_WORK {
+                        return false;
+                    }
+                    run(self, key, value);
+                }
+                true
+            }
+            Iteration::Unknown(key, value) => {
+                self.aside(Reach::Each, |machine| run(machine, key, value));
+                false
+            }
+        }
+    }
+
+    pub fn for_expr(&mut self, expr: &Expr, for_: &For) -> Value {
+        let mut rows: Vec<(Option<Name>, Value)> = Vec::new();
+        let mut is_certain = true;
+        let row = |machine: &mut Self| {
+            let key = for_.key.as_ref().and_then(|key| machine.eval_as(key, &Type::String, Role::Key).to_text());
+            (key, machine.eval(&for_.value))
+        };
+        let failures = self.frame.failures;
+        let is_known = self.iterate(&for_.head, |machine| {
+            match for_.condition.as_ref().map_or(Some(true), |condition| machine.bool_operand(condition)) {
+                Some(true) => rows.push(row(machine)),
+                Some(false) => {}
+                None => {
+                    is_certain = false;
+                    rows.push(machine.aside(Reach::Maybe, row).0);
+                }
+            }
+        });
+        let is_certain = is_certain && is_known && failures == self.frame.failures;
+        let element = || Type::common(rows.iter().map(|row| row.1.ty()));
+        match &for_.key {
+            None if is_certain => Value::tuple(rows.into_iter().map(|row| row.1).collect()),
+            None => Value::unknown(Type::sequence(element())),
+            Some(key) if is_certain && rows.iter().all(|row| row.0.is_some()) => {
+                self.keyed(expr, key, for_.groups, rows)
+            }
+            Some(_) => Value::unknown(Type::mapping(if for_.groups { Type::sequence(element()) } else { element() })),
+        }
+    }
+
+    fn keyed(&mut self, expr: &Expr, key_expr: &Expr, groups: bool, rows: Vec<(Option<Name>, Value)>) -> Value {
+        let mut entries: Vec<(Name, Value)> =
+            rows.into_iter().map(|(key, value)| (key.unwrap_or_default(), value)).collect();
+        if groups {
+            let mut grouped: IndexMap<Name, Vec<Value>, FxBuildHasher> = IndexMap::default();
+            entries.into_iter().for_each(|(key, value)| grouped.entry(key).or_default().push(value));
+            // A group's origin is its `for`, which is how rules recognise one.
+            return Value::object(
+                grouped.into_iter().map(|(key, group)| (key, Value::tuple(group).at(expr.span))).collect(),
+            );
+        }
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        match entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => self.fail(Problem::DuplicateKey(pair[1].0.clone()), expr.span, key_expr.span, &pair[1].1),
+            None => Value::object(entries),
+        }
+    }
+}

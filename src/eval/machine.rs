@@ -1,0 +1,179 @@
+//! The state of one module's evaluation, and the bookkeeping that every construct shares.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::evaluator::Evaluator;
+use super::fault::{Fault, Oddity, Problem};
+use super::marks::{Marked, Marks, Reach, Sample};
+use super::outcome::{Child, Concrete, Instance, Limit};
+use crate::project::{Module, ModuleId};
+use crate::source::Span;
+use crate::value::{Name, Value};
+
+/// The most steps for one module instance, its children included.
+pub const MAX_WORK: u64 = 30_000_000;
+
+pub type Samples = FxHashMap<Span, Vec<Sample>>;
+
+/// The module that references resolve in.
+#[derive(Clone, Copy)]
+pub struct Home<'a> {
+    pub evaluator: &'a Evaluator<'a>,
+    pub module: &'a Module,
+    /// Absent in the open context.
+    pub concrete: Option<&'a Concrete>,
+}
+
+#[derive(Clone, Default)]
+pub enum Slot {
+    #[default]
+    Pending,
+    Busy,
+    Done(Marked),
+}
+
+/// What belongs to the declaration being evaluated. A reference to another one sets it aside.
+pub struct Frame {
+    pub item: Option<usize>,
+    /// Loop variables and iterators, innermost last.
+    pub scope: Vec<(Name, Value)>,
+    /// The key and the value.
+    pub each: Option<(Value, Value)>,
+    pub count: Option<Value>,
+    /// The current element of the innermost splat.
+    pub element: Value,
+    pub reach: Reach,
+    pub marks: Marks,
+    /// Rises with each sure failure, which is how `try` learns of one.
+    pub failures: u32,
+    /// Rises with each unknown result, behind which a failure could hide.
+    pub doubts: u32,
+    /// How many template files are being rendered within one another.
+    pub templates: usize,
+}
+
+impl Frame {
+    pub fn new(item: Option<usize>, marks: Marks) -> Self {
+        Self {
+            item,
+            scope: Vec::new(),
+            each: None,
+            count: None,
+            element: Value::UNKNOWN,
+            reach: Reach::Sure,
+            marks,
+            failures: 0,
+            doubts: 0,
+            templates: 0,
+        }
+    }
+}
+
+pub struct Machine<'a> {
+    /// Absent for constants, template files and lone expressions.
+    pub home: Option<Home<'a>>,
+    pub frame: Frame,
+    /// By the position of the declaration.
+    pub slots: Vec<Slot>,
+    /// How many declarations are being evaluated within one another.
+    pub depth: usize,
+    pub work: u64,
+    pub faults: Vec<Fault>,
+    pub instances: Vec<Instance>,
+    pub children: Vec<Child>,
+    pub limit: Option<Limit>,
+    pub samples: Option<Samples>,
+    reported: FxHashSet<(Span, u64, bool)>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(home: Option<Home<'a>>) -> Self {
+        let marks = home.and_then(|home| home.concrete).map_or(Marks::NONE, |concrete| concrete.marks);
+        Self {
+            home,
+            frame: Frame::new(None, marks),
+            slots: vec![Slot::Pending; home.map_or(0, |home| home.module.declarations.len())],
+            depth: 0,
+            work: 0,
+            faults: Vec::new(),
+            instances: Vec::new(),
+            children: Vec::new(),
+            limit: None,
+            samples: None,
+            reported: FxHashSet::default(),
+        }
+    }
+
+    /// Whether only declared types are known. Every expression is then visited, reached or not.
+    pub fn is_open(&self) -> bool {
+        self.home.is_some_and(|home| home.concrete.is_none())
+    }
+
+    /// Notes that `site` fails because `operand` is `found`. The result reads as unknown.
+    pub fn fail(&mut self, problem: Problem, site: Span, operand: Span, found: &Value) -> Value {
+        self.frame.failures += 1;
+        let counts = match self.frame.reach {
+            _ if problem.is_static() => true,
+            Reach::Sure => true,
+            // With no values to blame, it fails as soon as the collection has an element.
+            Reach::Each if self.is_open() && (found.is_unknown() || problem.is_in_the_code()) => true,
+            Reach::Maybe => self.is_open() && problem.is_in_the_code(),
+            _ => false,
+        };
+        if counts {
+            self.report(problem, site, operand, found);
+        }
+        Value::UNKNOWN
+    }
+
+    /// Records a fault wherever it stands.
+    pub fn report(&mut self, problem: Problem, site: Span, operand: Span, found: &Value) {
+        let marks = self.frame.marks;
+        if problem.is_error() {
+            self.frame.marks |= Marks::FAILED;
+        }
+        if self.reported.insert((site, problem.signature(), marks.has(Marks::ASSUMED))) {
+            let module = self.home.map_or(ModuleId(0), |home| home.module.id);
+            self.faults.push(Fault {
+                problem,
+                site,
+                operand,
+                found: found.clone(),
+                module,
+                item: self.frame.item,
+                marks,
+            });
+        }
+    }
+
+    pub fn note(&mut self, oddity: Oddity, site: Span, operand: Span, found: &Value) {
+        if self.frame.reach < Reach::Never && self.home.is_some() {
+            self.report(Problem::Odd(oddity), site, operand, found);
+        }
+    }
+
+    pub fn give_up(&mut self, site: Span, what: &'static str) -> Value {
+        self.limit.get_or_insert(Limit { site, what });
+        Value::UNKNOWN
+    }
+
+    /// Evaluates something whose failure is not the enclosing expression's, and tells whether it failed.
+    pub fn aside<T>(&mut self, reach: Reach, evaluate: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let (outer_reach, failures, doubts) = (self.frame.reach, self.frame.failures, self.frame.doubts);
+        self.frame.reach = outer_reach.max(reach);
+        let result = evaluate(self);
+        let failed = self.frame.failures != failures;
+        (self.frame.reach, self.frame.failures) = (outer_reach, failures);
+        if reach == Reach::Never {
+            self.frame.doubts = doubts;
+        }
+        (result, failed)
+    }
+
+    /// Evaluates one argument of a block, so that its marks do not reach the next one.
+    pub fn marked(&mut self, evaluate: impl FnOnce(&mut Self) -> Value) -> Marked {
+        let outer = self.frame.marks;
+        let value = evaluate(self);
+        Marked { value, marks: std::mem::replace(&mut self.frame.marks, outer) }
+    }
+}

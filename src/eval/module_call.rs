@@ -1,0 +1,92 @@
+//! `module` blocks.
+
+use super::fault::Problem;
+use super::machine::{Home, MAX_WORK, Machine};
+use super::marks::Marks;
+use super::outcome::{Argument, Child, Concrete, InstanceKey, Request};
+use crate::project::{CALL_META_ARGUMENTS, Module, Symbol};
+use crate::syntax::Block;
+use crate::value::{Name, Type, Value};
+
+impl<'a> Machine<'a> {
+    pub fn module_call(&mut self, home: Home<'a>, name: &Name, block: &Block) -> Value {
+        let callee = home.evaluator.project.callee(home.module.id, block);
+        let is_followed = callee.is_some_and(|callee| home.evaluator.may_call(callee.id));
+        if callee.is_some() && !is_followed {
+            self.give_up(block.header(), "a module that calls itself, or calls nested 32 deep");
+        }
+        self.repeat(block, |machine, key| {
+            let instance_marks = machine.frame.marks.only(Marks::ASSUMED);
+            let arguments = machine.call_arguments(block);
+            let Some(callee) = callee.filter(|_| is_followed && machine.work <= MAX_WORK) else {
+                arguments.iter().for_each(|argument| machine.frame.marks |= argument.given.marks);
+                return Value::unknown(Type::mapping(Type::Unknown));
+            };
+            if machine.is_open() {
+                machine.check_arguments(home, block, callee, &arguments);
+            }
+            let secret = arguments.iter().fold(Marks::NONE, |marks, argument| marks | argument.given.marks);
+            let concrete = home.concrete.filter(|_| key != InstanceKey::Unknown).map(|caller| Concrete {
+                root: caller.root,
+                arguments,
+                marks: instance_marks,
+                default_marks: Marks::NONE,
+            });
+            if concrete.is_none() {
+                machine.frame.marks |= secret;
+            }
+            let outcome = home.evaluator.outcome(Request { module: callee.id, concrete });
+            machine.work += if outcome.request.concrete.is_some() { outcome.work } else { 1 };
+            machine.frame.marks |= outcome.outputs.marks;
+            let outputs = outcome.outputs.value.clone();
+            machine.children.push(Child { call: name.clone(), key, outcome });
+            outputs
+        })
+    }
+
+    /// Sorted by name.
+    fn call_arguments(&mut self, block: &Block) -> Vec<Argument> {
+        let mut arguments = Vec::with_capacity(block.body.attributes.len());
+        for attribute in
+            block.body.attributes.iter().filter(|attribute| !CALL_META_ARGUMENTS.contains(&attribute.key.name.as_str()))
+        {
+            let given = self.marked(|machine| {
+                let failures = machine.frame.failures;
+                let value = machine.eval(&attribute.value);
+                if failures == machine.frame.failures { value } else { Value::UNKNOWN }
+            });
+            arguments.push(Argument { name: attribute.key.name.clone(), given, site: attribute.value.span });
+        }
+        arguments.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        arguments
+    }
+
+    /// What `validate` checks of a call, however many instances it has.
+    fn check_arguments(&mut self, home: Home<'a>, block: &Block, callee: &Module, arguments: &[Argument]) {
+        for argument in arguments {
+            let item = callee.declarations.get_index_of(&Symbol::Variable(argument.name.clone()));
+            if let Some(declared) = item.and_then(|item| home.evaluator.declared(callee.id, item)) {
+                let checked = self.marked(|machine| {
+                    machine.frame.marks |=
+                        argument.given.marks | if declared.is_sensitive { Marks::SECRET } else { Marks::NONE };
+                    machine.convert_input(callee.id, &argument.name, &declared.ty, &argument.given.value, argument.site)
+                });
+                self.frame.marks |= checked.marks.only(Marks::FAILED);
+            } else if let Some(attribute) =
+                block.body.attribute(&argument.name).filter(|_| item.is_none() && callee.is_complete)
+            {
+                self.fail(
+                    Problem::UnknownArgument(argument.name.clone()),
+                    attribute.key.span,
+                    argument.site,
+                    &Value::UNKNOWN,
+                );
+            }
+        }
+        for (name, variable) in callee.variables() {
+            if variable.body.value("default").is_none() && block.body.attribute(name).is_none() && callee.is_complete {
+                self.fail(Problem::MissingArgument(name.clone()), block.header(), block.header(), &Value::UNKNOWN);
+            }
+        }
+    }
+}

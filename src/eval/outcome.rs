@@ -1,0 +1,133 @@
+//! The inputs and the result of evaluating one module once.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::fault::Fault;
+use super::marks::{Marked, Marks};
+use crate::project::{ModuleId, Symbol};
+use crate::source::Span;
+use crate::value::{Name, Value};
+
+/// All that a module's evaluation depends on, besides the texts.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub module: ModuleId,
+    /// Absent in the open context, where only declared types are known.
+    pub concrete: Option<Concrete>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Concrete {
+    /// The working directory, which paths are relative to.
+    pub root: ModuleId,
+    pub arguments: Vec<Argument>,
+    /// Marks on all that the instance does.
+    pub marks: Marks,
+    /// Marks on the defaults that it falls back on.
+    pub default_marks: Marks,
+}
+
+/// A value for a variable, not yet converted.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: Name,
+    pub given: Marked,
+    pub site: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum InstanceKey {
+    Single,
+    Index(usize),
+    Key(Name),
+    /// The number of instances is unknown; this one stands for all.
+    Unknown,
+}
+
+/// One resource instance as it would be planned.
+#[derive(Debug)]
+pub struct Instance {
+    pub symbol: Symbol,
+    pub key: InstanceKey,
+    /// Its arguments and nested blocks, as an object.
+    pub configuration: Value,
+    pub marks: Marks,
+}
+
+#[derive(Debug)]
+pub struct Child {
+    pub call: Name,
+    pub key: InstanceKey,
+    pub outcome: Arc<Outcome>,
+}
+
+/// A bound on evaluation that was reached. What lay past it reads as unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    pub site: Span,
+    pub what: &'static str,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub request: Request,
+    /// An object with an attribute for each output.
+    pub outputs: Marked,
+    pub instances: Vec<Instance>,
+    pub children: Vec<Child>,
+    pub faults: Vec<Fault>,
+    /// The marks of each declaration, in the module's order.
+    pub item_marks: Box<[Marks]>,
+    pub limit: Option<Limit>,
+    /// The expressions evaluated here and in all children, as if nothing were memoised.
+    pub work: u64,
+}
+
+impl PartialEq for Request {
+    fn eq(&self, other: &Self) -> bool {
+        let same_argument = |(a, b): (&Argument, &Argument)| {
+            (&a.name, a.site, a.given.marks) == (&b.name, b.site, b.given.marks)
+                && a.given.value.is_identical(&b.given.value)
+        };
+        self.module == other.module
+            && match (&self.concrete, &other.concrete) {
+                (Some(a), Some(b)) => {
+                    a.settings() == b.settings() && a.arguments.iter().zip(&b.arguments).all(same_argument)
+                }
+                (a, b) => a.is_none() && b.is_none(),
+            }
+    }
+}
+
+impl Eq for Request {}
+
+impl Hash for Request {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.module.hash(hasher);
+        if let Some(concrete) = &self.concrete {
+            concrete.settings().hash(hasher);
+            concrete
+                .arguments
+                .iter()
+                .for_each(|argument| (argument.site, argument.given.value.fingerprint()).hash(hasher));
+        }
+    }
+}
+
+impl Concrete {
+    fn settings(&self) -> (ModuleId, Marks, Marks, usize) {
+        (self.root, self.marks, self.default_marks, self.arguments.len())
+    }
+}
+
+impl std::fmt::Display for InstanceKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Single => Ok(()),
+            Self::Index(index) => write!(f, "[{index}]"),
+            Self::Key(key) => write!(f, "[{}]", crate::source::quote(key)),
+            Self::Unknown => f.write_str("[*]"),
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Names: loop variables, iterators, and the module's declarations, which are evaluated on first use.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::fault::Problem;
+use super::machine::{Frame, Home, Machine, Slot};
+use super::marks::{Marked, Marks};
+use crate::project::{Declaration, Repetition, Symbol};
+use crate::source::Span;
+use crate::syntax::{Block, Expr, ExprKind, Splat};
+use crate::value::{Name, Type, Value};
+
+/// The longest chain of declarations that wait for one another.
+const MAX_CHAIN: usize = 400;
+
+impl<'a> Machine<'a> {
+    pub fn name(&mut self, name: &str, span: Span) -> Value {
+        match self.bound(name) {
+            Some(value) => value.clone(),
+            None if matches!(
+                name,
+                "self" | "var" | "local" | "module" | "data" | "ephemeral" | "resource" | "each" | "count"
+            ) && self.in_module().is_some() =>
+            {
+                Value::UNKNOWN
+            }
+            None => self.undeclared(None, span),
+        }
+    }
+
+    fn bound(&self, name: &str) -> Option<&Value> {
+        self.frame.scope.iter().rev().find(|(bound, _)| bound == name).map(|(_, value)| value)
+    }
+
+    /// A template file sees only its own variables.
+    fn in_module(&self) -> Option<Home<'a>> {
+        self.home.filter(|_| self.frame.templates == 0)
+    }
+
+    /// The value of `base.name`, if that as a whole names something.
+    pub fn reference(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Option<Value> {
+        let root = match &base.kind {
+            ExprKind::Name(root) => root,
+            ExprKind::Attr(inner, _) => match &inner.kind {
+                ExprKind::Name(root) if matches!(root.as_str(), "data" | "ephemeral" | "resource") => root,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let home = self.in_module().filter(|_| self.bound(root).is_none())?;
+        let iterator = match (root.as_str(), name.as_str()) {
+            ("each", "key") => self.frame.each.as_ref().map(|each| each.0.clone()),
+            ("each", "value") => self.frame.each.as_ref().map(|each| each.1.clone()),
+            ("count", "index") => self.frame.count.clone(),
+            ("each" | "count", _) => None,
+            ("path", _) => return Some(path_value(home, name)),
+            ("terraform" | "tofu", _) => {
+                return Some(Value::unknown(if name == "workspace" { Type::String } else { Type::Unknown }));
+            }
+            _ => {
+                let symbol = Symbol::named_by(expr)?;
+                return Some(match home.module.declarations.get_index_of(&symbol) {
+                    Some(item) => self.read(item, expr.span),
+                    None => self.undeclared(Some(symbol), expr.span),
+                });
+            }
+        };
+        Some(iterator.unwrap_or_else(|| self.fail(Problem::MisplacedIterator, expr.span, base.span, &Value::UNKNOWN)))
+    }
+
+    fn undeclared(&mut self, symbol: Option<Symbol>, span: Span) -> Value {
+        if self.frame.templates > 0 {
+            self.frame.failures += 1;
+        } else if self.home.is_none_or(|home| home.module.is_complete) {
+            self.report(Problem::Undeclared(symbol), span, span, &Value::UNKNOWN);
+        }
+        Value::UNKNOWN
+    }
+
+    /// The value of the declaration at this position. One that waits for itself reads as unknown.
+    pub fn read(&mut self, item: usize, site: Span) -> Value {
+        if let (Slot::Pending, Some(home)) = (&self.slots[item], self.home) {
+            if self.depth >= MAX_CHAIN {
+                return self.give_up(site, "400 declarations in one chain of references");
+            }
+            self.slots[item] = Slot::Busy;
+            self.depth += 1;
+            let marks = home.concrete.map_or(Marks::NONE, |concrete| concrete.marks);
+            let outer = std::mem::replace(&mut self.frame, Frame::new(Some(item), marks));
+            let value = self.declaration(home, item);
+            let frame = std::mem::replace(&mut self.frame, outer);
+            self.depth -= 1;
+            self.slots[item] = Slot::Done(Marked { value, marks: frame.marks });
+        }
+        let Slot::Done(done) = &self.slots[item] else { return Value::UNKNOWN };
+        self.frame.marks |= done.marks;
+        done.value.clone()
+    }
+
+    fn declaration(&mut self, home: Home<'a>, item: usize) -> Value {
+        let value = match home.module.declarations.get_index(item) {
+            Some((_, Declaration::Local(local))) => self.eval(&local.value),
+            Some((Symbol::Variable(name), Declaration::Block(block))) => return self.variable(home, item, name, block),
+            Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, name, block),
+            Some((symbol @ Symbol::Resource { .. }, Declaration::Block(block))) => {
+                return self.resource(home, symbol, block);
+            }
+            Some((_, Declaration::Block(output))) => self.output(output),
+            _ => Value::UNKNOWN,
+        };
+        // The engine discards the whole of a failed value, and what reads it must not fail a second time.
+        if self.frame.failures > 0 { Value::UNKNOWN } else { value }
+    }
+
+    /// The resource or module call that exactly `expr` names.
+    fn instances_named(&self, expr: &Expr) -> Option<(Home<'a>, Symbol, &'a Block)> {
+        let home = self.in_module()?;
+        let root = expr.base().map(|base| base.base().unwrap_or(base))?.as_name()?;
+        if matches!(root, "var" | "local" | "each") || self.bound(root).is_some() {
+            return None;
+        }
+        let symbol = Symbol::named_by(expr)?;
+        let block = home.module.block(&symbol)?;
+        Some((home, symbol, block))
+    }
+
+    /// Checks `base.name` where `base` has several instances.
+    pub fn lacks_instance_key(&mut self, expr: &Expr, base: &Expr, name: &str, instances: &Value) -> bool {
+        let Some((home, symbol, block)) = self.instances_named(base) else { return false };
+        match (Repetition::of(block), &symbol) {
+            (Repetition::Single, _) => return false,
+            // The engine checks a resource's key before evaluating, so not even `try` hides it.
+            (_, Symbol::Resource { .. }) => self.report(Problem::MissingInstanceKey, expr.span, base.span, instances),
+            (Repetition::ForEach(_), _) if !is_instance_attribute(home, block, name, instances) => return false,
+            _ => _ = self.fail(Problem::MissingInstanceKey, expr.span, base.span, instances),
+        }
+        true
+    }
+
+    /// Checks `base[key]` where `base` has one instance.
+    pub fn has_needless_instance_key(&mut self, expr: &Expr, base: &Expr, key: &Expr) -> bool {
+        let named = self.instances_named(base).filter(|(.., block)| Repetition::of(block).is_single());
+        let is_needless = named.is_some() && key.as_number().is_some();
+        if is_needless {
+            self.fail(Problem::UnexpectedInstanceKey, expr.span, base.span, &Value::UNKNOWN);
+        }
+        is_needless
+    }
+
+    /// Checks `base[*].name` where `base` has `for_each`: the splat wraps the map, and `name` is no key of it.
+    pub fn splats_keyed_instances(&mut self, expr: &Expr, splat: &Splat, instances: &Value) -> bool {
+        let Some((home, _, block)) = self.instances_named(&splat.source) else { return false };
+        let mut first = &splat.each;
+        while let Some(base) = first.base().filter(|base| base.base().is_some()) {
+            first = base;
+        }
+        let is_wrong = matches!(Repetition::of(block), Repetition::ForEach(_))
+            && first.as_member().is_some_and(|member| match instances.entries() {
+                Some(_) => instances.get(member.name).is_none(),
+                None => is_instance_attribute(home, block, member.name, instances),
+            });
+        if is_wrong {
+            self.fail(Problem::SplatOnForEach, expr.span, splat.source.span, instances);
+        }
+        is_wrong
+    }
+}
+
+/// Whether `name` is an attribute of each instance rather than the key of one.
+fn is_instance_attribute(home: Home<'_>, block: &Block, name: &str, instances: &Value) -> bool {
+    instances.get(name).is_none()
+        && match home.evaluator.project.callee(home.module.id, block) {
+            Some(callee) => callee.output_value(name).is_some(),
+            None => {
+                block.kind.name != "module" && (matches!(name, "id" | "arn") || block.body.attribute(name).is_some())
+            }
+        }
+}
+
+fn path_value(home: Home<'_>, name: &str) -> Value {
+    let project = home.evaluator.project;
+    match (name, home.concrete) {
+        ("root", Some(_)) => Value::string("."),
+        ("module", Some(concrete)) => Value::string(
+            relative(&project.folder(concrete.root).real_path, &project.folder(home.module.id).real_path)
+                .to_string_lossy(),
+        ),
+        _ => Value::unknown(Type::String),
+    }
+}
+
+fn relative(from: &Path, to: &Path) -> PathBuf {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let path: PathBuf =
+        from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect();
+    if path.as_os_str().is_empty() { PathBuf::from(".") } else { path }
+}

@@ -1,0 +1,100 @@
+//! `count` and `for_each`: the instances of a resource or module call.
+
+use super::fault::{Problem, Role};
+use super::loops::Iteration;
+use super::machine::{MAX_WORK, Machine};
+use super::marks::{Marks, Reach};
+use super::outcome::InstanceKey;
+use crate::project::Repetition;
+use crate::syntax::{Block, Expr};
+use crate::value::{Kind, Shape, Type, Value};
+
+const MAX_INSTANCES: f64 = 100_000.0;
+
+impl Machine<'_> {
+    /// Evaluates each instance of a block, and gives the value that a reference to the block has.
+    pub fn repeat(&mut self, block: &Block, mut instance: impl FnMut(&mut Self, InstanceKey) -> Value) -> Value {
+        let mut all_marks = Marks::NONE;
+        let mut run = |machine: &mut Self, key: InstanceKey| {
+            let result = machine.marked(|machine| match key {
+                // `validate` checks a block whatever its count; a plan may well have no instance of it.
+                InstanceKey::Unknown if !machine.is_open() => {
+                    machine.aside(Reach::Maybe, |machine| instance(machine, key)).0
+                }
+                _ => instance(machine, key),
+            });
+            all_marks |= result.marks;
+            result.value.at(block.header())
+        };
+        let value = match Repetition::of(block) {
+            Repetition::Single => run(self, InstanceKey::Single),
+            Repetition::Count(expr) => match self.count(expr) {
+                Some(count) => Value::tuple(
+                    (0..count)
+                        .map(|index| {
+                            self.frame.count = Some(Value::number(index as f64));
+                            if self.work > MAX_WORK { Value::UNKNOWN } else { run(self, InstanceKey::Index(index)) }
+                        })
+                        .collect(),
+                ),
+                None => {
+                    self.frame.count = Some(Value::unknown(Type::Number));
+                    Value::unknown(Type::sequence(run(self, InstanceKey::Unknown).ty()))
+                }
+            },
+            Repetition::ForEach(expr) => match self.for_each(expr) {
+                Iteration::Known(pairs) => Value::object(
+                    pairs
+                        .into_iter()
+                        .map(|each| {
+                            let key = each.0.to_text().unwrap_or_default();
+                            self.frame.each = Some(each);
+                            (key.clone(), run(self, InstanceKey::Key(key)))
+                        })
+                        .collect(),
+                ),
+                Iteration::Unknown(_, value) => {
+                    self.frame.each = Some((Value::unknown(Type::String), value));
+                    Value::unknown(Type::mapping(run(self, InstanceKey::Unknown).ty()))
+                }
+            },
+        };
+        self.frame.marks |= all_marks;
+        value.at(block.header())
+    }
+
+    fn count(&mut self, expr: &Expr) -> Option<usize> {
+        let value = self.eval_as(expr, &Type::Number, Role::Count);
+        let count = value.as_number().filter(|_| self.frame.failures == 0)?;
+        if count < 0.0 || count.fract() != 0.0 {
+            self.fail(Problem::WrongType(Role::Count), expr.span, expr.span, &value);
+            return None;
+        }
+        if count > MAX_INSTANCES {
+            self.give_up(expr.span, "100,000 instances of one block");
+            return None;
+        }
+        (!self.is_open()).then_some(count as usize)
+    }
+
+    fn for_each(&mut self, expr: &Expr) -> Iteration {
+        let value = self.eval(expr);
+        let may_have_elements =
+            value.elements().is_some_and(|elements| !elements.is_empty()) || (value.is_unknown() && self.is_open());
+        let problem = match (&value.kind, value.shape()) {
+            _ if self.frame.failures > 0 => return Iteration::of_type(&Type::Unknown),
+            (Kind::Null(_), _) => Problem::Null(Role::ForEach),
+            (_, Shape::Primitive | Shape::Sequence) => Problem::WrongType(Role::ForEach),
+            (_, Shape::Set) if value.members().any(Value::is_null) => Problem::Null(Role::ForEachElement),
+            (_, Shape::Set)
+                if may_have_elements && !matches!(value.ty().element(), Type::String | Type::Unknown | Type::Any) =>
+            {
+                Problem::WrongType(Role::ForEachElement)
+            }
+            _ if self.is_open() => return Iteration::of_type(&value.ty()),
+            _ => return Iteration::over(&value),
+        };
+        self.fail(problem, expr.span, expr.span, &value);
+        Iteration::of_type(&Type::Unknown)
+    }
+}

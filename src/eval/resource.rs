@@ -1,0 +1,171 @@
+//! Resources, outputs and the other blocks with a body of arguments.
+
+use super::fault::{Problem, Role};
+use super::loops::Iteration;
+use super::machine::{Home, Machine};
+use super::marks::{Marks, Reach};
+use super::outcome::Instance;
+use crate::project::{Mode, Symbol};
+use crate::syntax::{Block, Body, Expr};
+use crate::value::{Entry, Name, Type, Value, convert};
+
+/// Arguments that hold addresses or keywords, not values.
+fn is_evaluated(block: &str, argument: &str) -> bool {
+    match block {
+        "resource" | "data" | "ephemeral" | "provider" | "import" => {
+            !matches!(argument, "count" | "for_each" | "provider" | "depends_on")
+                && (block, argument) != ("import", "to")
+        }
+        "lifecycle" => false,
+        "provisioner" => !matches!(argument, "when" | "on_failure"),
+        _ => true,
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub fn resource(&mut self, home: Home<'a>, symbol: &Symbol, block: &Block) -> Value {
+        let Symbol::Resource { mode, kind, .. } = symbol else { return Value::UNKNOWN };
+        let strict: Vec<&[String]> = home
+            .evaluator
+            .null_free_maps
+            .iter()
+            .filter(|map| map.resource == *kind)
+            .map(|map| map.path.as_slice())
+            .collect();
+        // With `ignore_changes`, the state may hold anything.
+        let reads_back = *mode == Mode::Managed
+            && !block.body.blocks_of("lifecycle").any(|lifecycle| lifecycle.body.value("ignore_changes").is_some());
+        self.repeat(block, |machine, key| {
+            let failures = machine.frame.failures;
+            let entries = machine.body(&block.kind.name, &block.body, &strict);
+            let known =
+                if reads_back && failures == machine.frame.failures { read_back(kind, &entries) } else { Vec::new() };
+            machine.instances.push(Instance {
+                symbol: symbol.clone(),
+                key,
+                configuration: Value::object(entries),
+                marks: machine.frame.marks,
+            });
+            Value::partial(known)
+        })
+    }
+
+    pub fn output(&mut self, block: &Block) -> Value {
+        if block.body.value("sensitive").and_then(Expr::as_bool) == Some(true) {
+            self.frame.marks |= Marks::SECRET;
+        }
+        let mut conditions = block.body.blocks_of("precondition").peekable();
+        let is_guarded = conditions.peek().is_some();
+        conditions.for_each(|condition| self.visit(condition));
+        let Some(value) = block.body.value("value") else { return Value::UNKNOWN };
+        // Newer engines convert an output to a declared type.
+        let is_typed = block.body.value("type").is_some();
+        let value =
+            if is_guarded { self.aside(Reach::Maybe, |machine| machine.eval(value)).0 } else { self.eval(value) };
+        if is_typed { Value::UNKNOWN } else { value }
+    }
+
+    /// Looks over a block that is no part of the plan, for the faults that are in the code itself.
+    pub fn visit(&mut self, block: &Block) {
+        if self.is_open() {
+            self.aside(Reach::Maybe, |machine| machine.body(&block.kind.name, &block.body, &[]));
+        }
+    }
+
+    /// The arguments, and a list for each type of nested block. `strict` holds the paths of maps that must have no null.
+    fn body(&mut self, kind: &str, body: &Body, strict: &[&[String]]) -> Vec<Entry> {
+        let mut entries = Vec::with_capacity(body.attributes.len());
+        let mut marks = Marks::NONE;
+        for attribute in body.attributes.iter().filter(|attribute| is_evaluated(kind, &attribute.key.name)) {
+            let expr = &attribute.value;
+            let argument = self.marked(|machine| {
+                let value = machine.eval(expr);
+                if strict.iter().any(|path| matches!(path, [name] if *name == attribute.key.name))
+                    && value.members().any(Value::is_null)
+                {
+                    machine.fail(Problem::NullInMap, expr.span, expr.span, &value);
+                }
+                value
+            });
+            marks |= argument.marks;
+            entries.push((attribute.key.name.clone(), argument.value));
+        }
+        let mut nested: Vec<(Name, Vec<Value>)> = Vec::new();
+        for block in &body.blocks {
+            let name =
+                if block.iterator().is_some() { block.labels.first().unwrap_or(&block.kind) } else { &block.kind };
+            if kind == "check" && name.name == "data" {
+                continue;
+            }
+            if matches!(kind, "resource" | "data" | "ephemeral")
+                && matches!(name.name.as_str(), "lifecycle" | "provisioner" | "connection")
+            {
+                self.visit(block);
+                continue;
+            }
+            let strict: Vec<&[String]> = strict
+                .iter()
+                .filter_map(|path| path.split_first().filter(|(first, _)| **first == name.name))
+                .map(|(_, rest)| rest)
+                .collect();
+            let blocks = self.marked(|machine| machine.nested(block, &strict));
+            marks |= blocks.marks;
+            let blocks = blocks.value.elements().map_or(vec![Value::UNKNOWN], <[_]>::to_vec);
+            match nested.iter_mut().find(|entry| entry.0 == name.name) {
+                Some(entry) => entry.1.extend(blocks),
+                None => nested.push((name.name.clone(), blocks)),
+            }
+        }
+        self.frame.marks |= marks;
+        let list = |blocks: Vec<Value>| {
+            if blocks.iter().any(Value::is_unknown) { Value::UNKNOWN } else { Value::tuple(blocks) }
+        };
+        entries.extend(nested.into_iter().map(|(name, blocks)| (name, list(blocks))));
+        entries
+    }
+
+    /// The blocks that one written block stands for, as a tuple; unknown if their number is.
+    fn nested(&mut self, block: &Block, strict: &[&[String]]) -> Value {
+        let Some(iterator) = block.iterator() else {
+            return Value::tuple(vec![Value::object(self.body(&block.kind.name, &block.body, strict))]);
+        };
+        let (Some(source), Some(content)) = (block.body.value("for_each"), block.body.blocks_of("content").next())
+        else {
+            return Value::UNKNOWN;
+        };
+        let mut marks = Marks::NONE;
+        let mut one = |machine: &mut Self, key: Value, value: Value| {
+            let element = Value::object(vec![("key".into(), key), ("value".into(), value)]).at(block.header());
+            machine.frame.scope.push((iterator.into(), element));
+            let block = machine.marked(|machine| Value::object(machine.body("content", &content.body, strict)));
+            machine.frame.scope.pop();
+            marks |= block.marks;
+            block.value
+        };
+        let blocks = match Iteration::over(&self.collection(source, Role::DynamicForEach)) {
+            Iteration::Known(pairs) => {
+                Value::tuple(pairs.into_iter().map(|(key, value)| one(self, key, value)).collect())
+            }
+            Iteration::Unknown(key, value) => {
+                self.aside(Reach::Each, |machine| one(machine, key, value));
+                Value::UNKNOWN
+            }
+        };
+        self.frame.marks |= marks;
+        blocks
+    }
+}
+
+/// The arguments that surely read back as they were set.
+fn read_back(kind: &str, arguments: &[Entry]) -> Vec<Entry> {
+    if kind == "terraform_data" {
+        let output =
+            arguments.iter().filter(|entry| entry.0 == "input").map(|entry| ("output".into(), entry.1.clone()));
+        return output.chain(arguments.iter().cloned()).chain([("id".into(), Value::unknown(Type::String))]).collect();
+    }
+    // The provider's schema decides collection types, and turns "80" into 80. Other text stays text.
+    let is_text = |value: &Value| {
+        value.as_str().is_some() && [Type::Number, Type::Bool].iter().all(|ty| convert(value, ty).is_none())
+    };
+    arguments.iter().filter(|entry| is_text(&entry.1)).cloned().collect()
+}

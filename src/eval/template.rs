@@ -1,0 +1,51 @@
+//! String templates.
+
+use super::fault::Role;
+use super::machine::Machine;
+use super::marks::Reach;
+use crate::syntax::Part;
+use crate::value::{MAX_TEXT, Type, Value};
+
+impl Machine<'_> {
+    pub fn template(&mut self, parts: &[Part]) -> Value {
+        let mut text = String::new();
+        let is_known = self.write_parts(parts, &mut text);
+        self.work += text.len() as u64 / 64;
+        if is_known { Value::string(text) } else { Value::unknown(Type::String) }
+    }
+
+    /// Tells whether the text is known. Every part is evaluated either way, for its faults.
+    fn write_parts(&mut self, parts: &[Part], text: &mut String) -> bool {
+        let mut is_known = true;
+        for part in parts {
+            if text.len() > MAX_TEXT {
+                return false;
+            }
+            is_known &= match part {
+                Part::Text(literal) => {
+                    text.push_str(literal);
+                    true
+                }
+                Part::Interpolation(expr, _) => self
+                    .eval_as(expr, &Type::String, Role::Template)
+                    .as_str()
+                    .map(|piece| text.push_str(piece))
+                    .is_some(),
+                Part::If(condition, then, otherwise) => match self.bool_operand(condition) {
+                    Some(taken) => self.write_parts(if taken { then } else { otherwise }, text),
+                    None => {
+                        self.aside(Reach::Maybe, |machine| {
+                            [then, otherwise].map(|parts| machine.write_parts(parts, text))
+                        });
+                        false
+                    }
+                },
+                Part::For(head, body) => {
+                    let mut all_known = true;
+                    self.iterate(head, |machine| all_known &= machine.write_parts(body, text)) && all_known
+                }
+            };
+        }
+        is_known
+    }
+}

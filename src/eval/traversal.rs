@@ -1,0 +1,127 @@
+//! Attributes, indexes and splats.
+
+use super::fault::{Oddity, Problem, Role};
+use super::machine::Machine;
+use super::marks::Reach;
+use crate::syntax::{Expr, Splat};
+use crate::value::{Kind, Name, Shape, Type, Value, convert};
+
+impl Machine<'_> {
+    pub fn attribute(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Value {
+        let value = self.eval(base);
+        if self.lacks_instance_key(expr, base, name, &value) {
+            return Value::UNKNOWN;
+        }
+        let result = match value.shape() {
+            _ if value.is_null() => Err(Problem::Null(Role::Base)),
+            Shape::Unknown => Ok(Value::UNKNOWN),
+            Shape::Mapping => entry(&value, name),
+            Shape::Primitive | Shape::Sequence | Shape::Set => Err(Problem::NoAttributes(name.clone())),
+        };
+        result.unwrap_or_else(|problem| self.fail_step(problem, expr, base, &value))
+    }
+
+    pub fn index(&mut self, expr: &Expr, base: &Expr, key_expr: &Expr) -> Value {
+        let (value, key) = (self.eval(base), self.eval(key_expr));
+        if self.has_needless_instance_key(expr, base, key_expr) {
+            return Value::UNKNOWN;
+        }
+        let wrong_key = |machine: &mut Self, problem| machine.fail(problem, key_expr.span, key_expr.span, &key);
+        let result = match value.shape() {
+            _ if value.is_null() => Err(Problem::Null(Role::Base)),
+            _ if key.is_null() => return wrong_key(self, Problem::Null(Role::Key)),
+            Shape::Unknown => Ok(Value::UNKNOWN),
+            Shape::Primitive | Shape::Set => Err(Problem::NotIndexable),
+            Shape::Mapping => match convert(&key, &Type::String) {
+                Some(key) => {
+                    key.to_text().map_or_else(|| Ok(Value::unknown(value.ty().element())), |key| entry(&value, &key))
+                }
+                None => return wrong_key(self, Problem::WrongType(Role::Key)),
+            },
+            Shape::Sequence => match (convert(&key, &Type::Number), key.to_text()) {
+                (Some(index), _) => element(&value, index.as_number()),
+                (None, Some(name)) => Err(Problem::NoAttributes(name)),
+                (None, None) => return wrong_key(self, Problem::WrongType(Role::Key)),
+            },
+        };
+        result.unwrap_or_else(|problem| self.fail_step(problem, expr, base, &value))
+    }
+
+    fn fail_step(&mut self, problem: Problem, expr: &Expr, base: &Expr, value: &Value) -> Value {
+        if let Problem::NoSuchKey(name) = &problem
+            && self.frame.reach == Reach::Caught
+            && self.is_open()
+            && value.is_unknown()
+        {
+            self.note(Oddity::ImpossibleKey(name.clone()), expr.span, base.span, value);
+        }
+        self.fail(problem, expr.span, base.span, value)
+    }
+
+    pub fn splat(&mut self, expr: &Expr, splat: &Splat) -> Value {
+        let source = self.eval(&splat.source);
+        if self.splats_keyed_instances(expr, splat, &source) {
+            return Value::UNKNOWN;
+        }
+        let outer = std::mem::replace(&mut self.frame.element, Value::UNKNOWN);
+        let value = self.splat_over(expr, splat, &source);
+        self.frame.element = outer;
+        value
+    }
+
+    fn splat_over(&mut self, expr: &Expr, splat: &Splat, source: &Value) -> Value {
+        let apply = |machine: &mut Self, element: Value| {
+            machine.frame.element = element;
+            machine.eval(&splat.each)
+        };
+        let probe = |machine: &mut Self, reach, element: Type| {
+            machine.aside(reach, |machine| apply(machine, Value::unknown(element))).0.ty()
+        };
+        let is_listed = matches!(source.shape(), Shape::Sequence | Shape::Set);
+        match &source.kind {
+            Kind::Null(_) if is_listed => self.fail(Problem::Null(Role::Base), expr.span, splat.source.span, source),
+            Kind::Null(Type::Unknown) => Value::UNKNOWN,
+            Kind::Null(_) => Value::tuple(Vec::new()),
+            Kind::Unknown(Type::List(element) | Type::Set(element)) => {
+                Value::unknown(Type::list(probe(self, Reach::Each, element.opened())))
+            }
+            Kind::Unknown(ty) => Value::unknown(Type::sequence(probe(
+                self,
+                Reach::Each,
+                if is_listed { ty.element() } else { ty.clone() },
+            ))),
+            Kind::List(elements) | Kind::Set(elements) if elements.is_empty() => {
+                Value::list(probe(self, Reach::Never, source.ty().element()), Vec::new())
+            }
+            Kind::List(elements) | Kind::Set(elements) => {
+                let results: Vec<Value> = elements.iter().map(|element| apply(self, element.clone())).collect();
+                Value::list(Type::common(results.iter().map(Value::ty)), results)
+            }
+            Kind::Tuple(elements) => {
+                Value::tuple(elements.iter().map(|element| apply(self, element.clone())).collect())
+            }
+            _ => Value::tuple(vec![apply(self, source.clone())]),
+        }
+    }
+}
+
+fn entry(mapping: &Value, key: &Name) -> Result<Value, Problem> {
+    let found = match &mapping.kind {
+        Kind::Unknown(ty @ Type::Object(_)) => ty.field(key).map(|field| Value::unknown(field.ty.clone())),
+        Kind::Unknown(ty) => Some(Value::unknown(ty.element())),
+        Kind::Partial(_) => Some(mapping.get(key).cloned().unwrap_or(Value::UNKNOWN)),
+        _ => mapping.get(key).cloned(),
+    };
+    found.ok_or_else(|| Problem::NoSuchKey(key.clone()))
+}
+
+fn element(sequence: &Value, index: Option<f64>) -> Result<Value, Problem> {
+    let Some(index) = index else { return Ok(Value::unknown(sequence.ty().element())) };
+    let found = match &sequence.kind {
+        _ if index < 0.0 || index.fract() != 0.0 => None,
+        Kind::Unknown(Type::Tuple(types)) => types.get(index as usize).cloned().map(Value::unknown),
+        Kind::Unknown(ty) => Some(Value::unknown(ty.element())),
+        _ => sequence.elements().and_then(|elements| elements.get(index as usize)).cloned(),
+    };
+    found.ok_or(Problem::OutOfRange(index))
+}

@@ -1,0 +1,61 @@
+//! Input variables: the given value or the default, converted and validated.
+
+use super::fault::{Problem, Role};
+use super::machine::{Home, Machine, Slot};
+use super::marks::{Marked, Marks, Reach};
+use crate::source::Span;
+use crate::syntax::Block;
+use crate::value::{Name, Type, Value};
+
+impl<'a> Machine<'a> {
+    pub fn variable(&mut self, home: Home<'a>, item: usize, name: &Name, block: &Block) -> Value {
+        let Some(declared) = home.evaluator.declared(home.module.id, item) else { return Value::UNKNOWN };
+        if declared.is_sensitive {
+            self.frame.marks |= Marks::SECRET;
+        }
+        for fault in declared.faults.iter().filter(|fault| fault.problem.is_error() || home.concrete.is_none()) {
+            self.report(fault.problem.clone(), fault.site, fault.operand, &fault.found);
+        }
+        let unknown = || Value::unknown(declared.ty.opened());
+        let (value, given_at) = match home.concrete {
+            None => (unknown(), Span::NOWHERE),
+            Some(concrete) => {
+                let argument = concrete
+                    .arguments
+                    .binary_search_by(|argument| argument.name.cmp(name))
+                    .ok()
+                    .map(|at| &concrete.arguments[at]);
+                self.frame.marks |= argument.map_or(concrete.default_marks, |argument| argument.given.marks);
+                let takes_default = |given: &Value| given.is_null() && !declared.is_nullable;
+                match (argument.filter(|argument| !takes_default(&argument.given.value)), &declared.default) {
+                    (Some(argument), _) => (
+                        self.convert_input(home.module.id, name, &declared.ty, &argument.given.value, argument.site),
+                        argument.site,
+                    ),
+                    (None, Some(default)) => {
+                        (default.clone(), block.body.value("default").map_or(Span::NOWHERE, |default| default.span))
+                    }
+                    (None, None) => (unknown(), Span::NOWHERE),
+                }
+            }
+        };
+        // A validation reads the variable that it belongs to.
+        self.slots[item] = Slot::Done(Marked { value: value.clone(), marks: self.frame.marks });
+        for validation in block.body.blocks_of("validation") {
+            self.validate(validation, &value, given_at);
+        }
+        if self.frame.failures > 0 { Value::UNKNOWN } else { value }
+    }
+
+    fn validate(&mut self, validation: &Block, value: &Value, given_at: Span) {
+        if let Some(condition) = validation.body.value("condition")
+            && self.eval_as(condition, &Type::Bool, Role::Validation).as_bool() == Some(false)
+            && !self.is_open()
+        {
+            self.fail(Problem::Refused(given_at), condition.span, condition.span, value);
+        }
+        if let Some(message) = validation.body.value("error_message").filter(|_| self.is_open()) {
+            self.aside(Reach::Maybe, |machine| machine.eval(message));
+        }
+    }
+}

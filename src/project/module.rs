@@ -1,0 +1,176 @@
+//! One module's declarations, with override files applied.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use rustc_hash::FxBuildHasher;
+
+use super::layout::{Folder, Member, ModuleId};
+use super::symbol::Symbol;
+use super::version::{Constraint, Version};
+use crate::source::{FileId, Span};
+use crate::syntax::{Attribute, Block, Body, Document, Expr, Name};
+
+/// The arguments of a `module` block that are not the callee's variables.
+pub const CALL_META_ARGUMENTS: [&str; 6] = ["source", "version", "count", "for_each", "providers", "depends_on"];
+
+#[derive(Debug)]
+pub struct Module {
+    pub id: ModuleId,
+    pub files: Vec<FileId>,
+    /// In the order written.
+    pub declarations: IndexMap<Symbol, Declaration, FxBuildHasher>,
+    /// `terraform`, `provider`, `moved`, `import`, `check` and the like.
+    pub other_blocks: Vec<Arc<Block>>,
+    /// False where a file does not parse, so that declarations and references may be missing.
+    pub is_complete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Declaration {
+    Local(Arc<Attribute>),
+    Block(Arc<Block>),
+    /// Declared twice, so nothing is known of it.
+    Repeated,
+}
+
+impl Module {
+    pub fn new(id: ModuleId, folder: &Folder, documents: &[Arc<Document>]) -> Self {
+        let files: Vec<FileId> = folder.configuration.iter().map(|member| member.file).collect();
+        let is_complete = !folder.has_unreadable && files.iter().all(|file| documents[file.index()].error.is_none());
+        let mut module = Self { id, files, declarations: IndexMap::default(), other_blocks: Vec::new(), is_complete };
+        for overrides in [false, true] {
+            for member in folder.configuration.iter().filter(|member| is_override(member) == overrides) {
+                documents[member.file.index()].body.blocks.iter().for_each(|block| module.add(block, overrides));
+            }
+        }
+        module
+    }
+
+    fn add(&mut self, block: &Arc<Block>, overrides: bool) {
+        if let Some(symbol) = Symbol::declared_by(block) {
+            self.declare(symbol, Declaration::Block(block.clone()), overrides);
+        } else if block.kind.name == "locals" {
+            for local in &block.body.attributes {
+                self.declare(Symbol::Local(local.key.name.clone()), Declaration::Local(local.clone()), overrides);
+            }
+        } else {
+            if block.kind.name == "check" {
+                block
+                    .body
+                    .blocks
+                    .iter()
+                    .filter(|scoped| scoped.kind.name == "data")
+                    .for_each(|data| self.add(data, overrides));
+            }
+            self.other_blocks.push(block.clone());
+        }
+    }
+
+    fn declare(&mut self, symbol: Symbol, declaration: Declaration, overrides: bool) {
+        match self.declarations.entry(symbol) {
+            Entry::Vacant(slot) => _ = slot.insert(declaration),
+            Entry::Occupied(mut slot) => {
+                let merged = match (slot.get(), declaration) {
+                    _ if !overrides => Declaration::Repeated,
+                    (Declaration::Block(base), Declaration::Block(over)) => {
+                        Declaration::Block(Arc::new(overridden(base, &over)))
+                    }
+                    (_, declaration) => declaration,
+                };
+                slot.insert(merged);
+            }
+        }
+    }
+
+    pub fn block(&self, symbol: &Symbol) -> Option<&Block> {
+        self.declarations.get(symbol)?.block()
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&Block> {
+        self.block(&Symbol::Variable(name.into()))
+    }
+
+    pub fn local(&self, name: &str) -> Option<&Attribute> {
+        match self.declarations.get(&Symbol::Local(name.into()))? {
+            Declaration::Local(local) => Some(local),
+            _ => None,
+        }
+    }
+
+    pub fn output_value(&self, name: &str) -> Option<&Expr> {
+        self.block(&Symbol::Output(name.into()))?.body.value("value")
+    }
+
+    /// Every declaration that is a block.
+    pub fn blocks(&self) -> impl Iterator<Item = (&Symbol, &Block)> {
+        self.declarations.iter().filter_map(|(symbol, declaration)| Some((symbol, declaration.block()?)))
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (&Name, &Block)> {
+        self.blocks()
+            .filter(|(symbol, _)| matches!(symbol, Symbol::Variable(_)))
+            .map(|(symbol, block)| (symbol.name(), block))
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Block> {
+        self.blocks().filter(|(symbol, _)| matches!(symbol, Symbol::Call(_))).map(|(_, block)| block)
+    }
+
+    /// The bodies of the `terraform` blocks.
+    pub fn settings(&self) -> impl Iterator<Item = &Body> {
+        self.other_blocks.iter().filter(|block| block.kind.name == "terraform").map(|block| &block.body)
+    }
+
+    /// Whether `required_version` names an oldest engine, and that one predates `version`.
+    pub fn supports_engines_before(&self, version: Version) -> bool {
+        let constraints =
+            self.settings().filter_map(|settings| Constraint::parse(settings.value("required_version")?.as_str()?));
+        constraints.filter_map(|constraint| constraint.oldest()).max().is_some_and(|oldest| oldest < version)
+    }
+}
+
+impl Declaration {
+    pub fn block(&self) -> Option<&Block> {
+        match self {
+            Self::Block(block) => Some(block),
+            _ => None,
+        }
+    }
+
+    /// The part to point at in a message.
+    pub fn header(&self) -> Option<Span> {
+        match self {
+            Self::Local(local) => Some(local.key.span),
+            Self::Block(block) => Some(block.header()),
+            Self::Repeated => None,
+        }
+    }
+}
+
+fn is_override(member: &Member) -> bool {
+    let name = member.path.to_string_lossy();
+    let stem = name.trim_end_matches(".json").trim_end_matches(".tf").trim_end_matches(".tofu");
+    stem == "override" || stem.ends_with("_override")
+}
+
+/// Arguments replace their namesakes, and nested blocks all those of their type; `lifecycle` is merged.
+fn overridden(base: &Block, over: &Block) -> Block {
+    let kind_of = |block: &Block| {
+        if block.kind.name == "dynamic" {
+            block.labels.first().map(|label| label.name.clone())
+        } else {
+            Some(block.kind.name.clone())
+        }
+    };
+    let mut merged = base.clone();
+    merged.body.attributes.retain(|attribute| over.body.attribute(&attribute.key.name).is_none());
+    merged.body.attributes.extend(over.body.attributes.iter().cloned());
+    merged.body.blocks.retain(|block| !over.body.blocks.iter().any(|other| kind_of(other) == kind_of(block)));
+    merged.body.blocks.extend(over.body.blocks.iter().map(|block| match base.body.blocks_of("lifecycle").next() {
+        Some(lifecycle) if block.kind.name == "lifecycle" => Arc::new(overridden(lifecycle, block)),
+        _ => block.clone(),
+    }));
+    merged
+}
