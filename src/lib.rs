@@ -1,7 +1,10 @@
 //! tfmod
 #![allow(dead_code, unused_imports)]
+mod edit;
+mod engine;
 mod eval;
 mod project;
+mod rules;
 mod source;
 mod syntax;
 mod value;

@@ -114,7 +114,7 @@ impl Problem {
     }
 
     /// Whether the engine refuses it before evaluating, so that no `try` or untaken branch hides it.
-    pub(super) fn is_static(&self) -> bool {
+    pub fn is_static(&self) -> bool {
         matches!(self, Self::Undeclared(_) | Self::MisplacedIterator)
     }
 

@@ -164,17 +164,4 @@ impl Project {
     pub fn walk<'a>(&'a self, module: ModuleId, visit: &mut impl FnMut(&'a Expr)) {
         self.module(module).files.iter().for_each(|file| self.document(*file).body.walk(visit));
     }
-
-    /// Every expression in a module that names `symbol`.
-    pub fn references(&self, module: ModuleId, symbol: &Symbol) -> Vec<&Expr> {
-        let mut found = Vec::new();
-        self.walk(module, &mut |expr| {
-            if expr.as_member().is_some_and(|member| member.name == symbol.name())
-                && self.reference(expr).as_ref() == Some(symbol)
-            {
-                found.push(expr);
-            }
-        });
-        found
-    }
 }

@@ -1,0 +1,187 @@
+//! Builders that replace, wrap and unwrap expressions, with just the parentheses that are needed.
+
+use super::Edit;
+use crate::project::Project;
+use crate::source::{Span, quote};
+use crate::syntax::{Expr, ExprKind, Precedence, TokenKind, Tokens, is_identifier, parse_expr};
+
+/// The width past which a new expression is broken over lines.
+const LINE_WIDTH: usize = 120;
+
+#[derive(Clone, Copy)]
+pub struct Editor<'a> {
+    pub project: &'a Project,
+}
+
+impl<'a> Editor<'a> {
+    /// An expression's text, fit to stand anywhere that anything may follow it.
+    pub fn text(&self, expr: &Expr) -> String {
+        self.project.text(expr.span).to_owned() + self.heredoc_break(expr)
+    }
+
+    /// An expression's text, fit to stand where `wanted` is needed.
+    pub fn operand(&self, expr: &Expr, wanted: Precedence) -> String {
+        parenthesised(&self.text(expr), expr.precedence() < wanted)
+    }
+
+    /// An expression's text, fit to take an attribute or index.
+    pub fn term(&self, expr: &Expr) -> String {
+        self.operand(expr, Precedence::Term)
+    }
+
+    /// The text at `span` with some edits inside it applied.
+    pub fn text_with(&self, span: Span, edits: &[Edit]) -> String {
+        let mut edits: Vec<&Edit> = edits.iter().filter(|edit| span.contains(edit.span)).collect();
+        edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+        let (mut text, mut copied) = (String::new(), span.before());
+        for edit in edits {
+            text += self.project.text(copied.until(edit.span));
+            text += &edit.text;
+            copied = edit.span;
+        }
+        text + self.project.text(copied.until(span.after()))
+    }
+
+    /// Puts `code` in the place of `expr`.
+    pub fn replace(&self, expr: &Expr, code: &str) -> Edit {
+        Edit::replace(expr.span, parenthesised(code, self.needs_parentheses(expr, code)))
+    }
+
+    /// Puts text around an expression, leaving its own bytes alone.
+    pub fn wrap(&self, expr: &Expr, before: &str, after: &str) -> Vec<Edit> {
+        let hole = Span::new(crate::source::FileId::DETACHED, before.len()..before.len() + 3);
+        let inner =
+            parse_expr(&format!("{before}(x){after}")).is_ok_and(|outer| wanted_at(&outer, hole) > expr.precedence());
+        let (before, after) =
+            if inner { (format!("{before}("), format!("){after}")) } else { (before.to_owned(), after.to_owned()) };
+        let after = if after.is_empty() { after } else { format!("{}{after}", self.heredoc_break(expr)) };
+        let outer = self.needs_parentheses(expr, &format!("{before}{}{after}", self.project.text(expr.span)));
+        let (open, close) = if outer { ("(", ")") } else { ("", "") };
+        vec![Edit::before(expr.span, format!("{open}{before}")), Edit::after(expr.span, format!("{after}{close}"))]
+    }
+
+    /// Makes an expression the argument of a call.
+    pub fn call(&self, function: &str, expr: &Expr) -> Vec<Edit> {
+        self.wrap(expr.bare(), &format!("{function}("), ")")
+    }
+
+    /// Leaves only `inner` of `outer`.
+    pub fn unwrap(&self, outer: &Expr, inner: &Expr) -> Vec<Edit> {
+        let code = self.project.text(inner.span);
+        let is_last = self.project.site(outer.span).is_some_and(|site| site.parents.is_empty());
+        let line_break = if is_last { "" } else { self.heredoc_break(inner) };
+        let (open, close) = if self.needs_parentheses(outer, code) {
+            ("(", format!("{})", self.heredoc_break(inner)))
+        } else {
+            ("", line_break.to_owned())
+        };
+        vec![
+            Edit::replace(outer.span.before().until(inner.span), open),
+            Edit::replace(inner.span.until(outer.span.after()), close),
+        ]
+    }
+
+    /// Gives a name that is written bare or in quotes another spelling.
+    pub fn rename(&self, name: Span, new: &str) -> Edit {
+        Edit::replace(name, if self.project.text(name).starts_with('"') { quote(new) } else { key_text(new) })
+    }
+
+    /// `one_line` if that fits where `expr` stands, and otherwise `broken`.
+    pub fn fit(&self, expr: &Expr, one_line: String, broken: impl FnOnce() -> String) -> String {
+        if self.fits(expr, &one_line) { one_line } else { broken() }
+    }
+
+    /// Whether `code` is one line, and short enough for the place of `expr`.
+    pub fn fits(&self, expr: &Expr, code: &str) -> bool {
+        let column = self.project.document(expr.span.file).source.position(expr.span.start).column;
+        !code.contains('\n') && column + code.chars().count() <= LINE_WIDTH
+    }
+
+    /// Whether two expressions are the same code, whatever their layout and comments.
+    pub fn same_code(&self, a: &Expr, b: &Expr) -> bool {
+        let tokens = |expr: &Expr| {
+            let text: &'a str = self.project.text(expr.bare().span);
+            Tokens::new(text)
+                .filter(|token| !matches!(token.kind, TokenKind::Newline | TokenKind::Comment))
+                .map(move |token| &text[token.range])
+        };
+        tokens(a).eq(tokens(b))
+    }
+
+    /// Whether `code` would be read otherwise in the place of `expr` than on its own.
+    pub fn needs_parentheses(&self, expr: &Expr, code: &str) -> bool {
+        let (Ok(new), Some(site)) = (parse_expr(code), self.project.site(expr.span)) else { return false };
+        let is_key = site
+            .parent()
+            .and_then(Expr::as_object)
+            .is_some_and(|items| items.binary_search_by_key(&expr.span.start, |item| item.key.span.start).is_ok());
+        if is_key {
+            return !matches!(
+                new.kind,
+                ExprKind::String(_)
+                    | ExprKind::Template(_)
+                    | ExprKind::Paren(_)
+                    | ExprKind::Call(_)
+                    | ExprKind::Number(_)
+            );
+        }
+        let is_loose = site.parent().is_some_and(|parent| new.precedence() < parent.precedence_wanted_of(expr));
+        is_loose || (has_bare_line_break(code) && line_breaks_matter(&site.parents, expr.span))
+    }
+
+    /// A heredoc's closing marker must stand alone on its line.
+    fn heredoc_break(&self, expr: &Expr) -> &'static str {
+        let text = self.project.text(expr.span);
+        let ends_in_marker = text.contains("<<")
+            && Tokens::new(text).last().is_some_and(|last| last.kind == TokenKind::TemplateEnd && !text.ends_with('"'));
+        if ends_in_marker { "\n" } else { "" }
+    }
+}
+
+pub fn parenthesised(code: &str, is_needed: bool) -> String {
+    if is_needed { format!("({code})") } else { code.to_owned() }
+}
+
+/// A constant key as an object literal writes it.
+pub fn key_text(name: &str) -> String {
+    if is_identifier(name) && name != "for" { name.to_owned() } else { quote(name) }
+}
+
+/// `.name`, or `["name"]` where it is no identifier.
+pub fn attribute_step(name: &str) -> String {
+    if is_identifier(name) { format!(".{name}") } else { format!("[{}]", quote(name)) }
+}
+
+fn wanted_at(outer: &Expr, hole: Span) -> Precedence {
+    match outer.child_at(hole) {
+        Some(child) if child.span == hole => outer.precedence_wanted_of(child),
+        Some(child) => wanted_at(child, hole),
+        None => Precedence::Conditional,
+    }
+}
+
+fn has_bare_line_break(code: &str) -> bool {
+    let mut depth = 0;
+    Tokens::new(code.trim_end()).any(|token| {
+        match token.kind {
+            TokenKind::Open(_) | TokenKind::TemplateStart => depth += 1,
+            TokenKind::Close(_) | TokenKind::TemplateEnd => depth -= 1,
+            _ => {}
+        }
+        token.kind == TokenKind::Newline && depth == 0
+    })
+}
+
+/// They do at the top of an attribute and directly within an object's braces.
+fn line_breaks_matter(parents: &[&Expr], span: Span) -> bool {
+    let encloses = |parent: &&&Expr| match &parent.kind {
+        ExprKind::Index(_, key) => key.span.contains(span),
+        ExprKind::Attr(..)
+        | ExprKind::Splat(_)
+        | ExprKind::Unary(..)
+        | ExprKind::Binary(..)
+        | ExprKind::Conditional(_) => false,
+        _ => true,
+    };
+    parents.iter().rev().find(encloses).is_none_or(|parent| parent.as_object().is_some())
+}

@@ -1,0 +1,105 @@
+//! Edits as byte splices, and builders for the common ones. Knows nothing of rules or the disk.
+//!
+//! A builder writes bare `\n` and no indentation. [`apply`] then gives the touched lines the
+//! file's own line ends, indentation and alignment, and puts back any comment that was cut out.
+
+mod apply;
+mod code;
+mod layout;
+mod lines;
+mod names;
+mod span_map;
+mod structure;
+
+pub use apply::{Applied, apply};
+pub use code::{Editor, attribute_step, key_text, parenthesised};
+pub use names::singular;
+pub use span_map::{MovedSpan, SpanMap};
+
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn replace(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+
+    pub fn delete(span: Span) -> Self {
+        Self::replace(span, "")
+    }
+
+    pub fn before(span: Span, text: impl Into<String>) -> Self {
+        Self::replace(span.before(), text)
+    }
+
+    pub fn after(span: Span, text: impl Into<String>) -> Self {
+        Self::replace(span.after(), text)
+    }
+}
+
+/// Edits in any number of files, applied whole or not at all.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub title: String,
+    /// They must not overlap. Insertions at one place apply in this order.
+    pub edits: Vec<Edit>,
+    /// Why it could change something that works today. The guard may find a reason of its own.
+    pub risk: Option<String>,
+    pub evidence: Evidence,
+    /// Declarations that it relies on: no other fix that touches them is applied in the same round.
+    pub touches: Vec<Span>,
+}
+
+/// How sure a rule is that a fix is what the author meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence {
+    /// The code shows the intent. The first such fix that the guard passes is chosen.
+    Evident,
+    /// Chosen if it leaves nothing beyond repair, and no rival that does as well plans differently.
+    Plausible,
+    /// Offered at a prompt, never chosen.
+    Guess,
+}
+
+impl Fix {
+    pub fn evident(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self {
+            title: title.into(),
+            edits: edits.into_iter().collect(),
+            risk: None,
+            evidence: Evidence::Evident,
+            touches: Vec::new(),
+        }
+    }
+
+    pub fn plausible(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self { evidence: Evidence::Plausible, ..Self::evident(title, edits) }
+    }
+
+    pub fn guess(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self { evidence: Evidence::Guess, ..Self::evident(title, edits) }
+    }
+
+    /// Leaves the choice to the author if `condition` holds.
+    pub fn guess_if(self, condition: bool) -> Self {
+        Self { evidence: if condition { Evidence::Guess } else { self.evidence }, ..self }
+    }
+
+    pub fn unsafe_because(self, reason: impl Into<String>) -> Self {
+        self.unsafe_if(true, reason)
+    }
+
+    pub fn unsafe_if(self, condition: bool, reason: impl Into<String>) -> Self {
+        Self { risk: self.risk.or_else(|| condition.then(|| reason.into())), ..self }
+    }
+
+    pub fn touching(mut self, declaration: Span) -> Self {
+        self.touches.push(declaration);
+        self
+    }
+}

@@ -1,0 +1,78 @@
+//! Compares what two states of a project would plan.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::eval::{Evaluation, InstanceKey, Marks, Outcome};
+use crate::project::Symbol;
+use crate::value::{Truth, Value};
+
+/// The address of an instance or root output that worked in `baseline`, and that `old` and `new` surely plan differently.
+pub fn difference(baseline: &Evaluation, old: &Evaluation, new: &Evaluation) -> Option<String> {
+    let evaluations = [baseline, old, new];
+    (0..baseline.runs.len()).find_map(|index| {
+        let outcomes = evaluations.map(|evaluation| &evaluation.runs[index].root);
+        within(evaluations, outcomes, true)
+    })
+}
+
+#[derive(Clone, Copy)]
+enum Planned<'a> {
+    Value(&'a Value, Marks),
+    Module(&'a Arc<Outcome>),
+}
+
+type Plan<'a> = IndexMap<(Symbol, &'a InstanceKey), Planned<'a>, FxBuildHasher>;
+
+fn within(evaluations: [&Evaluation; 3], outcomes: [&Arc<Outcome>; 3], is_root: bool) -> Option<String> {
+    if Arc::ptr_eq(outcomes[1], outcomes[2]) {
+        return None;
+    }
+    let [baseline, old, new] = [0, 1, 2].map(|at| plan(evaluations[at], outcomes[at], is_root));
+    let fails = |at: usize, symbol: &Symbol| {
+        marks(evaluations[at], outcomes[at], symbol).is_some_and(|marks| marks.has(Marks::FAILED))
+    };
+    old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))).find_map(|key| {
+        let (symbol, instance) = key;
+        let is_secret = marks(evaluations[1], outcomes[1], symbol).is_some_and(|marks| marks.has(Marks::SECRET));
+        let address = || if is_secret { symbol.to_string() } else { format!("{symbol}{instance}") };
+        let has_unknown_keys = |plan: &Plan<'_>| plan.contains_key(&(symbol.clone(), &InstanceKey::Unknown));
+        match (baseline.get(key), old.get(key), new.get(key)) {
+            (Some(Planned::Value(_, marks)), ..) if marks.has(Marks::FAILED) => None,
+            (Some(_), Some(Planned::Value(old, _)), Some(Planned::Value(new, _))) => {
+                (old.plans_as(new) == Truth::No).then(address)
+            }
+            (Some(Planned::Module(first)), Some(Planned::Module(old)), Some(Planned::Module(new))) => {
+                within(evaluations, [first, old, new], false).map(|inner| format!("{}.{inner}", address()))
+            }
+            _ if has_unknown_keys(&old) || has_unknown_keys(&new) => None,
+            (Some(_), Some(_), None) => Some(address()),
+            (_, None, Some(_)) => (!fails(0, symbol)).then(address),
+            _ => None,
+        }
+    })
+}
+
+fn plan<'a>(evaluation: &Evaluation, outcome: &'a Outcome, is_root: bool) -> Plan<'a> {
+    let resources = outcome.instances.iter().map(|instance| {
+        ((instance.symbol.clone(), &instance.key), Planned::Value(&instance.configuration, instance.marks))
+    });
+    let calls = outcome
+        .children
+        .iter()
+        .map(|child| ((Symbol::Call(child.call.clone()), &child.key), Planned::Module(&child.outcome)));
+    let outputs =
+        outcome.outputs.value.entries().filter(|_| is_root).unwrap_or_default().iter().map(|(name, value)| {
+            let symbol = Symbol::Output(name.clone());
+            let planned = Planned::Value(value, marks(evaluation, outcome, &symbol).unwrap_or_default());
+            ((symbol, &InstanceKey::Single), planned)
+        });
+    resources.chain(calls).chain(outputs).collect()
+}
+
+fn marks(evaluation: &Evaluation, outcome: &Outcome, symbol: &Symbol) -> Option<Marks> {
+    let item = evaluation.project.module(outcome.request.module).declarations.get_index_of(symbol)?;
+    outcome.item_marks.get(item).copied()
+}

@@ -1,0 +1,185 @@
+//! Turns findings into results that stand without the project.
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use similar::{DiffOp, TextDiff};
+
+use super::Settings;
+use super::find::Found;
+use super::guard::State;
+use super::result::{self, Change, Edit, Excerpt, Location, Skip};
+use super::secrets::secret_spans;
+use super::vet::{Dropped, Verdict, Vetting};
+use crate::edit::{Fix, apply};
+use crate::eval::Evaluation;
+use crate::project::Project;
+use crate::source::{FileId, Span};
+
+const EXCERPT_LINES: usize = 3;
+/// The most bytes shown on either side of where a location starts.
+const EXCERPT_REACH: usize = 300;
+
+/// Vets the repairs that are on offer, and presents every finding.
+///
+/// A rewrite of working code is guarded when it is applied; to do so here would double the cost of a check.
+pub fn report(
+    mut vetting: Vetting<'_>,
+    state: &State<'_>,
+    settings: &Settings,
+    found: &[Found],
+    skip: impl Fn(&Found, &Verdict) -> Option<Skip>,
+) -> Vec<result::Finding> {
+    let repairs: Vec<usize> =
+        (0..found.len()).filter(|&index| found[index].cause.is_some() && !vetting.has_tried(index)).collect();
+    vetting.run(&repairs);
+    let verdicts: Vec<(Verdict, Option<Skip>)> = found
+        .iter()
+        .enumerate()
+        .map(|(index, one)| {
+            let verdict = vetting.verdict(index);
+            let skipped = skip(one, &verdict);
+            (verdict, skipped)
+        })
+        .collect();
+    let presenter = Presenter::new(state.current, settings);
+    found
+        .par_iter()
+        .zip(verdicts)
+        .map(|(one, (verdict, skipped))| result::Finding { skipped, ..presenter.finding(one, &verdict) })
+        .collect()
+}
+
+pub fn changes(old: &Project, new: &Project) -> Vec<Change> {
+    let edited = old
+        .documents()
+        .iter()
+        .zip(new.documents())
+        .filter(|(old, new)| !Arc::ptr_eq(old, new) && old.source.text != new.source.text);
+    let mut changes: Vec<Change> =
+        edited.map(|(_, document)| change(old, document.id, document.source.text.clone())).collect();
+    changes.sort_by(|a, b| a.path.cmp(&b.path));
+    changes
+}
+
+fn change(project: &Project, file: FileId, new: String) -> Change {
+    let source = &project.document(file).source;
+    Change { path: source.path.clone(), real_path: project.file(file).real_path.clone(), old: source.text.clone(), new }
+}
+
+pub struct Presenter<'a> {
+    evaluation: &'a Evaluation,
+    with_edits: bool,
+    secrets: OnceLock<Vec<Span>>,
+}
+
+impl<'a> Presenter<'a> {
+    pub fn new(evaluation: &'a Evaluation, settings: &Settings) -> Self {
+        Self { evaluation, with_edits: settings.with_edits, secrets: OnceLock::new() }
+    }
+
+    pub fn finding(&self, found: &Found, verdict: &Verdict) -> result::Finding {
+        let (project, finding) = (&self.evaluation.project, &found.finding);
+        let environments =
+            found.environments.iter().map(|index| &project.environments()[*index].name).filter(|name| !name.is_empty());
+        let dropped = match &verdict.dropped {
+            Some(Dropped::OutsidePaths) => {
+                Some("a fix would have to write to a file outside the given paths".to_owned())
+            }
+            Some(Dropped::Harmful(harm)) if verdict.options.is_empty() && found.cause.is_none() => {
+                Some(format!("the fix was dropped: {harm}"))
+            }
+            _ => None,
+        };
+        let fixes = verdict.options.iter().map(|option| {
+            let fix = &finding.fixes[option.fix];
+            let edits =
+                if self.with_edits && !found.is_secret { self.edits(fix).unwrap_or_default() } else { Vec::new() };
+            result::Fix { title: fix.title.clone(), safety: option.safety, risk: option.risk.clone(), edits }
+        });
+        result::Finding {
+            rule: found.rule.name.to_string(),
+            severity: found.rule.group.into(),
+            message: finding.message.clone(),
+            location: self.location(finding.span, &finding.label),
+            related: finding
+                .related
+                .iter()
+                .filter(|(span, _)| span.file != FileId::DETACHED)
+                .map(|(span, label)| self.location(*span, label))
+                .collect(),
+            notes: finding.notes.iter().cloned().chain(dropped).collect(),
+            environments: environments.cloned().collect(),
+            fixes: fixes.collect(),
+            skipped: None,
+        }
+    }
+
+    pub fn preview(&self, fix: &Fix) -> Vec<Change> {
+        let project = &self.evaluation.project;
+        let texts = apply(project, &fix.edits).map(|applied| applied.texts).unwrap_or_default();
+        texts.into_iter().map(|(file, text)| change(project, file, text)).collect()
+    }
+
+    /// The fix as it would be written, layout included. `None` if that would show a secret.
+    fn edits(&self, fix: &Fix) -> Option<Vec<Edit>> {
+        let project = &self.evaluation.project;
+        let mut edits = Vec::new();
+        for (file, new) in apply(project, &fix.edits)?.texts {
+            let source = &project.document(file).source;
+            let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
+                (source.text.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
+            for op in TextDiff::from_slices(&old_lines, &new_lines)
+                .ops()
+                .iter()
+                .filter(|op| !matches!(op, DiffOp::Equal { .. }))
+            {
+                let (was, now) = (old_lines[op.old_range()].concat(), new_lines[op.new_range()].concat());
+                let same = |pairs: &mut dyn Iterator<Item = (char, char)>| {
+                    pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>()
+                };
+                let head = same(&mut was.chars().zip(now.chars()));
+                let tail = same(&mut was[head..].chars().rev().zip(now[head..].chars().rev()));
+                let start = source.line_range(op.old_range().start + 1).start;
+                let span = Span::new(file, start + head..start + was.len() - tail);
+                if self.secrets_in(span).next().is_some() {
+                    return None;
+                }
+                let text = now[head..now.len() - tail].to_owned();
+                edits.push(Edit {
+                    path: source.path.clone(),
+                    start: source.position(span.start),
+                    end: source.position(span.end),
+                    text,
+                });
+            }
+        }
+        Some(edits)
+    }
+
+    fn location(&self, span: Span, label: &str) -> Location {
+        let source = &self.evaluation.project.document(span.file).source;
+        let (start, end) = (source.position(span.start), source.position(span.end));
+        let at = span.start as usize;
+        let from =
+            source.text.ceil_char_boundary(source.line_range(start.line).start.max(at.saturating_sub(EXCERPT_REACH)));
+        let last = if end.line - start.line < EXCERPT_LINES { end.line } else { start.line };
+        let to = source.text.floor_char_boundary(source.line_range(last).end.min(at + EXCERPT_REACH));
+        let mut text = source.text[from..to.max(from)].trim_end_matches(['\r', '\n']).to_owned();
+        for secret in self.secrets_in(Span::new(span.file, from..from + text.len())) {
+            let range = (secret.start as usize).saturating_sub(from)..(secret.end as usize - from).min(text.len());
+            let stars: String =
+                text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { '*' }).collect();
+            text.replace_range(range, &stars);
+        }
+        let marked = (at - from).min(text.len())..(span.end as usize - from).min(text.len());
+        Location { path: source.path.clone(), start, end, label: label.to_owned(), excerpt: Excerpt { text, marked } }
+    }
+
+    fn secrets_in(&self, span: Span) -> impl Iterator<Item = &Span> {
+        let all = self.secrets.get_or_init(|| secret_spans(self.evaluation));
+        all[all.partition_point(|secret| (secret.file, secret.end) <= (span.file, span.start))..]
+            .iter()
+            .take_while(move |secret| secret.overlaps(span))
+    }
+}

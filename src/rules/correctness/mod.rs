@@ -1,0 +1,7 @@
+//! Code that Terraform or the service refuses.
+
+use super::Rule;
+
+pub fn rules() -> Vec<Rule> {
+    Vec::new()
+}

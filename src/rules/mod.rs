@@ -1,0 +1,35 @@
+//! The rule API and the built-in rules. Knows nothing of the disk or of output.
+
+mod context;
+mod correctness;
+mod incident;
+mod rule;
+mod set;
+mod spelling;
+
+use std::sync::{Arc, LazyLock};
+
+pub use context::Cx;
+pub use incident::{FaultId, Incident, incidents};
+pub use rule::{Check, Docs, Finding, Group, Rule, Standing};
+pub use set::{RuleSet, UnknownRule};
+pub use spelling::nearest;
+
+use crate::eval::NullFreeMap;
+
+pub const SYNTAX_ERROR: &str = "syntax-error";
+pub const LIMIT_REACHED: &str = "limit-reached";
+pub const UNUSED_SUPPRESSION: &str = "unused-suppression";
+
+/// Every built-in rule. Faults are offered to them in this order.
+pub fn built_in() -> &'static RuleSet {
+    static RULES: LazyLock<RuleSet> =
+        LazyLock::new(|| [correctness::rules(), engine_rules::rules()].into_iter().flatten().map(Arc::new).collect());
+    &RULES
+}
+
+mod engine_rules;
+
+pub fn null_free_maps() -> &'static [NullFreeMap] {
+    &[]
+}
