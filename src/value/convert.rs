@@ -1,6 +1,7 @@
 //! Conversion of a value to a type, with an account of all that does not fit.
 
-use super::{Entry, Field, Kind, Name, Type, Value, unify};
+use super::fit::{common_element, fit};
+use super::{Entry, Field, Kind, Name, Truth, Type, Value, unify};
 use crate::source::exact_number;
 
 /// A step from a value to one of its parts.
@@ -77,10 +78,8 @@ impl Converter {
             (Kind::Null(_), Type::Unknown | Type::Sequence(_) | Type::Mapping(_)) => Some(Value::null(ty.clone())),
             (_, Type::Unknown) => Some(Value::UNKNOWN),
             (_, Type::Sequence(_) | Type::Mapping(_)) => Some(Value::unknown(ty.clone())),
-            (Kind::Null(from), _) => {
-                self.type_only(from, ty).map(|found| Value::null(if *from == Type::Any { ty.clone() } else { found }))
-            }
-            (Kind::Unknown(from), _) => self.type_only(from, ty).map(Value::unknown),
+            (Kind::Null(from), _) => fit(from, ty).map(Value::null),
+            (Kind::Unknown(from), _) => fit(from, ty).map(|ty| Value::unknown(ty.opened())),
             (Kind::Number(_) | Kind::Bool(_), Type::String) => value.to_text().map(Value::string),
             (Kind::String(text), Type::Number) => parse_number(text),
             (Kind::String(text), Type::Bool) => match text.as_str() {
@@ -99,8 +98,10 @@ impl Converter {
                 let pairs = items.iter().zip(types.iter()).enumerate();
                 Some(Value::tuple(pairs.map(|(index, (item, ty))| self.within(Step::Index(index), item, ty)).collect()))
             }
-            // Defaults are applied first, which turns a list into a tuple.
-            (Kind::List(_) | Kind::Set(_), Type::Tuple(_)) if self.is_declared => Some(Value::unknown(ty.opened())),
+            // Where defaults leave the elements with different types, a list becomes a tuple on the way.
+            (Kind::List(_) | Kind::Set(_), Type::Tuple(_)) if self.is_declared && ty.has_defaults() => {
+                Some(Value::unknown(ty.opened()))
+            }
             (Kind::Object(_) | Kind::Map(_) | Kind::Partial(_), Type::Object(fields)) => {
                 Some(self.object(value, ty, fields))
             }
@@ -125,26 +126,24 @@ impl Converter {
         let errors = self.errors.len();
         let step =
             |index: usize| value.entries().map_or(Step::Index(index), |entries| Step::Key(entries[index].0.clone()));
-        let mut members: Vec<Value> =
+        let members: Vec<Value> =
             value.members().enumerate().map(|(index, member)| self.within(step(index), member, element)).collect();
-        let mut element = element.clone();
         if self.errors.len() > errors {
             return Some(Value::UNKNOWN);
-        } else if members.is_empty() {
-            if let Type::List(from) | Type::Set(from) | Type::Map(from) = &value.ty() {
-                element = if **from == Type::Any { element } else { self.type_only(from, &element)? };
-            }
-        } else if element.has_any() {
-            let unified = unify(&members.iter().map(Value::ty).collect::<Vec<_>>());
-            let settled = unified.and_then(|unified| {
-                Some((members.iter().map(|member| convert(member, &unified)).collect::<Option<_>>()?, unified))
-            });
-            let Some(settled) = settled else {
-                self.note(MismatchKind::Mixed, value, ty);
-                return Some(Value::UNKNOWN);
-            };
-            (members, element) = settled;
         }
+        let settled = if members.is_empty() {
+            let fitted = fit(&value.ty(), ty)?.element();
+            // Only an `any` that is the whole element type is filled in.
+            Some((if *element == Type::Any { fitted } else { element.clone() }, members))
+        } else if element.has_any() || *element == Type::Unknown {
+            settle(value, members, ty, element)
+        } else {
+            Some((element.clone(), members))
+        };
+        let Some((element, members)) = settled else {
+            self.note(MismatchKind::Mixed, value, ty);
+            return Some(Value::UNKNOWN);
+        };
         Some(match (ty, value.entries()) {
             (_, Some(entries)) => {
                 Value::map(element, entries.iter().map(|entry| entry.0.clone()).zip(members).collect())
@@ -185,45 +184,48 @@ impl Converter {
         }
     }
 
-    /// The type that some value of type `from` converts to; `None` where no value can.
-    fn type_only(&self, from: &Type, to: &Type) -> Option<Type> {
-        let all_fit = |element: &Type| from.parts().all(|part| self.type_only(part, element).is_some());
-        let fits = match (from, to) {
-            (_, Type::Any) => return Some(from.clone()),
-            (Type::List(from) | Type::Set(from), Type::List(element) | Type::Set(element))
-            | (Type::Map(from), Type::Map(element)) => {
-                let element = self.type_only(from, element)?;
-                return to.map_parts(|_| element.clone());
-            }
-            (Type::Unknown | Type::Any, _) | (_, Type::Unknown) => true,
-            (Type::Bool, Type::Number) | (Type::Number, Type::Bool) => false,
-            // These may be empty, and an empty tuple or object converts whatever its elements would have been.
-            (Type::Sequence(_), Type::List(_) | Type::Set(_) | Type::Tuple(_))
-            | (Type::Mapping(_), Type::Map(_) | Type::Object(_)) => true,
-            (Type::Tuple(_), Type::List(element) | Type::Set(element)) | (Type::Object(_), Type::Map(element)) => {
-                all_fit(element)
-            }
-            (Type::Tuple(a), Type::Tuple(b)) => {
-                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| self.type_only(a, b).is_some())
-            }
-            (Type::Object(_), Type::Object(fields)) => fields.iter().all(|field| match from.field(&field.name) {
-                Some(given) => self.type_only(&given.ty, &field.ty).is_some(),
-                None => field.optional.is_some(),
-            }),
-            (Type::Map(element), Type::Object(fields)) => {
-                fields.iter().all(|field| field.optional.is_some() || self.type_only(element, &field.ty).is_some())
-            }
-            _ => from.shape() == to.shape(),
-        };
-        fits.then(|| to.opened())
-    }
-
     fn note(&mut self, kind: MismatchKind, found: &Value, wanted: &Type) {
         let list = if matches!(kind, MismatchKind::Dropped(_)) { &mut self.dropped } else { &mut self.errors };
         if list.len() < MAX_MISMATCHES {
             list.push(Mismatch { kind, path: self.path.clone(), found: found.clone(), wanted: wanted.clone() });
         }
     }
+}
+
+/// Gives the members of `source`, each converted to `element` already, the one type that a collection needs.
+fn settle(source: &Value, mut members: Vec<Value>, ty: &Type, element: &Type) -> Option<(Type, Vec<Value>)> {
+    let types = |members: &[Value]| members.iter().map(Value::ty).collect::<Vec<_>>();
+    let convert_all = |members: &[Value], ty: &Type| members.iter().map(|it| convert(it, ty)).collect::<Option<_>>();
+    let is_structure = matches!(source.kind, Kind::Tuple(_) | Kind::Object(_));
+    let mut element = element.clone();
+    if element == Type::Any && is_structure {
+        element = common_element(&types(&members), source.entries().is_none())?;
+        members = convert_all(&members, &element)?;
+    }
+    // An `any` deeper down is unified too, but neither in a set nor among the tuples of a map.
+    let is_unified = match ty {
+        Type::List(_) => is_structure,
+        Type::Map(_) => !matches!(element, Type::Any | Type::Tuple(_)),
+        _ => false,
+    };
+    if is_unified && element.has_any() {
+        members = convert_all(&members, &unify(&types(&members))?)?;
+    }
+    let mut types = types(&members);
+    types.retain(|ty| *ty != Type::Any);
+    if types.contains(&Type::String) && types.contains(&Type::Unknown) {
+        // Nothing but a string can stand beside a string.
+        let given: Vec<Value> = source.members().cloned().collect();
+        return Some((Type::String, convert_all(&given, &Type::String)?));
+    }
+    if types.iter().any(|ty| ty.same(&types[0]) == Truth::No) {
+        return None;
+    }
+    let element = if types.is_empty() { Type::Any } else { Type::common(types) };
+    for member in members.iter_mut().filter(|member| matches!(member.kind, Kind::Null(Type::Any))) {
+        member.kind = Kind::Null(element.clone());
+    }
+    Some((element, members))
 }
 
 fn parse_number(text: &str) -> Option<Value> {

@@ -3,6 +3,7 @@
 mod compare;
 mod convert;
 mod display;
+mod fit;
 mod truth;
 mod types;
 mod unify;

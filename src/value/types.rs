@@ -51,6 +51,10 @@ impl Field {
     pub fn new(name: Name, ty: Type) -> Self {
         Self { name, ty, optional: None }
     }
+
+    pub fn default(&self) -> Option<&Value> {
+        self.optional.as_ref()?.default.as_ref()
+    }
 }
 
 /// What a type is at its top level, with the exact and the vague forms taken together.
@@ -156,6 +160,12 @@ impl Type {
 
     pub fn has_any(&self) -> bool {
         matches!(self, Self::Any) || self.parts().any(Self::has_any)
+    }
+
+    /// Whether an `optional()` at any depth has a default.
+    pub fn has_defaults(&self) -> bool {
+        matches!(self, Self::Object(fields) if fields.iter().any(|field| field.default().is_some()))
+            || self.parts().any(Self::has_defaults)
     }
 
     /// What a declaration tells about a value that is not known: each `any` could be anything.

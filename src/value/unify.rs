@@ -1,75 +1,154 @@
 //! The one type that several values convert to: for `?:`, `tolist`, `map(any)` and the like.
 
+use std::mem::discriminant;
+
+use super::fit::fit;
 use super::{Field, Shape, Type};
 
 /// `None` where the engine surely finds no such type. Parts that cannot be told are [`Type::Unknown`].
+///
+/// [`Type::Any`] in the result means that an untyped null took the place, and that values there stay as they are.
 pub fn unify(types: &[Type]) -> Option<Type> {
     let first = types.first()?;
-    if types.iter().all(|ty| ty == first) && first.is_exact() {
+    if types.len() == 1 || (types.iter().all(|ty| ty == first) && first.is_exact()) {
         return Some(first.clone());
     }
-    let shapes = || types.iter().map(Type::shape).filter(|shape| *shape != Shape::Unknown);
-    let has = |wanted: &Type| types.contains(wanted);
-    if has(&Type::Unknown) || has(&Type::Any) {
-        // A string takes in every primitive; beside anything else, an untyped value leaves the result open.
-        let is_text = has(&Type::String) && shapes().all(|shape| shape == Shape::Primitive);
-        let mut typed = types.iter().filter(|ty| **ty != Type::Any);
-        let only = typed.next().filter(|only| only.shape() == Shape::Primitive && typed.all(|ty| ty == *only));
-        return Some(if is_text { Type::String } else { only.cloned().unwrap_or(Type::Unknown) });
+    let all = |shapes: &[Shape]| types.iter().all(|ty| shapes.contains(&ty.shape()));
+    if all(&[Shape::Primitive, Shape::Unknown]) {
+        unify_primitives(types)
+    } else if types.contains(&Type::Unknown) {
+        Some(Type::Unknown)
+    } else if types.contains(&Type::Any) {
+        unify_beside_null(types)
+    } else if all(&[Shape::Mapping]) {
+        unify_containers(types, Type::map, Type::mapping)
+    } else if all(&[Shape::Sequence]) {
+        unify_containers(types, Type::list, Type::sequence)
+    } else if all(&[Shape::Set]) {
+        unify_parts(types, Type::set)
+    } else if all(&[Shape::Sequence, Shape::Set]) {
+        unify_beside_set(types)
+    } else {
+        None
     }
-    if shapes().all(|shape| shape == Shape::Primitive) {
-        return has(&Type::String).then_some(Type::String);
-    }
-    if shapes().all(|shape| shape == Shape::Mapping) {
-        return unify_mappings(types);
-    }
-    shapes().all(|shape| matches!(shape, Shape::Sequence | Shape::Set)).then(|| unify_sequences(types))?
 }
 
-fn unify_mappings(types: &[Type]) -> Option<Type> {
-    if types.iter().any(|ty| matches!(ty, Type::Mapping(_))) {
-        return Some(Type::mapping(Type::Unknown));
+fn unify_primitives(types: &[Type]) -> Option<Type> {
+    let has = |wanted: Type| types.contains(&wanted);
+    if has(Type::Unknown) {
+        // Of two open types, one may be a list and the other an untyped null that lets it pass.
+        let open = types.iter().filter(|ty| ty.shape() == Shape::Unknown).count();
+        return Some(if has(Type::String) && open == 1 { Type::String } else { Type::Unknown });
     }
-    if let Type::Object(fields) = &types[0] {
-        let names = || fields.iter().map(|field| &field.name);
-        if types.iter().all(|ty| matches!(ty, Type::Object(other) if other.iter().map(|field| &field.name).eq(names())))
-        {
-            let fields = names().zip(unify_columns(types)?).map(|(name, ty)| Field::new(name.clone(), ty));
-            return Some(Type::Object(fields.collect()));
+    match (has(Type::String), has(Type::Number), has(Type::Bool)) {
+        (true, _, _) => Some(Type::String),
+        (false, true, false) => Some(Type::Number),
+        (false, false, true) => Some(Type::Bool),
+        _ => has(Type::Any).then_some(Type::Any),
+    }
+}
+
+fn unify_beside_null(types: &[Type]) -> Option<Type> {
+    let typed = || types.iter().filter(|ty| **ty != Type::Any);
+    let first = typed().next()?;
+    let has = |test: fn(&Type) -> bool| types.iter().any(test);
+    if has(|ty| matches!(ty, Type::Object(_))) && has(|ty| matches!(ty, Type::Tuple(_))) {
+        return None;
+    }
+    let is_one_kind = typed().all(|ty| discriminant(ty) == discriminant(first)) && !has(is_vague);
+    Some(if is_one_kind { Type::Any } else { Type::Unknown })
+}
+
+fn is_vague(ty: &Type) -> bool {
+    matches!(ty, Type::Sequence(_) | Type::Mapping(_))
+}
+
+fn is_structure(ty: &Type) -> bool {
+    matches!(ty, Type::Tuple(_) | Type::Object(_))
+}
+
+/// Unifies lists and tuples, or maps and objects.
+fn unify_containers(types: &[Type], collection: fn(Type) -> Type, vague: fn(Type) -> Type) -> Option<Type> {
+    if types.iter().any(is_vague) {
+        // What all the elements have in common survives, whichever of them meet.
+        return Some(vague(Type::common(types.iter().flat_map(Type::parts).cloned())));
+    }
+    let (structures, mut collections): (Vec<Type>, Vec<Type>) = types.iter().cloned().partition(is_structure);
+    if collections.is_empty() && types.iter().all(|ty| has_same_layout(ty, &types[0])) {
+        return unify_columns(types);
+    }
+    if collections.is_empty() || structures.is_empty() {
+        return unify_parts(types, collection);
+    }
+    // The structures first become one collection. Failing that, one of the given types has to do for all.
+    let has_parts = structures.iter().any(|ty| ty.parts().next().is_some());
+    let is_settled = !has_parts || types.iter().all(Type::is_exact);
+    let given = collections.clone();
+    let widened = unify_parts(&structures, collection).and_then(|structures| {
+        collections.push(structures);
+        unify(&collections)
+    });
+    match widened {
+        Some(widened) if is_settled || given.iter().all(|ty| *ty == widened) => Some(widened),
+        Some(_) => Some(vague(Type::Unknown)),
+        None => choose(types),
+    }
+}
+
+fn unify_beside_set(types: &[Type]) -> Option<Type> {
+    if types.iter().any(is_vague) { Some(Type::Unknown) } else { choose(types) }
+}
+
+/// One of the types themselves that all the others convert to, even if that narrows strings to numbers.
+fn choose(types: &[Type]) -> Option<Type> {
+    let mut distinct: Vec<&Type> = Vec::new();
+    for ty in types {
+        if distinct.len() > MAX_CANDIDATES {
+            return Some(Type::Unknown);
+        } else if !ty.is_exact() || !distinct.contains(&ty) {
+            distinct.push(ty);
         }
     }
-    unify_parts(types).map(Type::map)
+    let rank = |ty: &Type| (is_structure(ty), ty.shape() == Shape::Set);
+    let mut candidates = distinct.clone();
+    candidates.retain(|to| distinct.iter().all(|from| fit(from, to).is_some()));
+    let best = candidates.iter().map(|ty| rank(ty)).min()?;
+    let rivals: Vec<&Type> = candidates.iter().copied().filter(|ty| rank(ty) == best).collect();
+    let is_settled = distinct.iter().all(|ty| ty.is_exact())
+        || distinct.iter().filter(|ty| ty.parts().next().is_some()).count() == 1
+        || (candidates.len() == 1 && rivals[0].is_exact());
+    Some(if rivals.len() == 1 && is_settled { rivals[0].clone() } else { Type::Unknown })
 }
 
-fn unify_sequences(types: &[Type]) -> Option<Type> {
-    let any = |test: fn(&Type) -> bool| types.iter().any(test);
-    if any(|ty| matches!(ty, Type::Sequence(_))) {
-        return Some(if any(|ty| matches!(ty, Type::Set(_))) { Type::Unknown } else { Type::sequence(Type::Unknown) });
+/// Choosing compares every type with every other.
+const MAX_CANDIDATES: usize = 32;
+
+fn has_same_layout(a: &Type, b: &Type) -> bool {
+    match (a, b) {
+        (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len(),
+        (Type::Object(a), Type::Object(b)) => a.iter().map(|field| &field.name).eq(b.iter().map(|field| &field.name)),
+        _ => false,
     }
-    if let Type::Tuple(first) = &types[0]
-        && types.iter().all(|ty| matches!(ty, Type::Tuple(other) if other.len() == first.len()))
-    {
-        return unify_columns(types).map(|elements| Type::Tuple(elements.into()));
-    }
-    let is_set = any(|ty| matches!(ty, Type::Set(_))) && !any(|ty| matches!(ty, Type::List(_)));
-    let element = unify_parts(types);
-    if is_set && any(|ty| matches!(ty, Type::Tuple(_))) {
-        // Tuples convert to one of the sets as it is; they do not widen its elements.
-        let sets: Vec<Type> = types.iter().filter(|ty| matches!(ty, Type::Set(_))).cloned().collect();
-        return unify(&sets).map(|set| if element.is_some() && !set.has_any() { set } else { Type::Unknown });
-    }
-    element.map(if is_set { Type::set } else { Type::list })
 }
 
 /// Unifies the first parts of all the types, then the second parts, and so on.
-fn unify_columns(types: &[Type]) -> Option<Vec<Type>> {
+fn unify_columns(types: &[Type]) -> Option<Type> {
     let mut rows: Vec<_> = types.iter().map(Type::parts).collect();
-    let columns = types[0].parts().map(|_| rows.iter_mut().filter_map(Iterator::next).cloned().collect::<Vec<_>>());
-    columns.map(|column| unify(&column)).collect()
+    let mut next_column = || unify(&rows.iter_mut().filter_map(Iterator::next).cloned().collect::<Vec<_>>());
+    Some(match &types[0] {
+        Type::Object(fields) => {
+            let fields = fields.iter().map(|field| Some(Field::new(field.name.clone(), next_column()?)));
+            Type::Object(fields.collect::<Option<_>>()?)
+        }
+        tuple => Type::Tuple(tuple.parts().map(|_| next_column()).collect::<Option<_>>()?),
+    })
 }
 
-fn unify_parts(types: &[Type]) -> Option<Type> {
+/// Unifies all the parts of all the types, as the elements of one collection.
+fn unify_parts(types: &[Type], collection: fn(Type) -> Type) -> Option<Type> {
     let mut parts: Vec<Type> = types.iter().flat_map(Type::parts).cloned().collect();
     parts.dedup_by(|a, b| a == b && a.is_exact());
-    unify(&parts)
+    let element = unify(&parts)?;
+    let is_open = element == Type::Any;
+    Some(collection(element)).filter(|unified| !is_open || types.iter().all(|ty| fit(ty, unified).is_some()))
 }
