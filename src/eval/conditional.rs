@@ -6,42 +6,99 @@ use super::marks::Reach;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Kind, Type, Value, convert, unify};
 
+/// One result of a conditional.
+struct Branch {
+    value: Value,
+    failure: Failure,
+}
+
+/// Whether a result that is not surely taken fails, which changes the type that it gives.
+#[derive(Clone, Copy, PartialEq)]
+enum Failure {
+    /// It does not, or it has the same type either way.
+    Harmless,
+    Possible,
+    /// A failed lookup or call has no type, so the other result is not converted.
+    Untyped,
+    /// It fails somewhere inside, and what type the engine makes of the rest is not certain.
+    Partial,
+}
+
 impl Machine<'_> {
     pub fn conditional(&mut self, expr: &Expr, [condition, then, otherwise]: &[Expr; 3]) -> Value {
         let taken = self.bool_operand(condition);
-        let mut result = |branch: &Expr, when: bool| match taken {
-            Some(taken) if taken == when => (self.eval(branch), false),
-            Some(_) => self.aside(Reach::Never, |machine| machine.eval(branch)),
-            None => self.aside(Reach::Maybe, |machine| machine.eval(branch)),
-        };
-        let ((a, a_failed), (b, b_failed)) = (result(then, true), result(otherwise, false));
-        let chosen = taken.map(|taken| if taken { &a } else { &b });
-        let is_untyped_null = |value: &Value| matches!(value.kind, Kind::Null(Type::Any));
-        let ty = if is_untyped_null(&a) {
-            b.ty()
-        } else if is_untyped_null(&b) {
-            a.ty()
-        } else if let Some(chosen) = chosen
-            && ((a_failed && has_no_type_on_failure(then)) || (b_failed && has_no_type_on_failure(otherwise)))
-        {
-            return chosen.clone();
-        } else if a_failed || b_failed {
-            unify(&[a.ty(), b.ty()]).unwrap_or(Type::Unknown)
-        } else {
-            match unify(&[a.ty(), b.ty()]) {
-                Some(ty) => ty,
-                None => return self.fail(Problem::Inconsistent(b), expr.span, then.span, &a),
-            }
-        };
-        match chosen {
-            Some(chosen) if is_untyped_null(&a) != is_untyped_null(&b) && !is_untyped_null(chosen) => chosen.clone(),
-            Some(chosen) => convert(chosen, &ty).unwrap_or(Value::UNKNOWN),
-            None => Value::unknown(ty.opened()),
+        let a = self.branch(then, taken);
+        let b = self.branch(otherwise, taken.map(|taken| !taken));
+        let (chosen, other) = if taken == Some(false) { (&b, &a) } else { (&a, &b) };
+        let has = |failure: Failure| a.failure == failure || b.failure == failure;
+        if taken.is_some() && (other.failure == Failure::Untyped || is_untyped_null(&other.value)) {
+            return chosen.value.clone();
         }
+        let ty = if is_untyped_null(&a.value) {
+            b.value.ty()
+        } else if is_untyped_null(&b.value) {
+            a.value.ty()
+        } else if let Some(ty) = unify(&[a.value.ty(), b.value.ty()]) {
+            self.doubt_if(!ty.is_exact() || !other.value.ty().is_exact() || has(Failure::Partial));
+            ty
+        } else if has(Failure::Partial) || (has(Failure::Possible) && !self.is_open()) {
+            // In the open context the types decide, as they do for `validate`.
+            return Value::UNKNOWN;
+        } else {
+            return self.fail(Problem::Inconsistent(b.value), expr.span, then.span, &a.value);
+        };
+        let may_lose_type = |branch: &Branch| matches!(branch.failure, Failure::Possible | Failure::Partial);
+        let result = match taken {
+            Some(_) if is_untyped_null(&chosen.value) => {
+                return Value::null(if may_lose_type(other) { Type::Unknown } else { ty }).at(chosen.value.origin);
+            }
+            Some(_) if is_ragged(&chosen.value, &other.value, &ty) => Value::UNKNOWN,
+            Some(_) => convert(&chosen.value, &ty).unwrap_or(Value::UNKNOWN),
+            None => Value::unknown(ty.opened()),
+        };
+        // Where one result may lose its type, the other may come through as it is.
+        let unconverted = [(&a, &b), (&b, &a)].into_iter().filter(|(_, other)| may_lose_type(other));
+        let types = unconverted.map(|(branch, _)| branch.value.ty()).filter(|ty| *ty != Type::Any);
+        match Type::common(types.chain([result.ty()])) {
+            ty if ty == result.ty() => result,
+            ty => Value::unknown(ty.opened()),
+        }
+    }
+
+    fn branch(&mut self, expr: &Expr, is_taken: Option<bool>) -> Branch {
+        let reach = match is_taken {
+            Some(true) => return Branch { value: self.eval(expr), failure: Failure::Harmless },
+            Some(false) => Reach::Never,
+            None => Reach::Maybe,
+        };
+        let before = self.frame.doubts;
+        let ((value, doubts), failed) = self.aside(reach, |machine| (machine.eval(expr), machine.frame.doubts));
+        let failure = match &expr.bare().kind {
+            ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Template(_) => Failure::Harmless,
+            ExprKind::Call(_) if failed => Failure::Untyped,
+            ExprKind::Attr(..) | ExprKind::Index(..) if failed && value.is_unknown() && value.ty() == Type::Unknown => {
+                Failure::Untyped
+            }
+            // The failed members of a literal are unknown already.
+            ExprKind::Tuple(_) | ExprKind::Object(_) if failed && !value.is_unknown() => Failure::Harmless,
+            _ if failed => Failure::Partial,
+            ExprKind::Call(_) if value.is_unknown() => Failure::Possible,
+            // A plain reference to an unknown value is one doubt, and cannot fail.
+            _ if value.is_unknown() && doubts.wrapping_sub(before) > 1 => Failure::Possible,
+            _ => Failure::Harmless,
+        };
+        Branch { value, failure }
     }
 }
 
-/// A failed lookup or call has no type, so the other result is not converted.
-fn has_no_type_on_failure(expr: &Expr) -> bool {
-    matches!(expr.bare().kind, ExprKind::Attr(..) | ExprKind::Index(..) | ExprKind::Call(_))
+/// Beside a collection with no element type, the engine fails on some tuples and objects that it could convert.
+fn is_ragged(chosen: &Value, other: &Value, ty: &Type) -> bool {
+    matches!((&chosen.kind, other.ty()), (Kind::Tuple(_), Type::List(_)) | (Kind::Object(_), Type::Map(_)))
+        && ty.has_any()
+        && !chosen.ty().element().is_exact()
+        && chosen.members().next().is_some()
+}
+
+fn is_untyped_null(value: &Value) -> bool {
+    matches!(value.kind, Kind::Null(Type::Any))
 }

@@ -80,7 +80,7 @@ impl Machine<'_> {
         }
     }
 
-    fn written_type(&mut self, written: &Expr) -> Type {
+    pub(super) fn written_type(&mut self, written: &Expr) -> Type {
         let ty = match &written.kind {
             ExprKind::Paren(inner) => Some(self.written_type(inner)),
             ExprKind::Name(name) => match name.as_str() {

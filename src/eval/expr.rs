@@ -5,7 +5,7 @@ use super::machine::{MAX_WORK, Machine};
 use super::marks::Sample;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Item};
-use crate::value::{Type, Value, convert};
+use crate::value::{Kind, Type, Value, convert};
 
 impl Machine<'_> {
     pub fn eval(&mut self, expr: &Expr) -> Value {
@@ -43,7 +43,9 @@ impl Machine<'_> {
         if value.origin == Span::NOWHERE {
             value.origin = expr.span;
         }
-        self.frame.doubts = self.frame.doubts.wrapping_add(u32::from(value.is_unknown()));
+        // A list or map with unknown parts has been converted, and may not have been convertible.
+        let is_converted = matches!((&expr.kind, &value.kind), (ExprKind::Call(_), Kind::List(_) | Kind::Map(_)));
+        self.doubt_if(value.is_unknown() || (is_converted && !value.is_known()));
         if let Some(samples) = &mut self.samples {
             samples.entry(expr.span).or_default().push(Sample {
                 value: value.clone(),

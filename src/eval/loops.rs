@@ -89,7 +89,9 @@ impl Machine<'_> {
             (key, machine.eval(&for_.value))
         };
         let failures = self.frame.failures;
+        let mut is_empty = true;
         let is_known = self.iterate(&for_.head, |machine| {
+            is_empty = false;
             match for_.condition.as_ref().map_or(Some(true), |condition| machine.bool_operand(condition)) {
                 Some(true) => rows.push(row(machine)),
                 Some(false) => {}
@@ -99,6 +101,9 @@ impl Machine<'_> {
                 }
             }
         });
+        if let Some(condition) = for_.condition.as_ref().filter(|_| is_empty && self.frame.reach >= Reach::Caught) {
+            self.try_condition(&for_.head, condition);
+        }
         let is_certain = is_certain && is_known && failures == self.frame.failures;
         let element = || Type::common(rows.iter().map(|row| row.1.ty()));
         match &for_.key {
@@ -109,6 +114,15 @@ impl Machine<'_> {
             }
             Some(_) => Value::unknown(Type::mapping(if for_.groups { Type::sequence(element()) } else { element() })),
         }
+    }
+
+    /// The engine tries a filter once on unknown values, so a faulty one can fail over an empty collection.
+    fn try_condition(&mut self, head: &Loop, condition: &Expr) {
+        let depth = self.frame.scope.len();
+        self.frame.scope.extend(head.key.iter().chain([&head.value]).map(|name| (name.name.clone(), Value::UNKNOWN)));
+        let (_, failed) = self.aside(Reach::Never, |machine| machine.bool_operand(condition));
+        self.frame.scope.truncate(depth);
+        self.doubt_if(failed);
     }
 
     fn keyed(&mut self, expr: &Expr, key_expr: &Expr, groups: bool, rows: Vec<(Option<Name>, Value)>) -> Value {

@@ -69,6 +69,13 @@ impl Frame {
     }
 }
 
+/// How far evaluation had come, for [`Machine::retract`].
+pub struct Checkpoint {
+    faults: usize,
+    failures: u32,
+    marks: Marks,
+}
+
 pub struct Machine<'a> {
     /// Absent for constants, template files and lone expressions.
     pub home: Option<Home<'a>>,
@@ -143,6 +150,32 @@ impl<'a> Machine<'a> {
                 item: self.frame.item,
                 marks,
             });
+        }
+    }
+
+    /// Makes an enclosing `try` or `can` unsure of success.
+    pub fn doubt_if(&mut self, may_fail: bool) {
+        self.frame.doubts = self.frame.doubts.wrapping_add(u32::from(may_fail));
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { faults: self.faults.len(), failures: self.frame.failures, marks: self.frame.marks }
+    }
+
+    pub fn has_failed_since(&self, checkpoint: &Checkpoint) -> bool {
+        self.frame.failures != checkpoint.failures
+    }
+
+    /// Takes back the errors in `operand` since the checkpoint, which the engine turns out to hide.
+    pub fn retract(&mut self, checkpoint: &Checkpoint, operand: Span) {
+        let is_hidden =
+            |fault: &mut Fault| operand.contains(fault.site) && fault.problem.is_error() && !fault.problem.is_static();
+        for fault in self.faults.extract_if(checkpoint.faults.., is_hidden) {
+            self.reported.remove(&(fault.site, fault.problem.signature(), fault.marks.has(Marks::ASSUMED)));
+        }
+        self.frame.failures = checkpoint.failures;
+        if self.faults.len() == checkpoint.faults {
+            self.frame.marks = checkpoint.marks | self.frame.marks.only(Marks::SECRET | Marks::ASSUMED);
         }
     }
 

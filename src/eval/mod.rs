@@ -21,6 +21,8 @@ mod reference;
 mod repetition;
 mod resource;
 mod template;
+#[cfg(test)]
+mod tests;
 mod traversal;
 mod variable;
 

@@ -1,11 +1,11 @@
 //! Unary and binary operators.
 
-use super::fault::{Oddity, Role};
+use super::fault::{Oddity, Problem, Role};
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::source::exact_result;
 use crate::syntax::{BinaryOp, Expr, UnaryOp};
-use crate::value::{Truth, Type, Value};
+use crate::value::{Truth, Type, Value, convert};
 
 impl Machine<'_> {
     pub fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Value {
@@ -29,7 +29,8 @@ impl Machine<'_> {
             BinaryOp::Subtract => self.arithmetic(left, right, |a, b| a - b),
             BinaryOp::Multiply => self.arithmetic(left, right, |a, b| a * b),
             BinaryOp::Divide => self.arithmetic(left, right, |a, b| a / b),
-            BinaryOp::Modulo => self.arithmetic(left, right, |a, b| a % b),
+            // Adding zero drops the sign that the engines' remainder does not have.
+            BinaryOp::Modulo => self.arithmetic(left, right, |a, b| a % b + 0.0),
         }
     }
 
@@ -41,22 +42,51 @@ impl Machine<'_> {
         self.eval_as(expr, &Type::Number, Role::Number).as_number()
     }
 
-    /// Current engines hide the errors of an operand that does not matter, so `x == null || x.a` works.
+    /// Current engines hide the errors of an operand that does not matter, on either side, so both
+    /// `x == null || x.a` and `x.a || x == null` work. Its type still has to be right.
     fn logical(&mut self, decisive: bool, left: &Expr, right: &Expr) -> Value {
-        let first = self.bool_operand(left);
-        let second = match first {
-            Some(first) if first == decisive => {
-                if self.is_open() {
-                    self.aside(Reach::Never, |machine| machine.eval(right));
-                }
-                return Value::bool(decisive);
-            }
-            Some(_) => self.bool_operand(right),
-            None => {
-                self.aside(Reach::Maybe, |machine| machine.bool_operand(right)).0.filter(|second| *second == decisive)
-            }
+        let before = self.checkpoint();
+        let a = self.eval(left);
+        let left_failed = self.has_failed_since(&before);
+        let Ok(first) = self.logical_operand(left, &a) else { return Value::unknown(Type::Bool) };
+        let (b, right_failed) = match first {
+            Some(first) if first == decisive => self.aside(Reach::Never, |machine| machine.eval(right)),
+            Some(_) if !left_failed => (self.eval(right), false),
+            _ => self.aside(Reach::Maybe, |machine| machine.eval(right)),
         };
-        second.map_or(Value::unknown(Type::Bool), Value::bool)
+        // An operand that fails has no type left to be wrong.
+        let is_typed = !right_failed && (!b.is_unknown() || self.is_open() || first == Some(!decisive));
+        self.doubt_if(!is_typed && b.ty() != Type::Bool && !(right_failed && b.is_unknown()));
+        let Ok(second) = (if is_typed { self.logical_operand(right, &b) } else { Ok(None) }) else {
+            return Value::unknown(Type::Bool);
+        };
+        // `validate` sees no variable's value, so there an unknown operand hides nothing.
+        let may_decide = second.map_or(!self.is_open(), |second| second == decisive);
+        if left_failed && first != Some(decisive) && !right_failed && may_decide {
+            self.retract(&before, left.span);
+        }
+        match (first, second) {
+            _ if first == Some(decisive) || second == Some(decisive) => Value::bool(decisive),
+            (Some(_), Some(_)) => match [(left, &a), (right, &b)].into_iter().find(|(_, value)| value.is_null()) {
+                Some((operand, null)) => {
+                    self.fail(Problem::Null(Role::Bool), operand.span, operand.span, null);
+                    Value::unknown(Type::Bool)
+                }
+                None => Value::bool(!decisive),
+            },
+            _ => Value::unknown(Type::Bool),
+        }
+    }
+
+    /// A null counts as false wherever that decides the result.
+    fn logical_operand(&mut self, expr: &Expr, value: &Value) -> Result<Option<bool>, ()> {
+        match convert(value, &Type::Bool) {
+            Some(converted) => Ok(converted.as_bool().or(converted.is_null().then_some(false))),
+            None => {
+                self.fail(Problem::WrongType(Role::Bool), expr.span, expr.span, value);
+                Err(())
+            }
+        }
     }
 
     fn equality(&mut self, expr: &Expr, left: &Expr, right: &Expr) -> Truth {

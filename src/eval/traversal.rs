@@ -74,8 +74,10 @@ impl Machine<'_> {
             machine.frame.element = element;
             machine.eval(&splat.each)
         };
-        let probe = |machine: &mut Self, reach, element: Type| {
-            machine.aside(reach, |machine| apply(machine, Value::unknown(element))).0.ty()
+        let probe = |machine: &mut Self, element: Type| {
+            let result = machine.aside(Reach::Each, |machine| apply(machine, Value::unknown(element.clone()))).0;
+            // An empty list may have no element type, and then the steps give none either.
+            if element == Type::Unknown { element } else { result.ty() }
         };
         let is_listed = matches!(source.shape(), Shape::Sequence | Shape::Set);
         match &source.kind {
@@ -83,15 +85,20 @@ impl Machine<'_> {
             Kind::Null(Type::Unknown) => Value::UNKNOWN,
             Kind::Null(_) => Value::tuple(Vec::new()),
             Kind::Unknown(Type::List(element) | Type::Set(element)) => {
-                Value::unknown(Type::list(probe(self, Reach::Each, element.opened())))
+                Value::unknown(Type::list(probe(self, element.opened())))
             }
-            Kind::Unknown(ty) => Value::unknown(Type::sequence(probe(
-                self,
-                Reach::Each,
-                if is_listed { ty.element() } else { ty.clone() },
-            ))),
+            Kind::Unknown(ty) => {
+                Value::unknown(Type::sequence(probe(self, if is_listed { ty.element() } else { ty.clone() })))
+            }
+            // With no element to try them on, the engine still checks the steps against the type.
             Kind::List(elements) | Kind::Set(elements) if elements.is_empty() => {
-                Value::list(probe(self, Reach::Never, source.ty().element()), Vec::new())
+                let (element, doubts) = (source.ty().element(), self.frame.doubts);
+                let result = apply(self, Value::unknown(element.clone())).ty();
+                let result = if element == Type::Any { Type::Any } else { result };
+                if element.is_exact() && result.is_exact() {
+                    self.frame.doubts = doubts;
+                }
+                Value::list(result, Vec::new())
             }
             Kind::List(elements) | Kind::Set(elements) => {
                 let results: Vec<Value> = elements.iter().map(|element| apply(self, element.clone())).collect();

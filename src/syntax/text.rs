@@ -68,7 +68,8 @@ pub fn dedent(pieces: &mut [Option<&mut String>]) {
         };
         let whole_lines = text.split_inclusive('\n').skip(usize::from(!at_line_start));
         common = whole_lines.filter_map(indent_of).fold(common, usize::min);
-        at_line_start = text.ends_with('\n');
+        // Indentation that a `~` has stripped leaves the next piece at the start of the line.
+        at_line_start = text.ends_with('\n') || (at_line_start && text.is_empty());
     }
     for (index, piece) in pieces.iter_mut().enumerate() {
         let Some(text) = piece else { continue };

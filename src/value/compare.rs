@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Kind, Shape, Truth, Value};
+use super::{Kind, Shape, Truth, Type, Value};
 
 impl Value {
     /// The language's `==`: no conversion, so a list never equals a tuple.
@@ -18,6 +18,12 @@ impl Value {
             (Kind::Bool(a), Kind::Bool(b)) => (a == b).into(),
             (Kind::Number(a), Kind::Number(b)) => (a == b).into(),
             (Kind::String(a), Kind::String(b)) => (a == b).into(),
+            // An unknown set may turn out empty, and then have no element type.
+            (Kind::Unknown(Type::Set(_)), _) | (_, Kind::Unknown(Type::Set(_)))
+                if self.shape() == other.shape() && [self, other].iter().all(|set| set.members().next().is_none()) =>
+            {
+                Truth::Unknown
+            }
             _ => Truth::all([self.ty().same(&other.ty()), self.members_match(other, Self::equals)]),
         }
     }
@@ -127,11 +133,20 @@ pub fn sort_as_set(elements: &mut Vec<Value>) {
     elements.dedup_by(|a, b| a.equals(b) == Truth::Yes);
 }
 
+/// A number in ten significant digits, with an exponent if it is very large or small.
+fn ten_digits(number: f64) -> String {
+    let rounded: f64 = format!("{number:.9e}").parse().unwrap_or(number);
+    match format!("{rounded:e}").split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>())) {
+        Some((digits, Ok(exponent))) if !(-4..10).contains(&exponent) => format!("{digits}e{exponent:+03}"),
+        _ => rounded.to_string(),
+    }
+}
+
 /// Collections in a set are ordered by a textual form of their content.
 fn write_sort_key(value: &Value, key: &mut String) {
     let (open, close) = match &value.kind {
         Kind::String(text) => return key.push_str(&format!("{:?}", text.as_str())),
-        Kind::Number(number) => return key.push_str(&number.to_string()),
+        Kind::Number(number) => return key.push_str(&ten_digits(*number)),
         Kind::Bool(value) => return key.push(if *value { 'T' } else { 'F' }),
         Kind::Null(_) | Kind::Unknown(_) | Kind::Partial(_) => return key.push('~'),
         Kind::Map(_) => ('{', '}'),

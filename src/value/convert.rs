@@ -102,6 +102,9 @@ impl Converter {
             (Kind::List(_) | Kind::Set(_), Type::Tuple(_)) if self.is_declared && ty.has_defaults() => {
                 Some(Value::unknown(ty.opened()))
             }
+            (Kind::Map(_), Type::Object(_)) if self.is_declared && is_retyped_by_defaults(value, ty) => {
+                Some(Value::unknown(ty.opened()))
+            }
             (Kind::Object(_) | Kind::Map(_) | Kind::Partial(_), Type::Object(fields)) => {
                 Some(self.object(value, ty, fields))
             }
@@ -171,8 +174,8 @@ impl Converter {
         match (given, default) {
             (None, _) if matches!(object.kind, Kind::Partial(_)) => Value::unknown(field.ty.opened()),
             (None | Some(Value { kind: Kind::Null(_), .. }), Some(default)) => default.clone(),
-            // It may turn out to be null, and then takes the default's type.
-            (Some(given), Some(_)) if given.is_unknown() && field.ty.has_any() => Value::unknown(field.ty.opened()),
+            // It may turn out to be null, and then gives way to the default whatever its type.
+            (Some(given), Some(_)) if given.is_unknown() => Value::unknown(field.ty.opened()).at(given.origin),
             (Some(given), _) => self.within(Step::Attribute(field.name.clone()), given, &field.ty),
             (None, None) => match optional {
                 Some(optional) => Value::null(field.ty.clone()).at(optional.span),
@@ -190,6 +193,13 @@ impl Converter {
             list.push(Mismatch { kind, path: self.path.clone(), found: found.clone(), wanted: wanted.clone() });
         }
     }
+}
+
+/// Defaults join a map before it is converted, and may turn its other values into strings. That shows
+/// under `any`, and for a number, which converts to a bool only by way of a string.
+fn is_retyped_by_defaults(map: &Value, ty: &Type) -> bool {
+    ty.has_defaults()
+        && (ty.has_any() || (map.ty().element() == Type::Number && ty.parts().any(|it| *it == Type::Bool)))
 }
 
 /// Gives the members of `source`, each converted to `element` already, the one type that a collection needs.

@@ -17,8 +17,13 @@ pub fn fit(from: &Type, to: &Type) -> Option<Type> {
             around(fit_parts(from, element)?)
         }
         // These may be empty, and an empty tuple or object converts whatever its elements would have been.
-        (Type::Sequence(from), Type::List(element) | Type::Set(element))
-        | (Type::Mapping(from), Type::Map(element)) => around(fit(from, element).unwrap_or_else(|| element.opened())),
+        // Its `any` then stays as it is, which only a vague type allows for. Sets have none, so the element
+        // type of an unknown set says nothing of an empty one.
+        (Type::Sequence(_), Type::List(element)) | (Type::Mapping(_), Type::Map(element)) if **element == Type::Any => {
+            Some(if from.element() == Type::Unknown { to.opened() } else { from.clone() })
+        }
+        (Type::Sequence(from), Type::Set(element)) if **element == Type::Any => Some(Type::Set(from.clone())),
+        (Type::Sequence(_), Type::List(_) | Type::Set(_)) | (Type::Mapping(_), Type::Map(_)) => Some(to.opened()),
         (Type::Sequence(_), Type::Tuple(_)) | (Type::Mapping(_), Type::Object(_)) => Some(to.opened()),
         (Type::Tuple(from), Type::Tuple(to)) if from.len() == to.len() => {
             Some(Type::Tuple(from.iter().zip(to.iter()).map(|(from, to)| fit(from, to)).collect::<Option<_>>()?))
@@ -51,7 +56,9 @@ pub fn common_element(types: &[Type], is_listed: bool) -> Option<Type> {
 }
 
 fn fit_field(from: &Type, field: &Field) -> Option<Type> {
-    let fitted = match (from, from.field(&field.name)) {
+    match (from, from.field(&field.name)) {
+        // A null of any type gives way to the default.
+        _ if field.default().is_some() => Some(field.ty.opened()),
         // The map may lack the key.
         (Type::Map(element), _) if field.optional.is_some() => {
             Some(fit(element, &field.ty).filter(|ty| *ty == field.ty).unwrap_or_else(|| field.ty.opened()))
@@ -59,6 +66,5 @@ fn fit_field(from: &Type, field: &Field) -> Option<Type> {
         (Type::Map(element), _) => fit(element, &field.ty),
         (_, Some(given)) => fit(&given.ty, &field.ty),
         (_, None) => field.optional.as_ref().map(|_| field.ty.clone()),
-    };
-    fitted.map(|ty| if field.default().is_some() { field.ty.opened() } else { ty })
+    }
 }

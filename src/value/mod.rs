@@ -109,9 +109,12 @@ impl Value {
         Kind::Number(value).into()
     }
 
-    /// A number, or an unknown one where tfmod cannot hold it exactly.
+    /// A number, or an unknown one where tfmod cannot hold it exactly. The engines' negative zero is unknown
+    /// too: it equals zero, yet stands beside it in a set.
     pub fn number_or_unknown(value: Option<f64>) -> Self {
-        value.map_or(Self::unknown(Type::Number), Self::number)
+        value
+            .filter(|number| *number != 0.0 || number.is_sign_positive())
+            .map_or(Self::unknown(Type::Number), Self::number)
     }
 
     pub fn string(text: impl Into<Name>) -> Self {

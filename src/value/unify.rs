@@ -56,7 +56,9 @@ fn unify_beside_null(types: &[Type]) -> Option<Type> {
         return None;
     }
     let is_one_kind = typed().all(|ty| discriminant(ty) == discriminant(first)) && !has(is_vague);
-    Some(if is_one_kind { Type::Any } else { Type::Unknown })
+    let is_listed = |ty: &Type| matches!(ty.shape(), Shape::Sequence | Shape::Set);
+    let are_unrelated = typed().any(|ty| ty.shape() != first.shape() && !(is_listed(ty) && is_listed(first)));
+    Some(if is_one_kind || are_unrelated { Type::Any } else { Type::Unknown })
 }
 
 fn is_vague(ty: &Type) -> bool {
@@ -89,7 +91,9 @@ fn unify_containers(types: &[Type], collection: fn(Type) -> Type, vague: fn(Type
         unify(&collections)
     });
     match widened {
-        Some(widened) if is_settled || given.iter().all(|ty| *ty == widened) => Some(widened),
+        Some(widened) if is_settled || (structures.len() == 1 && given.iter().all(|ty| *ty == widened)) => {
+            Some(widened)
+        }
         Some(_) => Some(vague(Type::Unknown)),
         None => choose(types),
     }

@@ -158,7 +158,7 @@ impl<'a> Verb<'a> {
         let has = |flag: char| self.flags.contains(flag);
         let size = number.abs() as u64;
         let digits = match (self.letter, self.precision) {
-            _ if has('#') || (has('-') && has('0')) || (number == 0.0 && number.is_sign_negative()) => return None,
+            _ if has('#') || (has('-') && has('0')) => return None,
             ('f', precision) => fixed_point(number.abs(), precision.unwrap_or(6))?,
             ('d', None) => size.to_string(),
             ('b', None) => format!("{size:b}"),

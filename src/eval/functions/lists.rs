@@ -68,7 +68,7 @@ fn concat(args: &[Value]) -> Outcome {
             return unknown(Type::sequence(as_they_are()));
         }
         match unify(&types) {
-            Some(ty) if ty.is_exact() => return Ok(concat_lists(args, &ty)),
+            Some(ty) if ty.is_exact() && types.iter().all(Type::is_exact) => return Ok(concat_lists(args, &ty)),
             Some(_) => return unknown(Type::sequence(as_they_are())),
             None => {}
         }

@@ -111,7 +111,7 @@ fn plain_scalar(text: &str) -> Value {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-    if is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) && text != "-0" {
+    if is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) {
         return Value::number_or_unknown(exact_number(text));
     }
     // Other bases, exponents, separators, dates and infinities each have rules of their own.
