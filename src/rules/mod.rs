@@ -3,6 +3,7 @@
 mod context;
 mod correctness;
 mod incident;
+mod repair;
 mod rule;
 mod set;
 mod spelling;

@@ -1,0 +1,167 @@
+//! Chooses the attributes that tell the objects of a list apart.
+
+use rustc_hash::FxHashSet;
+
+use crate::edit::attribute_step;
+use crate::value::{Name, Type, Value};
+
+/// The most attributes that are combined in search of a key.
+const MAX_CANDIDATES: usize = 8;
+
+/// An attribute, or several and how they are joined.
+#[derive(Clone, Debug)]
+pub struct Key {
+    pub attributes: Vec<Name>,
+    pub join: Join,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Join {
+    Separator(char),
+    /// `jsonencode([...])`, for parts that hold every separator.
+    Json,
+}
+
+impl Join {
+    /// The plainest way to join the parts of each row so that no two rows of one table collide.
+    pub fn for_tables(tables: &[Vec<Vec<Name>>]) -> Option<Self> {
+        let is_unique = |join: &Self| {
+            tables.iter().all(|rows| {
+                let mut seen = FxHashSet::default();
+                rows.iter().all(|row| seen.insert(join.text(row)))
+            })
+        };
+        ['-', '/', ':'].map(Self::Separator).into_iter().chain([Self::Json]).find(is_unique)
+    }
+
+    fn text(self, parts: &[Name]) -> String {
+        let parts: Vec<&str> = parts.iter().map(Name::as_str).collect();
+        match self {
+            Self::Separator(separator) => parts.join(&separator.to_string()),
+            Self::Json => format!("{parts:?}"),
+        }
+    }
+
+    /// The expression that joins these expressions.
+    pub fn code(self, parts: &[String]) -> String {
+        match (self, parts) {
+            (_, [only]) => only.clone(),
+            (Self::Json, _) => format!("jsonencode([{}])", parts.join(", ")),
+            (Self::Separator(separator), _) => {
+                // A part that is a template already is spliced in, not nested.
+                let piece = |part: &String| match crate::syntax::parse_expr(part).map(|expr| expr.kind) {
+                    Ok(crate::syntax::ExprKind::Template(_)) if part.starts_with('"') => {
+                        part[1..part.len() - 1].to_owned()
+                    }
+                    _ => format!("${{{part}}}"),
+                };
+                format!("\"{}\"", parts.iter().map(piece).collect::<Vec<_>>().join(&separator.to_string()))
+            }
+        }
+    }
+}
+
+impl Key {
+    /// A key that is known, and unique within each list. With no elements to go by, the `element` type's name attribute.
+    pub fn choose(lists: &[&Value], element: &Type) -> Option<Self> {
+        let candidates = candidates(lists, element);
+        if lists.iter().all(|list| list.members().next().is_none()) {
+            let name = candidates.into_iter().next().filter(|name| rank(name) < Rank::Other)?;
+            return Some(Self { attributes: vec![name], join: Join::Separator('-') });
+        }
+        let mut subsets: Vec<Vec<&Name>> = (1..1u32 << candidates.len())
+            .map(|bits| {
+                candidates.iter().enumerate().filter(|(at, _)| bits >> at & 1 == 1).map(|(_, name)| name).collect()
+            })
+            .collect();
+        // A name with a second part makes a steadier key than a setting that happens to differ today.
+        let is_text = |name: &Name| {
+            lists
+                .iter()
+                .flat_map(|list| list.members())
+                .all(|row| row.get(name).is_some_and(|value| value.as_str().is_some()))
+        };
+        subsets.sort_by_cached_key(|subset| {
+            let settings = subset
+                .iter()
+                .filter(|name| rank(name) == Rank::Other && !is_text(name) && !name.contains("port"))
+                .count();
+            (settings, subset.len() * 2 + usize::from(rank(subset[0]) == Rank::Other) * 3)
+        });
+        subsets.into_iter().find_map(|subset| {
+            let row =
+                |element: &Value| subset.iter().map(|name| element.get(name)?.to_text()).collect::<Option<Vec<_>>>();
+            let tables: Vec<Vec<_>> =
+                lists.iter().map(|list| list.members().map(row).collect()).collect::<Option<_>>()?;
+            Some(Self { join: Join::for_tables(&tables)?, attributes: subset.into_iter().cloned().collect() })
+        })
+    }
+
+    /// Whether it is the one attribute that anyone would take for the element's name.
+    pub fn is_the_name(&self) -> bool {
+        matches!(&self.attributes[..], [only] if rank(only) == Rank::Name)
+    }
+
+    /// The key of the element that `variable` holds.
+    pub fn code(&self, variable: &str) -> String {
+        self.join.code(&self.parts(variable))
+    }
+
+    pub fn parts(&self, variable: &str) -> Vec<String> {
+        self.attributes.iter().map(|name| format!("{variable}{}", attribute_step(name))).collect()
+    }
+
+    /// The text that [`Self::code`] gives for an element, where its parts are joined by a separator or there is just one.
+    pub fn text_of(&self, element: &Value) -> Option<Name> {
+        let parts: Vec<Name> =
+            self.attributes.iter().map(|name| element.get(name)?.to_text()).collect::<Option<_>>()?;
+        (self.join != Join::Json).then(|| self.join.text(&parts).into())
+    }
+
+    pub fn describe(&self) -> String {
+        self.attributes.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" and ")
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Name,
+    Identifier,
+    Other,
+}
+
+fn rank(attribute: &str) -> Rank {
+    match attribute.to_lowercase().rsplit(['_', '-']).next() {
+        _ if matches!(attribute, "name" | "key") => Rank::Name,
+        Some("name" | "key" | "id" | "title" | "label" | "alias" | "username" | "hostname" | "host" | "email") => {
+            Rank::Identifier
+        }
+        _ => Rank::Other,
+    }
+}
+
+/// The attributes that every element has as a known primitive: names first, then in the order written.
+pub fn candidates(lists: &[&Value], element: &Type) -> Vec<Name> {
+    let elements = || lists.iter().flat_map(|list| list.members());
+    let mut names: Vec<Name> = match (elements().next().and_then(Value::entries), element) {
+        (Some(entries), _) => {
+            let mut entries: Vec<_> = entries.iter().collect();
+            entries.sort_by_key(|entry| entry.1.origin);
+            entries.into_iter().map(|entry| entry.0.clone()).collect()
+        }
+        (None, Type::Object(fields)) => fields
+            .iter()
+            .filter(|field| field.ty == Type::String && field.optional.is_none())
+            .map(|field| field.name.clone())
+            .collect(),
+        _ => Vec::new(),
+    };
+    // A key shows in every address and log, so it must not be a credential.
+    let is_credential = |name: &str| ["password", "secret", "token", "private"].iter().any(|word| name.ends_with(word));
+    names.retain(|name| {
+        !is_credential(name) && elements().all(|element| element.get(name).and_then(Value::to_text).is_some())
+    });
+    names.sort_by_key(|name| rank(name));
+    names.truncate(MAX_CANDIDATES);
+    names
+}

@@ -1,0 +1,3 @@
+//! Questions and candidate edits that several rules share.
+
+pub mod keys;
