@@ -89,6 +89,7 @@ pub trait DataFiles: Send + Sync {
 }
 
 /// What a path holds.
+#[derive(Clone)]
 pub enum FileContent {
     Text(String),
     Absent,

@@ -52,6 +52,10 @@ impl Constraint {
         Some(range)
     }
 
+    pub fn allows(self, version: Version) -> bool {
+        self.from.is_none_or(|from| from <= version) && self.until.is_none_or(|until| version < until)
+    }
+
     /// The oldest version allowed, where the constraint names one.
     pub fn oldest(self) -> Option<Version> {
         self.from

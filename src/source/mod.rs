@@ -1,6 +1,7 @@
 //! File texts in memory, places in them, and how numbers and strings are spelt.
 
 mod encoding;
+mod error;
 mod number;
 mod quote;
 
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 pub use encoding::{decode, encode, is_stray_byte};
+pub use error::Error;
 pub use number::{exact_number, exact_result};
 pub use quote::quote;
 

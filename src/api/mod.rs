@@ -1,0 +1,11 @@
+//! Ties the layers together: lists a tree, then loads, checks or fixes, and writes each unit of it.
+
+mod options;
+mod plan;
+mod selection;
+mod workspace;
+
+pub use options::Options;
+pub use plan::Plan;
+pub use selection::Rules;
+pub use workspace::{Batch, Destination, Workspace};

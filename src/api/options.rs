@@ -1,0 +1,41 @@
+//! What to read, and which rules to run.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// The settings of a [`Workspace`](crate::Workspace). They mirror the command's flags, and outweigh `.tfmod.hcl`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Directories and files to work on. None means the working directory.
+    pub paths: Vec<PathBuf>,
+    /// Var files, stacked in order, in place of the environments that would be guessed.
+    pub var_files: Vec<PathBuf>,
+    /// The rules and groups to run. `None` leaves that to `.tfmod.hcl`, or else runs all but `refactor`.
+    pub select: Option<Vec<String>>,
+    /// Rules and groups not to run.
+    pub ignore: Vec<String>,
+    /// Whether to apply fixes that could change a plan that works.
+    pub unsafe_fixes: bool,
+    /// The number of threads. `None` means one for each core.
+    pub jobs: Option<NonZeroUsize>,
+    /// Listing each fix's edits takes time, which formats that do not show them save.
+    pub(crate) with_edits: bool,
+    pub(crate) with_layout: bool,
+}
+
+impl Options {
+    /// The defaults, for these directories and files.
+    pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self {
+            paths: paths.into_iter().map(Into::into).collect(),
+            var_files: Vec::new(),
+            select: None,
+            ignore: Vec::new(),
+            unsafe_fixes: false,
+            jobs: None,
+            with_edits: true,
+            with_layout: false,
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Fixes that have been worked out but not written.
+
+use super::workspace::{Batch, Destination, Workspace};
+use crate::engine::result::{AppliedFix, Finding};
+use crate::report::{Report, diff};
+use crate::source::{Error, encode};
+
+/// Fixes in memory. Dropping it leaves the files as they are.
+#[must_use = "a plan changes nothing until it is written"]
+pub struct Plan<'a> {
+    workspace: &'a Workspace,
+    /// By unit.
+    batches: Vec<Batch>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(workspace: &'a Workspace, batches: impl IntoIterator<Item = Batch>) -> Self {
+        Self { workspace, batches: batches.into_iter().collect() }
+    }
+
+    /// The fixes that writing would make.
+    pub fn fixes(&self) -> impl Iterator<Item = &AppliedFix> {
+        self.batches.iter().flat_map(|batch| &batch.report.applied)
+    }
+
+    /// The findings that would be left, placed in the new texts.
+    pub fn remaining(&self) -> impl Iterator<Item = &Finding> {
+        self.batches.iter().flat_map(|batch| &batch.report.findings)
+    }
+
+    /// What kept some modules out of the plan.
+    pub fn errors(&self) -> impl Iterator<Item = &Error> {
+        self.workspace.survey.errors.iter().chain(self.batches.iter().flat_map(|batch| &batch.report.errors))
+    }
+
+    /// A unified diff, from which `git apply` makes the same bytes as [`write`](Self::write).
+    ///
+    /// It is the files' own text, so it need not be UTF-8, and it shows any secret near a change.
+    pub fn diff(&self) -> Vec<u8> {
+        let mut changes: Vec<_> = self.batches.iter().flat_map(|batch| &batch.changes).collect();
+        changes.sort_by_key(|change| &change.path);
+        let text: String = changes.iter().map(|change| diff::unified(&change.path, &change.old, &change.new)).collect();
+        encode(&text).into_owned()
+    }
+
+    /// Writes each group of related modules whole or not at all.
+    ///
+    /// A group with a file that is read-only, or has changed since it was read, is left as it is and
+    /// appears in [`Report::errors`].
+    pub fn write(self) -> Report {
+        self.deliver(Destination::Disk)
+    }
+
+    pub(crate) fn deliver(self, destination: Destination) -> Report {
+        let Self { workspace, batches } = self;
+        let units = workspace.survey.units.iter().zip(batches);
+        workspace
+            .workers
+            .run(|| workspace.merge(units.map(|(unit, batch)| workspace.deliver(unit, batch, destination))))
+    }
+}

@@ -1,0 +1,120 @@
+//! The groups of flags that several subcommands share.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, ValueHint};
+
+use crate::engine::result::Severity;
+
+/// What to read.
+#[derive(Args)]
+pub struct InputArgs {
+    /// Directories and files to work on [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+
+    /// Use this var file in place of the guessed environments. Repeat it to stack files, as in Terraform
+    #[arg(long = "var-file", value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub var_files: Vec<PathBuf>,
+
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroU16>,
+}
+
+/// Which rules to run.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Rules")]
+pub struct SelectionArgs {
+    /// Run only these rules and groups, separated by commas [default: correctness,suspicious,modernize]
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub select: Option<Vec<String>>,
+
+    /// Do not run these rules and groups, separated by commas
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+}
+
+/// How changes are chosen and where they go.
+#[derive(Args)]
+#[command(next_help_heading = "Writing")]
+pub struct WriteArgs {
+    /// Write nothing; print a diff that `git apply` accepts
+    #[arg(long)]
+    pub dry_run: bool,
+
+    /// Show each fix, unsafe ones too, and ask before applying it
+    #[arg(short, long)]
+    pub interactive: bool,
+}
+
+/// What to print, and when to fail.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// How to print findings
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+
+    /// Exit with 1 if a finding of this severity or a higher one remains
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = Threshold::Warning)]
+    pub fail_on: Threshold,
+
+    /// Print counts for each rule in place of the findings
+    #[arg(long)]
+    pub statistics: bool,
+
+    /// Print only findings that remain, the diff and errors
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+
+    /// Also show the roots and environments that were found, and what was left out
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// Each finding with its source lines
+    Text,
+    /// One line for each finding
+    Concise,
+    /// One JSON object
+    Json,
+    /// A SARIF 2.1.0 log
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+}
+
+/// The formats of a command that prints something other than findings.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum PlainFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Threshold {
+    Error,
+    Warning,
+    Note,
+}
+
+impl Format {
+    /// Whether the output is one document for a program to read.
+    pub fn is_document(self) -> bool {
+        matches!(self, Self::Json | Self::Sarif)
+    }
+}
+
+impl From<Threshold> for Severity {
+    fn from(threshold: Threshold) -> Self {
+        match threshold {
+            Threshold::Error => Self::Error,
+            Threshold::Warning => Self::Warning,
+            Threshold::Note => Self::Note,
+        }
+    }
+}

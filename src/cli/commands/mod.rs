@@ -1,0 +1,49 @@
+//! The subcommands, one to a file.
+
+mod check;
+mod completions;
+mod eval;
+mod explain;
+mod fix;
+mod man;
+mod rules;
+
+use clap::Subcommand;
+
+use super::Exit;
+use crate::source::Error;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report mistakes; never writes
+    Check(check::Check),
+    /// Repair mistakes in place
+    ///
+    /// Without `--unsafe` or `--interactive`, it never changes the address or values of a resource
+    /// instance or root output that worked before.
+    Fix(fix::Fix),
+    /// List the rules
+    Rules(rules::List),
+    /// Show what a rule finds, why, and how it is fixed
+    Explain(explain::Explain),
+    /// Print an expression's value and type in each environment of a module
+    Eval(eval::Eval),
+    /// Print a completion script for a shell
+    Completions(completions::Completions),
+    /// Print the manual page
+    Man,
+}
+
+impl Command {
+    pub(super) fn run(self) -> Result<Exit, Error> {
+        match self {
+            Self::Check(command) => command.run(),
+            Self::Fix(command) => command.run(),
+            Self::Rules(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::Eval(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man => man::run(),
+        }
+    }
+}

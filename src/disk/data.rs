@@ -1,0 +1,58 @@
+//! The files that `file()` and its kin read.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fs, io};
+
+use rustc_hash::FxHashMap;
+
+use super::scope::Scope;
+use crate::project::{DataFiles, FileContent};
+
+const MAX_DATA_FILE_SIZE: u64 = 4 << 20;
+
+/// Reads within the given directories and the modules of one unit, and nowhere else.
+pub struct TreeFiles {
+    scope: Arc<Scope>,
+    modules: Vec<PathBuf>,
+    /// Also keeps the answers steady from one evaluation to the next.
+    cache: Mutex<FxHashMap<PathBuf, FileContent>>,
+}
+
+impl TreeFiles {
+    pub fn new(scope: Arc<Scope>, modules: Vec<PathBuf>) -> Self {
+        Self { scope, modules, cache: Mutex::default() }
+    }
+
+    fn is_inside(&self, real: &Path) -> bool {
+        let is_in_module = || self.modules.iter().any(|module| real.starts_with(module));
+        !real.iter().any(|part| part == ".git") && (self.scope.contains(real) || is_in_module())
+    }
+
+    fn fetch(&self, path: &Path) -> FileContent {
+        match fs::canonicalize(path) {
+            Ok(real) if self.is_inside(&real) => {
+                let is_small = fs::metadata(&real).is_ok_and(|file| file.is_file() && file.len() <= MAX_DATA_FILE_SIZE);
+                is_small
+                    .then(|| fs::read_to_string(real).ok())
+                    .flatten()
+                    .map_or(FileContent::Unknown, FileContent::Text)
+            }
+            // The engine expands `~` to a home directory, which is no part of the tree.
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !path.iter().any(|part| part == "~") => {
+                let nearest = path.ancestors().find(|above| fs::symlink_metadata(above).is_ok());
+                let is_inside =
+                    nearest.and_then(|above| fs::canonicalize(above).ok()).is_some_and(|real| self.is_inside(&real));
+                if is_inside { FileContent::Absent } else { FileContent::Unknown }
+            }
+            _ => FileContent::Unknown,
+        }
+    }
+}
+
+impl DataFiles for TreeFiles {
+    fn read(&self, path: &Path) -> FileContent {
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        cache.entry(path.to_owned()).or_insert_with(|| self.fetch(path)).clone()
+    }
+}

@@ -1,0 +1,86 @@
+//! What one directory holds.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::config;
+use super::scope::is_skipped;
+use crate::project::FileRole;
+use crate::syntax::MAX_FILE_SIZE;
+
+#[derive(Default)]
+pub struct Listing {
+    /// In the order of their names.
+    pub files: Vec<Entry>,
+    /// Links to directories are left out, so a walk cannot loop or leave the tree.
+    pub directories: Vec<PathBuf>,
+    /// Named like Terraform files, but dangling links, pipes or the like.
+    pub broken: Vec<Entry>,
+    pub has_config: bool,
+    pub has_gitignore: bool,
+    pub is_repository: bool,
+}
+
+/// A Terraform file in a directory.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: Box<Path>,
+    /// Where it leads, if it is a link.
+    pub target: Option<Box<Path>>,
+    pub role: FileRole,
+}
+
+impl Entry {
+    pub fn real_path(&self) -> &Path {
+        self.target.as_deref().unwrap_or(&self.path)
+    }
+
+    pub fn is_configuration(&self) -> bool {
+        self.role == FileRole::Configuration
+    }
+}
+
+impl Listing {
+    pub fn of(directory: &Path) -> io::Result<Self> {
+        let mut listing = Self::default();
+        for found in WalkDir::new(directory).min_depth(1).max_depth(1) {
+            let found = found.map_err(|error| error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into()))?;
+            let (name, kind) = (found.file_name(), found.file_type());
+            listing.has_config |= name == config::FILE_NAME;
+            listing.has_gitignore |= name == ".gitignore";
+            listing.is_repository |= name == ".git";
+            if kind.is_dir() {
+                if !is_skipped(name) {
+                    listing.directories.push(found.into_path());
+                }
+            } else if let Some(role) = FileRole::of(&name.to_string_lossy()) {
+                let target = kind.is_symlink().then(|| fs::canonicalize(found.path()).ok()).flatten();
+                let is_file = kind.is_file() || target.as_deref().is_some_and(Path::is_file);
+                let entry = Entry { path: found.into_path().into(), target: target.map(Into::into), role };
+                if is_file { &mut listing.files } else { &mut listing.broken }.push(entry);
+            }
+        }
+        listing.files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        Ok(listing)
+    }
+
+    pub fn is_module(&self) -> bool {
+        self.files.iter().any(Entry::is_configuration)
+    }
+}
+
+/// Reads a file, but only just past the size that the parser refuses.
+pub fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for a writer, so look first.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    let limit = MAX_FILE_SIZE as u64 + 1;
+    let mut bytes = Vec::with_capacity(metadata.len().min(limit) as usize + 1);
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,261 @@
+//! Reads and parses a unit, and lays it out as a project.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::config::{Config, NamedEnvironment};
+use super::data::TreeFiles;
+use super::installed::Manifest;
+use super::listing::{Entry, read_bounded};
+use super::scope::Scope;
+use super::survey::Survey;
+use super::units::{Unit, local_callee};
+use super::walk::Directory;
+use crate::project::{Access, FileInfo, FileRole, Folder, Layout, Member, Module, ModuleId, Project};
+use crate::source::{Error, FileId, Source, decode};
+use crate::syntax::{Block, Document, Name};
+
+/// A unit in memory.
+pub struct Loaded {
+    pub project: Project,
+    /// By module: the closest `.tfmod.hcl`.
+    pub configs: Vec<Option<Arc<Config>>>,
+    /// Files that could not be read.
+    pub errors: Vec<Error>,
+}
+
+impl Survey {
+    pub fn load(&self, unit: &Unit) -> Loaded {
+        let mut loader = Loader {
+            scope: &self.scope,
+            files: Vec::new(),
+            documents: Vec::new(),
+            file_ids: FxHashMap::default(),
+            folders: Vec::new(),
+            calls: Vec::new(),
+            module_ids: FxHashMap::default(),
+            errors: Vec::new(),
+        };
+        loader.add(&unit.modules);
+        loader.link_local_calls(0);
+        (0..).map(ModuleId).zip(&unit.modules).for_each(|(root, _)| loader.link_installed_calls(root));
+        if let Some(given) = &self.given {
+            loader.offer_var_files(&unit.modules, given);
+        }
+        let Loader { files, documents, folders, errors, .. } = loader;
+        let mut configs: Vec<_> = unit.modules.iter().map(|module| module.config.clone()).collect();
+        configs.resize(folders.len(), None);
+        let data = TreeFiles::new(self.scope.clone(), folders.iter().map(|folder| folder.real_path.clone()).collect());
+        Loaded { project: Project::new(Layout { files, folders, data: Arc::new(data) }, documents), configs, errors }
+    }
+}
+
+struct Loader<'a> {
+    scope: &'a Scope,
+    files: Vec<FileInfo>,
+    documents: Vec<Arc<Document>>,
+    /// By real path; `None` for a file that could not be read.
+    file_ids: FxHashMap<PathBuf, Option<FileId>>,
+    folders: Vec<Folder>,
+    /// By module: its `module` blocks, by their `source`.
+    calls: Vec<BTreeMap<Name, Vec<Arc<Block>>>>,
+    module_ids: FxHashMap<PathBuf, ModuleId>,
+    errors: Vec<Error>,
+}
+
+impl Loader<'_> {
+    fn add(&mut self, modules: &[Directory]) {
+        let mut wanted = Vec::new();
+        for module in modules {
+            wanted.extend(module.files.iter().map(|entry| (entry.clone(), self.access(module, entry))));
+            let named = module.environments.iter().flat_map(|environment| &environment.var_files);
+            wanted.extend(named.map(|path| self.named(module, path)));
+        }
+        self.read(wanted);
+        for module in modules {
+            let id = ModuleId(self.folders.len() as u32);
+            let folder = self.folder(module);
+            self.calls.push(calls_by_source(&Module::new(id, &folder, &self.documents)));
+            self.module_ids.insert(module.path.clone(), id);
+            self.folders.push(folder);
+        }
+    }
+
+    fn access(&self, module: &Directory, entry: &Entry) -> Access {
+        // A link called `a.tf.json` to a file called `a` is shown, and so parsed, by the link's name. No diff could name it.
+        let is_writable = |target: &Path| module.selects(target, self.scope) && !is_disguised(entry);
+        match (module.selects(&entry.path, self.scope), entry.target.as_deref().is_none_or(is_writable)) {
+            (true, true) => Access::Selected,
+            (true, false) => Access::Linked,
+            (false, _) => Access::Context,
+        }
+    }
+
+    fn named(&self, module: &Directory, path: &Path) -> (Entry, Access) {
+        let access = if module.selects(path, self.scope) { Access::Selected } else { Access::Linked };
+        (Entry { path: path.into(), target: None, role: FileRole::Variables }, access)
+    }
+
+    /// Gives each real file one id, and the widest access that any module has to it.
+    fn read(&mut self, wanted: Vec<(Entry, Access)>) {
+        let mut seen = FxHashSet::default();
+        let is_new = |(entry, _): &&(Entry, Access)| {
+            !self.file_ids.contains_key(entry.real_path()) && seen.insert(entry.real_path().to_owned())
+        };
+        let new: Vec<_> = wanted.iter().filter(is_new).collect();
+        let contents: Vec<_> = new.par_iter().map(|(entry, _)| read_bounded(entry.real_path()).map(decode)).collect();
+        let mut sources = Vec::new();
+        for ((entry, access), content) in new.into_iter().zip(contents) {
+            let (real_path, id) = (entry.real_path().to_owned(), FileId(self.files.len() as u32));
+            let shown = self.scope.show(if is_disguised(entry) { &entry.path } else { &real_path });
+            self.file_ids.insert(real_path.clone(), content.is_ok().then_some(id));
+            match content {
+                Ok(text) => {
+                    sources.push((id, Source::new(shown, text), entry.role));
+                    self.files.push(FileInfo { real_path, role: entry.role, access: *access });
+                }
+                Err(_) if *access == Access::Context => {}
+                Err(error) => self.errors.push(Error::io(shown, "read", &error)),
+            }
+        }
+        let parsed = sources.into_par_iter().map(|(id, source, role)| Arc::new(Document::parse(id, source, &role)));
+        self.documents.par_extend(parsed);
+        for (entry, access) in &wanted {
+            if let Some(id) = self.id_of(entry.real_path()) {
+                let file = &mut self.files[id.index()];
+                if file.access == Access::Context || *access == Access::Selected {
+                    file.access = *access;
+                }
+            }
+        }
+    }
+
+    fn id_of(&self, real_path: &Path) -> Option<FileId> {
+        self.file_ids.get(real_path).copied().flatten()
+    }
+
+    fn folder(&self, module: &Directory) -> Folder {
+        let mut folder = Folder {
+            path: self.scope.show(&module.path),
+            real_path: module.path.clone(),
+            is_selected: module.is_selected,
+            has_unreadable: module.has_unreadable,
+            named_environments: module.environments.iter().map(|named| self.stack(named)).collect(),
+            ..Folder::default()
+        };
+        let tofu_names =
+            module.files.iter().filter_map(|entry| entry.path.to_str()).filter(|path| path.contains(".tofu"));
+        let hidden: FxHashSet<PathBuf> = tofu_names.filter_map(hidden_by).collect();
+        for entry in &module.files {
+            let Some(file) = self.id_of(entry.real_path()) else {
+                folder.has_unreadable |= entry.is_configuration();
+                continue;
+            };
+            let member = Member { file, path: entry.path.strip_prefix(&module.path).unwrap_or(&entry.path).to_owned() };
+            match entry.role {
+                FileRole::Configuration if hidden.contains(&*entry.path) => folder.shadowed.push(file),
+                FileRole::Configuration => folder.configuration.push(member),
+                FileRole::Variables => folder.var_files.push(member),
+                FileRole::Test => folder.tests.push(file),
+            }
+        }
+        folder
+    }
+
+    fn stack(&self, named: &NamedEnvironment) -> (String, Vec<FileId>) {
+        (named.name.clone(), named.var_files.iter().filter_map(|path| self.id_of(path)).collect())
+    }
+
+    /// The module in a directory, read for context if it is not loaded yet.
+    fn module_at(&mut self, directory: &Path) -> Option<ModuleId> {
+        if !self.module_ids.contains_key(directory) {
+            self.add(&[Directory::for_context(directory)?]);
+        }
+        self.module_ids.get(directory).copied()
+    }
+
+    /// Resolves the local calls of the modules from `first` on, and of those that this loads.
+    fn link_local_calls(&mut self, first: usize) {
+        let mut caller = first;
+        while caller < self.folders.len() {
+            for source in self.calls[caller].keys().cloned().collect::<Vec<_>>() {
+                let directory = local_callee(&self.folders[caller].real_path, &source);
+                if let Some(callee) = directory.and_then(|directory| self.module_at(&directory)) {
+                    self.folders[caller].callees.insert(source, callee);
+                }
+            }
+            caller += 1;
+        }
+    }
+
+    fn link_installed_calls(&mut self, root: ModuleId) {
+        let is_idle = !self.folders[root.index()].is_selected || self.calls[root.index()].is_empty();
+        let Some(manifest) = (!is_idle).then(|| Manifest::read(&self.folders[root.index()].real_path)).flatten() else {
+            return;
+        };
+        let mut pending = vec![(root.index(), String::new())];
+        while let Some((caller, prefix)) = pending.pop() {
+            for (source, calls) in self.calls[caller].clone() {
+                let key = |call: &Block| format!("{prefix}{}", call.label(0).unwrap_or_default());
+                // One `source` stands for one module, so calls that pin different versions stay unknown.
+                let version =
+                    |call: &Arc<Block>| call.body.value("version").map(|value| value.as_str().map(Name::from));
+                let is_uniform = calls.windows(2).all(|pair| version(&pair[0]) == version(&pair[1]));
+                if is_uniform && !self.folders[caller].callees.contains_key(&source) {
+                    let loaded = self.folders.len();
+                    let directory = calls.iter().find_map(|call| manifest.directory(&key(call), call));
+                    if let Some(callee) = directory.and_then(|directory| self.module_at(&directory)) {
+                        self.folders[caller].callees.insert(source.clone(), callee);
+                        self.link_local_calls(loaded);
+                    }
+                }
+                if let Some(callee) = self.folders[caller].callees.get(&source) {
+                    let keys = calls.iter().map(|call| key(call)).filter(|key| manifest.has(key));
+                    pending.extend(keys.map(|key| (callee.index(), key + ".")));
+                }
+            }
+        }
+    }
+
+    /// Gives the `--var-file` stack to each root that declares a variable it sets.
+    fn offer_var_files(&mut self, modules: &[Directory], given: &NamedEnvironment) {
+        let called: FxHashSet<ModuleId> =
+            self.folders.iter().flat_map(|folder| folder.callees.values().copied()).collect();
+        for (id, module) in (0..).map(ModuleId).zip(modules) {
+            if module.may_take_var_files && !called.contains(&id) {
+                self.read(given.var_files.iter().map(|path| self.named(module, path)).collect());
+                let stack = self.stack(given);
+                let declared = Module::new(id, &self.folders[id.index()], &self.documents);
+                let mut entries = stack.1.iter().flat_map(|file| &self.documents[file.index()].body.attributes);
+                if entries.any(|entry| declared.variable(&entry.key.name).is_some()) {
+                    self.folders[id.index()].named_environments = vec![stack];
+                }
+            }
+        }
+    }
+}
+
+fn calls_by_source(module: &Module) -> BTreeMap<Name, Vec<Arc<Block>>> {
+    let mut calls: BTreeMap<Name, Vec<Arc<Block>>> = BTreeMap::new();
+    for call in module.calls() {
+        if let Some(source) = call.body.value("source").and_then(|source| source.as_str()) {
+            calls.entry(source.into()).or_default().push(Arc::new(call.clone()));
+        }
+    }
+    calls
+}
+
+/// The `.tf` file that OpenTofu passes over for this one.
+fn hidden_by(tofu_file: &str) -> Option<PathBuf> {
+    let (stem, json) = tofu_file.strip_suffix(".json").map_or((tofu_file, ""), |stem| (stem, ".json"));
+    Some(format!("{}.tf{json}", stem.strip_suffix(".tofu")?).into())
+}
+
+fn is_disguised(entry: &Entry) -> bool {
+    let is_json = |path: &Path| path.extension().is_some_and(|extension| extension == "json");
+    entry.target.as_deref().is_some_and(|target| is_json(target) != is_json(&entry.path))
+}

@@ -1,0 +1,25 @@
+//! Discovery, loading and all-or-nothing writes. Knows nothing of rules.
+//!
+//! A run first lists the tree and splits it into [`Unit`]s that share nothing. Each is then
+//! loaded, worked on, written and dropped alone, so memory follows the largest unit, not the tree.
+
+mod config;
+mod data;
+mod ignored;
+mod installed;
+mod listing;
+mod load;
+mod schedule;
+mod scope;
+mod survey;
+mod units;
+mod walk;
+mod write;
+
+pub use config::{Config, Setting};
+pub use load::Loaded;
+pub use schedule::Workers;
+pub use survey::{Survey, Targets};
+pub use units::Unit;
+pub use walk::Extent;
+pub use write::{Replacement, write_together};

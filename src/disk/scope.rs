@@ -1,0 +1,79 @@
+//! The paths that the user gave: what lies within them, and how a path is shown.
+
+use std::ffi::OsStr;
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
+
+use rustc_hash::FxHashSet;
+
+use crate::source::Error;
+
+/// Directories that hold other people's code or a tool's own files.
+const SKIPPED: [&str; 4] = [".git", ".terraform", ".terragrunt-cache", "node_modules"];
+
+#[derive(Debug)]
+pub struct Scope {
+    working_directory: PathBuf,
+    /// With links resolved.
+    pub directories: FxHashSet<PathBuf>,
+    /// With links resolved in all but the last part, since a link's own place decides its module.
+    pub files: FxHashSet<PathBuf>,
+    shows_absolute: bool,
+}
+
+impl Scope {
+    /// No paths mean the working directory.
+    pub fn new(paths: &[PathBuf]) -> Result<Self, Error> {
+        let working_directory =
+            env::current_dir().and_then(fs::canonicalize).map_err(|error| Error::io(".", "read", &error))?;
+        let (mut directories, mut files) = (FxHashSet::default(), FxHashSet::default());
+        if paths.is_empty() {
+            directories.insert(working_directory.clone());
+        }
+        for path in paths {
+            let (set, real) =
+                if path.is_dir() { (&mut directories, fs::canonicalize(path)) } else { (&mut files, place_of(path)) };
+            set.insert(real.map_err(|error| Error::io(path, "read", &error))?);
+        }
+        let shows_absolute = paths.iter().any(|path| path.is_absolute());
+        Ok(Self { working_directory, directories, files, shows_absolute })
+    }
+
+    /// Whether a path is one of those given or lies below one, outside the directories that are always skipped.
+    pub fn contains(&self, path: &Path) -> bool {
+        if path.iter().any(|part| part == ".terraform") {
+            return false;
+        }
+        let is_decisive =
+            |above: &&Path| self.directories.contains(*above) || above.file_name().is_some_and(is_skipped);
+        self.files.contains(path)
+            || path.ancestors().find(is_decisive).is_some_and(|top| self.directories.contains(top))
+    }
+
+    /// A real path as the user would type it, and as `git apply` takes it.
+    pub fn show(&self, real: &Path) -> PathBuf {
+        let from = &self.working_directory;
+        let shared = real.components().zip(from.components()).take_while(|(a, b)| a == b).count();
+        let ups = from.components().count() - shared;
+        if shared == 0 || (ups > 0 && self.shows_absolute) {
+            return real.to_owned();
+        }
+        let relative: PathBuf =
+            std::iter::repeat_n(Component::ParentDir, ups).chain(real.components().skip(shared)).collect();
+        if relative.as_os_str().is_empty() { ".".into() } else { relative }
+    }
+}
+
+pub fn is_skipped(name: &OsStr) -> bool {
+    SKIPPED.iter().any(|skipped| name == *skipped)
+}
+
+pub fn is_repository(directory: &Path) -> bool {
+    directory.join(".git").exists()
+}
+
+fn place_of(file: &Path) -> io::Result<PathBuf> {
+    fs::symlink_metadata(file)?;
+    let parent = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    Ok(fs::canonicalize(parent)?.join(file.file_name().unwrap_or_default()))
+}

@@ -1,0 +1,114 @@
+//! Results as text, diffs, JSON, SARIF and annotations. Knows nothing of how anything was found.
+
+pub mod answer;
+pub mod diff;
+pub mod github;
+pub mod inert;
+pub mod json;
+pub mod layout;
+pub mod sarif;
+pub mod summary;
+pub mod text;
+
+use std::path::{Path, PathBuf};
+
+use crate::engine::result::{AppliedFix, Finding, Fix, Location, Safety, Severity};
+use crate::source::Error;
+
+/// What a run found and did.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// What is wrong, in the order of paths and lines. After fixing: what is left, placed in the new texts.
+    pub findings: Vec<Finding>,
+    /// The fixes that were made.
+    pub applied: Vec<AppliedFix>,
+    /// The files that those fixes change.
+    pub changed_files: Vec<PathBuf>,
+    /// What could not be read or written. Each cost only its own group of modules.
+    pub errors: Vec<Error>,
+    /// How many files were looked at, not counting those read only for context.
+    pub checked_files: usize,
+    /// By file, if the changes were not written.
+    pub(crate) diffs: Vec<(PathBuf, String)>,
+    /// Lines on the roots and environments, if they were asked for.
+    pub(crate) layout: Vec<String>,
+}
+
+/// What kind of run a report is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Check,
+    DryRun,
+    Write,
+}
+
+impl Report {
+    pub(crate) fn failed(errors: Vec<Error>) -> Self {
+        Self { errors, ..Self::default() }
+    }
+
+    /// One report of several, in an order that does not depend on which finished first.
+    pub(crate) fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            all.findings.extend(part.findings);
+            all.applied.extend(part.applied);
+            all.changed_files.extend(part.changed_files);
+            all.errors.extend(part.errors);
+            all.checked_files += part.checked_files;
+            all.diffs.extend(part.diffs);
+            all.layout.extend(part.layout);
+        }
+        let by_place = |a: &Location, b: &Location| (&a.path, a.start).cmp(&(&b.path, b.start));
+        all.findings.sort_by(|a, b| by_place(&a.location, &b.location));
+        all.applied.sort_by(|a, b| by_place(&a.finding.location, &b.finding.location));
+        all.changed_files.sort();
+        all.diffs.sort();
+        all.errors.sort();
+        all.errors.dedup();
+        all
+    }
+}
+
+pub fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "note",
+    }
+}
+
+fn safety_name(safety: Safety) -> &'static str {
+    match safety {
+        Safety::Safe => "safe",
+        Safety::Unsafe => "unsafe",
+        Safety::Manual => "manual",
+    }
+}
+
+/// A fix's title, with what keeps it from being applied by default.
+pub fn offer(fix: &Fix) -> String {
+    let risk = fix.risk.as_ref().map(|risk| format!("; unsafe: {risk}")).unwrap_or_default();
+    match fix.safety {
+        Safety::Safe => fix.title.clone(),
+        Safety::Unsafe if risk.is_empty() => format!("{} (unsafe)", fix.title),
+        Safety::Unsafe => format!("{} ({})", fix.title, risk.trim_start_matches("; ")),
+        Safety::Manual => format!("{} (your choice{risk})", fix.title),
+    }
+}
+
+/// A path for other programs: with forward slashes on every system.
+fn portable(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// "1 file", "2 fixes".
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = match (count, noun.ends_with('x')) {
+        (1, _) => "",
+        (_, true) => "es",
+        (_, false) => "s",
+    };
+    format!("{count} {noun}{ending}")
+}

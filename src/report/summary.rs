@@ -1,0 +1,78 @@
+//! The last lines of a run: what was fixed, what is left, and what would take it further.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use super::{Mode, Report, counted, inert, severity_name};
+use crate::engine::result::{Finding, Safety, Severity, Skip};
+
+pub fn summary(report: &Report, mode: Mode) -> String {
+    if report.checked_files == 0 {
+        return if report.errors.is_empty() { "No Terraform files found.\n" } else { "" }.to_owned();
+    }
+    let (checked, left) = (counted(report.checked_files, "file"), tally(&report.findings));
+    let fixed =
+        format!("{} in {}", counted(report.applied.len(), "finding"), counted(report.changed_files.len(), "file"));
+    let mut text = match (mode, report.applied.is_empty(), left) {
+        (_, true, None) => format!("No findings in {checked}.\n"),
+        (Mode::Check, _, left) => format!("Found {} in {checked}.\n", left.unwrap_or_default()),
+        (_, true, Some(left)) => format!("Nothing fixed. Left: {left}.\n"),
+        (mode, false, left) => {
+            let verb = if mode == Mode::DryRun { "Would fix" } else { "Fixed" };
+            format!("{verb} {fixed}. {}.\n", left.map_or("Nothing is left".to_owned(), |left| format!("Left: {left}")))
+        }
+    };
+    let with_fix = |safety: Safety| {
+        let is_open = |finding: &&Finding| finding.skipped != Some(Skip::Declined);
+        let preferred = report.findings.iter().filter(is_open).filter_map(|finding| finding.fixes.first());
+        preferred.filter(|fix| fix.safety == safety).count()
+    };
+    let outside = report.findings.iter().filter(|finding| finding.skipped == Some(Skip::OutsidePaths)).count();
+    let command = if mode == Mode::Check { "tfmod fix " } else { "" };
+    let hints = [
+        (if mode == Mode::Check { with_fix(Safety::Safe) } else { 0 }, "can be fixed with `tfmod fix`".to_owned()),
+        (with_fix(Safety::Unsafe), format!("can be fixed with `{command}--unsafe`, which may change a plan")),
+        (with_fix(Safety::Manual), format!("can be fixed by your choice, with `{command}--interactive`")),
+        (outside, "could be fixed in files outside the given paths; name those too".to_owned()),
+    ];
+    for (count, hint) in hints.into_iter().filter(|(count, _)| *count > 0) {
+        _ = writeln!(text, "  {count} {hint}.");
+    }
+    if mode == Mode::DryRun && !report.applied.is_empty() {
+        text += "Nothing was written; run again without `--dry-run` to write.\n";
+    }
+    text
+}
+
+/// A row for each rule, the most frequent first.
+pub fn statistics(report: &Report, mode: Mode) -> String {
+    let mut counts: BTreeMap<(&str, Severity), [usize; 3]> = BTreeMap::new();
+    for finding in &report.findings {
+        let [found, fixable, _] = counts.entry((&finding.rule, finding.severity)).or_default();
+        *found += 1;
+        *fixable += usize::from(!finding.fixes.is_empty());
+    }
+    for finding in report.applied.iter().map(|applied| &applied.finding) {
+        counts.entry((&finding.rule, finding.severity)).or_default()[2] += 1;
+    }
+    let mut rows: Vec<_> = counts.into_iter().collect();
+    rows.sort_by_key(|(_, [found, _, fixed])| std::cmp::Reverse(found + fixed));
+    let (first, second) = if mode == Mode::Check { ("found", "with fix") } else { ("left", "fixed") };
+    let mut table = format!("{first:>7}  {second:>8}  severity  rule\n");
+    for ((rule, severity), [found, fixable, fixed]) in rows {
+        let other = if mode == Mode::Check { fixable } else { fixed };
+        _ = writeln!(table, "{found:>7}  {other:>8}  {:<8}  {}", severity_name(severity), inert::line(rule));
+    }
+    table
+}
+
+/// "2 errors, 1 note"
+fn tally(findings: &[Finding]) -> Option<String> {
+    let part = |severity: Severity| {
+        let count = findings.iter().filter(|finding| finding.severity == severity).count();
+        (count > 0).then(|| counted(count, severity_name(severity)))
+    };
+    let parts: Vec<String> =
+        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(part).collect();
+    (!parts.is_empty()).then(|| parts.join(", "))
+}
