@@ -16,6 +16,8 @@ pub use code::{Editor, attribute_step, key_text, parenthesised};
 pub use names::singular;
 pub use span_map::{MovedSpan, SpanMap};
 
+use crate::eval::InstanceKey;
+use crate::project::{ModuleId, Symbol};
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +55,18 @@ pub struct Fix {
     pub evidence: Evidence,
     /// Declarations that it relies on: no other fix that touches them is applied in the same round.
     pub touches: Vec<Span>,
+    /// A promise to plan what is planned today, but for these addresses. The guard drops a fix that breaks it.
+    pub moves: Option<Vec<Move>>,
+}
+
+/// A change of address that leaves the object itself alone, in every instance of a module.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub module: ModuleId,
+    pub from: Symbol,
+    pub to: Symbol,
+    /// Each old instance key with its new one. Other keys stay.
+    pub keys: Vec<(InstanceKey, InstanceKey)>,
 }
 
 /// How sure a rule is that a fix is what the author meant.
@@ -74,6 +88,7 @@ impl Fix {
             risk: None,
             evidence: Evidence::Evident,
             touches: Vec::new(),
+            moves: None,
         }
     }
 
@@ -96,6 +111,10 @@ impl Fix {
 
     pub fn unsafe_if(self, condition: bool, reason: impl Into<String>) -> Self {
         Self { risk: self.risk.or_else(|| condition.then(|| reason.into())), ..self }
+    }
+
+    pub fn keeping_plan(self, moves: impl IntoIterator<Item = Move>) -> Self {
+        Self { moves: Some(moves.into_iter().collect()), ..self }
     }
 
     pub fn touching(mut self, declaration: Span) -> Self {

@@ -29,6 +29,8 @@ pub enum Harm {
     TooLarge,
     #[error("something that works now would fail")]
     Breaks,
+    #[error("it would change {0}, and not only move it")]
+    Replans(String),
 }
 
 pub struct Trial {
@@ -66,6 +68,12 @@ impl<'a> State<'a> {
             })
         {
             return Err(Harm::Breaks);
+        }
+        if fixes.iter().any(|fix| fix.moves.is_some()) {
+            let moves: Vec<_> = fixes.iter().flat_map(|fix| fix.moves.iter().flatten()).collect();
+            if let Some(address) = plan::difference_beyond(&moves, self.current, &evaluation) {
+                return Err(Harm::Replans(address));
+            }
         }
         let (mut persisting, mut uncovered, mut errors) =
             (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());

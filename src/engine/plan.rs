@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::edit::Move;
 use crate::eval::{Evaluation, InstanceKey, Marks, Outcome};
-use crate::project::Symbol;
+use crate::project::{Inputs, ModuleId, Symbol};
 use crate::value::{Truth, Value};
 
 /// The address of an instance or root output that worked in `baseline`, and that `old` and `new` surely plan differently.
@@ -16,6 +17,60 @@ pub fn difference(baseline: &Evaluation, old: &Evaluation, new: &Evaluation) -> 
         let outcomes = evaluations.map(|evaluation| &evaluation.runs[index].root);
         within(evaluations, outcomes, true)
     })
+}
+
+/// An address that `new` surely plans otherwise than `old` does, once `moves` are made.
+///
+/// An environment that nobody plans has no state to move, so it does not count.
+pub fn difference_beyond(moves: &[&Move], old: &Evaluation, new: &Evaluation) -> Option<String> {
+    let moves = moves.iter().map(|one| {
+        let keys = one.keys.iter().map(|(old, new)| (old, new)).collect();
+        ((one.module, one.from.clone()), (&one.to, keys))
+    });
+    let comparison = AfterMoves { old, new, moves: moves.collect() };
+    let runs = old.project.environments().iter().zip(old.runs.iter().zip(&new.runs));
+    runs.filter(|(environment, _)| environment.inputs != Inputs::Hypothetical)
+        .find_map(|(_, (old, new))| comparison.within(&old.root, &new.root, true))
+}
+
+type Destination<'a> = (&'a Symbol, FxHashMap<&'a InstanceKey, &'a InstanceKey>);
+
+struct AfterMoves<'a> {
+    old: &'a Evaluation,
+    new: &'a Evaluation,
+    moves: FxHashMap<(ModuleId, Symbol), Destination<'a>>,
+}
+
+impl<'a> AfterMoves<'a> {
+    fn within(&self, old: &'a Arc<Outcome>, new: &'a Arc<Outcome>, is_root: bool) -> Option<String> {
+        if Arc::ptr_eq(old, new) {
+            return None;
+        }
+        let moved =
+            |(symbol, key): (Symbol, &'a InstanceKey)| match self.moves.get(&(old.request.module, symbol.clone())) {
+                Some((to, keys)) => ((*to).clone(), keys.get(key).copied().unwrap_or(key)),
+                None => (symbol, key),
+            };
+        let before: Plan<'_> =
+            plan(self.old, old, is_root).into_iter().map(|(address, planned)| (moved(address), planned)).collect();
+        let after = plan(self.new, new, is_root);
+        before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))).find_map(|key| {
+            let (symbol, instance) = key;
+            let marks = marks(self.new, new, symbol).unwrap_or_default();
+            let address = || if marks.has(Marks::SECRET) { symbol.to_string() } else { format!("{symbol}{instance}") };
+            let has_unknown_keys = |plan: &Plan<'_>| plan.contains_key(&(symbol.clone(), &InstanceKey::Unknown));
+            match (before.get(key), after.get(key)) {
+                (Some(Planned::Value(_, marks)), _) if marks.has(Marks::FAILED) => None,
+                (Some(Planned::Value(old, _)), Some(Planned::Value(new, _))) => {
+                    (old.plans_as(new) == Truth::No).then(address)
+                }
+                (Some(Planned::Module(old)), Some(Planned::Module(new))) => {
+                    self.within(old, new, false).map(|inner| format!("{}.{inner}", address()))
+                }
+                _ => (!has_unknown_keys(&before) && !has_unknown_keys(&after)).then(address),
+            }
+        })
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 mod context;
 mod correctness;
 mod incident;
+mod refactor;
 mod repair;
 mod rule;
 mod set;
@@ -24,8 +25,9 @@ pub const UNUSED_SUPPRESSION: &str = "unused-suppression";
 
 /// Every built-in rule. Faults are offered to them in this order.
 pub fn built_in() -> &'static RuleSet {
-    static RULES: LazyLock<RuleSet> =
-        LazyLock::new(|| [correctness::rules(), engine_rules::rules()].into_iter().flatten().map(Arc::new).collect());
+    static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
+        [correctness::rules(), refactor::rules(), engine_rules::rules()].into_iter().flatten().map(Arc::new).collect()
+    });
     &RULES
 }
 
