@@ -3,7 +3,7 @@
 use super::Edit;
 use crate::project::Project;
 use crate::source::{Span, quote};
-use crate::syntax::{Expr, ExprKind, Precedence, TokenKind, Tokens, is_identifier, parse_expr};
+use crate::syntax::{Document, Expr, ExprKind, Precedence, Site, TokenKind, Tokens, is_identifier, parse_expr};
 
 /// The width past which a new expression is broken over lines.
 const LINE_WIDTH: usize = 120;
@@ -110,23 +110,8 @@ impl<'a> Editor<'a> {
 
     /// Whether `code` would be read otherwise in the place of `expr` than on its own.
     pub fn needs_parentheses(&self, expr: &Expr, code: &str) -> bool {
-        let (Ok(new), Some(site)) = (parse_expr(code), self.project.site(expr.span)) else { return false };
-        let is_key = site
-            .parent()
-            .and_then(Expr::as_object)
-            .is_some_and(|items| items.binary_search_by_key(&expr.span.start, |item| item.key.span.start).is_ok());
-        if is_key {
-            return !matches!(
-                new.kind,
-                ExprKind::String(_)
-                    | ExprKind::Template(_)
-                    | ExprKind::Paren(_)
-                    | ExprKind::Call(_)
-                    | ExprKind::Number(_)
-            );
-        }
-        let is_loose = site.parent().is_some_and(|parent| new.precedence() < parent.precedence_wanted_of(expr));
-        is_loose || (has_bare_line_break(code) && line_breaks_matter(&site.parents, expr.span))
+        let site = self.project.site(expr.span);
+        site.is_some_and(|site| needs_parentheses_at(self.project.document(expr.span.file), &site, code))
     }
 
     /// A heredoc's closing marker must stand alone on its line.
@@ -136,6 +121,24 @@ impl<'a> Editor<'a> {
             && Tokens::new(text).last().is_some_and(|last| last.kind == TokenKind::TemplateEnd && !text.ends_with('"'));
         if ends_in_marker { "\n" } else { "" }
     }
+}
+
+/// Whether `code` would be read otherwise at a site in `document` than on its own.
+pub fn needs_parentheses_at(document: &Document, site: &Site<'_>, code: &str) -> bool {
+    let Ok(new) = parse_expr(code) else { return false };
+    if site.is_key() {
+        return !matches!(
+            new.kind,
+            ExprKind::String(_) | ExprKind::Template(_) | ExprKind::Paren(_) | ExprKind::Call(_) | ExprKind::Number(_)
+        );
+    }
+    let span = site.expr.span;
+    // `f(x)-1` must not become the one name `n-1`.
+    let runs_on = document.source.text.get(span.end as usize..).is_some_and(|after| after.starts_with('-'))
+        && Tokens::new(code).last().is_some_and(|last| last.kind == TokenKind::Word);
+    let starts_key = new.root().as_name().is_some() && site.with_steps().is_key();
+    let is_loose = site.parent().is_some_and(|parent| new.precedence() < parent.precedence_wanted_of(site.expr));
+    is_loose || runs_on || starts_key || (has_bare_line_break(code) && line_breaks_matter(&site.parents, span))
 }
 
 pub fn parenthesised(code: &str, is_needed: bool) -> String {

@@ -12,7 +12,7 @@ mod span_map;
 mod structure;
 
 pub use apply::{Applied, apply};
-pub use code::{Editor, attribute_step, key_text, parenthesised};
+pub use code::{Editor, attribute_step, key_text, needs_parentheses_at, parenthesised};
 pub use names::singular;
 pub use span_map::{MovedSpan, SpanMap};
 

@@ -75,6 +75,12 @@ impl<'a> Site<'a> {
         self.attribute.key.name == name && self.blocks.last().is_some_and(|block| block.kind.name == kind)
     }
 
+    /// Whether this is the key of an object's item.
+    pub fn is_key(&self) -> bool {
+        let items = self.parent().and_then(Expr::as_object).unwrap_or_default();
+        items.binary_search_by_key(&self.expr.span.start, |item| item.key.span.start).is_ok()
+    }
+
     pub fn binder(&self, name: &str) -> Option<Binder<'a>> {
         self.binders().into_iter().rev().find(|(bound, _)| *bound == name).map(|(_, binder)| binder)
     }
