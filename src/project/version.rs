@@ -46,14 +46,27 @@ impl Constraint {
                 "!=" => (None, None),
                 _ => return None,
             };
-            range.from = range.from.max(from);
-            range.until = range.until.into_iter().chain(until).min();
+            range = range.and(Self { from, until });
         }
         Some(range)
     }
 
     pub fn allows(self, version: Version) -> bool {
         self.from.is_none_or(|from| from <= version) && self.until.is_none_or(|until| version < until)
+    }
+
+    /// The versions that both allow.
+    pub fn and(self, other: Self) -> Self {
+        Self { from: self.from.max(other.from), until: self.until.into_iter().chain(other.until).min() }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.from.zip(self.until).is_some_and(|(from, until)| from >= until)
+    }
+
+    /// Whether no version is too new.
+    pub fn is_open_ended(self) -> bool {
+        self.until.is_none()
     }
 
     /// The oldest version allowed, where the constraint names one.

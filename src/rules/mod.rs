@@ -3,6 +3,7 @@
 mod context;
 mod correctness;
 mod incident;
+pub mod language;
 mod refactor;
 mod repair;
 mod rule;

@@ -1,0 +1,67 @@
+//! The questions that a condition can ask by name.
+
+use crate::project::{Repetition, Symbol};
+use crate::rules::Cx;
+use crate::syntax::{Block, Expr, ExprKind, Site};
+use crate::value::{Shape, Truth, Type, Value};
+
+#[derive(Clone, Copy)]
+pub enum Predicate {
+    /// About what an expression evaluates to.
+    Value(fn(&Value) -> Truth),
+    /// About the code that one hole took.
+    Code(fn(&Cx<'_>, &Expr) -> bool),
+    /// About what encloses the match, given a name.
+    Place(fn(&Site<'_>, &dyn Fn(&str) -> bool) -> bool),
+}
+
+pub const IN_ARGUMENT: &str = "in_argument";
+
+pub const PREDICATES: &[(&str, Predicate)] = &[
+    ("is_string", Predicate::Value(|value| has_type(value, |ty| *ty == Type::String))),
+    ("is_number", Predicate::Value(|value| has_type(value, |ty| *ty == Type::Number))),
+    ("is_bool", Predicate::Value(|value| has_type(value, |ty| *ty == Type::Bool))),
+    ("is_list", Predicate::Value(|value| has_type(value, |ty| ty.shape() == Shape::Sequence))),
+    ("is_set", Predicate::Value(|value| has_type(value, |ty| ty.shape() == Shape::Set))),
+    ("is_map", Predicate::Value(|value| has_type(value, |ty| ty.shape() == Shape::Mapping))),
+    ("is_null", Predicate::Value(|value| if value.is_unknown() { Truth::Unknown } else { value.is_null().into() })),
+    ("is_known", Predicate::Value(|value| if value.is_known() { Truth::Yes } else { Truth::Unknown })),
+    ("is_literal", Predicate::Code(|_, code| code.is_constant())),
+    ("is_reference", Predicate::Code(|_, code| code.bare().root().as_name().is_some())),
+    ("reads_resource", Predicate::Code(reads_resource)),
+    ("has_count", Predicate::Code(|cx, code| matches!(repetition(cx, code), Some(Repetition::Count(_))))),
+    ("has_for_each", Predicate::Code(|cx, code| matches!(repetition(cx, code), Some(Repetition::ForEach(_))))),
+    ("in_resource", Predicate::Place(|site, is| in_labelled(site, "resource", is))),
+    ("in_data", Predicate::Place(|site, is| in_labelled(site, "data", is))),
+    ("in_block", Predicate::Place(|site, is| site.blocks.iter().any(|block| is(block_type(block))))),
+    (IN_ARGUMENT, Predicate::Place(|site, is| is(&site.attribute.key.name))),
+    ("in_call", Predicate::Place(in_call)),
+];
+
+fn has_type(value: &Value, test: impl Fn(&Type) -> bool) -> Truth {
+    if value.shape() == Shape::Unknown { Truth::Unknown } else { test(&value.ty()).into() }
+}
+
+fn reads_resource(cx: &Cx<'_>, code: &Expr) -> bool {
+    std::iter::successors(Some(code.bare()), |step| step.base().map(Expr::bare)).any(|step| {
+        step.as_name() == Some("self") || matches!(cx.project.reference(step), Some(Symbol::Resource { .. }))
+    })
+}
+
+fn repetition<'a>(cx: &Cx<'a>, code: &Expr) -> Option<Repetition<'a>> {
+    let symbol = cx.project.reference(code.bare()).filter(Symbol::has_instances)?;
+    cx.module(code.span)?.block(&symbol).map(Repetition::of)
+}
+
+fn in_labelled(site: &Site<'_>, kind: &str, is: &dyn Fn(&str) -> bool) -> bool {
+    site.blocks.iter().any(|block| block.kind.name == kind && block.labels.len() == 2 && block.label(0).is_some_and(is))
+}
+
+/// A `dynamic` block counts as the blocks that it makes.
+fn block_type(block: &Block) -> &str {
+    block.label(0).filter(|_| block.kind.name == "dynamic").unwrap_or(&block.kind.name)
+}
+
+fn in_call(site: &Site<'_>, is: &dyn Fn(&str) -> bool) -> bool {
+    site.parents.iter().any(|parent| matches!(&parent.kind, ExprKind::Call(call) if is(call.name())))
+}
