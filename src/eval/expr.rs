@@ -5,7 +5,7 @@ use super::machine::{MAX_WORK, Machine};
 use super::marks::Sample;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Item};
-use crate::value::{Kind, Type, Value, convert};
+use crate::value::{Kind, MAX_SIZE, Type, Value, convert};
 
 impl Machine<'_> {
     pub fn eval(&mut self, expr: &Expr) -> Value {
@@ -21,7 +21,7 @@ impl Machine<'_> {
             ExprKind::String(text) => Value::string(text.clone()),
             ExprKind::Template(parts) => match expr.as_wrapped() {
                 Some(inner) => self.eval(inner),
-                None => self.template(parts),
+                None => self.template(parts, expr.span),
             },
             ExprKind::Tuple(elements) => Value::tuple(elements.iter().map(|element| self.eval(element)).collect()),
             ExprKind::Object(items) => self.object(items),
@@ -40,6 +40,10 @@ impl Machine<'_> {
             ExprKind::Conditional(parts) => self.conditional(expr, parts),
             ExprKind::For(for_) => self.for_expr(expr, for_),
         };
+        // Values that pass the full size turn unknown without a word. Stopping at half lets us say so.
+        if !value.is_unknown() && value.size() > MAX_SIZE / 2 {
+            value = self.give_up(expr.span, "a million elements in one value");
+        }
         if value.origin == Span::NOWHERE {
             value.origin = expr.span;
         }

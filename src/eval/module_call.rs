@@ -8,6 +8,9 @@ use crate::project::{CALL_META_ARGUMENTS, Module, Symbol};
 use crate::syntax::Block;
 use crate::value::{Name, Type, Value};
 
+/// The steps that a module instance counts as, however small it is: each is kept, so their number bounds memory.
+const INSTANCE_COST: u64 = 300;
+
 impl<'a> Machine<'a> {
     pub fn module_call(&mut self, home: Home<'a>, name: &Name, block: &Block) -> Value {
         let callee = home.evaluator.project.callee(home.module.id, block);
@@ -36,7 +39,7 @@ impl<'a> Machine<'a> {
                 machine.frame.marks |= secret;
             }
             let outcome = home.evaluator.outcome(Request { module: callee.id, concrete });
-            machine.work += if outcome.request.concrete.is_some() { outcome.work } else { 1 };
+            machine.work += if outcome.request.concrete.is_some() { outcome.work + INSTANCE_COST } else { 1 };
             machine.frame.marks |= outcome.outputs.marks;
             let outputs = outcome.outputs.value.clone();
             machine.children.push(Child { call: name.clone(), key, outcome });

@@ -3,14 +3,18 @@
 use super::fault::Role;
 use super::machine::Machine;
 use super::marks::Reach;
+use crate::source::Span;
 use crate::syntax::Part;
 use crate::value::{MAX_TEXT, Type, Value};
 
 impl Machine<'_> {
-    pub fn template(&mut self, parts: &[Part]) -> Value {
+    pub fn template(&mut self, parts: &[Part], site: Span) -> Value {
         let mut text = String::new();
         let is_known = self.write_parts(parts, &mut text);
         self.work += text.len() as u64 / 64;
+        if text.len() > MAX_TEXT {
+            self.give_up(site, "4 MiB of text in one string");
+        }
         if is_known { Value::string(text) } else { Value::unknown(Type::String) }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::{Folder, Member, ModuleId};
 use super::module::Module;
@@ -55,9 +55,9 @@ pub fn environments(
     let environment = |name: String, stack: &[FileId]| {
         let var_files: Vec<FileId> = automatic.iter().map(|member| member.file).chain(stack.iter().copied()).collect();
         let files = || var_files.iter().map(|file| &documents[file.index()]);
-        let is_set = |name: &str| files().any(|file| file.body.attribute(name).is_some());
+        let set: FxHashSet<_> = files().flat_map(|file| &file.body.attributes).map(|entry| &entry.key.name).collect();
         let is_complete = module.is_complete
-            && module.variables().all(|(name, block)| block.body.value("default").is_some() || is_set(name))
+            && module.variables().all(|(name, block)| block.body.value("default").is_some() || set.contains(name))
             && (has_values || !is_library(folder));
         let inputs = match (files().any(|file| file.error.is_some()), is_complete) {
             (true, _) => Inputs::Hypothetical,

@@ -1,0 +1,5 @@
+//! Tests of the command and the library as users meet them, linked as one binary so that builds stay quick.
+
+mod fuzz;
+mod limits;
+mod support;
