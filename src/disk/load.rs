@@ -46,6 +46,7 @@ impl Survey {
         if let Some(given) = &self.given {
             loader.offer_var_files(&unit.modules, given);
         }
+        loader.mark_fragments(&unit.modules);
         let Loader { files, documents, folders, errors, .. } = loader;
         let mut configs: Vec<_> = unit.modules.iter().map(|module| module.config.clone()).collect();
         configs.resize(folders.len(), None);
@@ -221,10 +222,24 @@ impl Loader<'_> {
         }
     }
 
+    fn called(&self) -> FxHashSet<ModuleId> {
+        self.folders.iter().flat_map(|folder| folder.callees.values().copied()).collect()
+    }
+
+    /// A directory that only holds files for other modules to link to lacks their declarations, and rightly so.
+    fn mark_fragments(&mut self, modules: &[Directory]) {
+        let entries = modules.iter().flat_map(|module| &module.files);
+        let targets: FxHashSet<&Path> = entries.filter_map(|entry| entry.target.as_deref()).collect();
+        let called = self.called();
+        for (id, module) in (0..).map(ModuleId).zip(modules) {
+            let is_fragment = module.files.iter().all(|entry| targets.contains(&*entry.path));
+            self.folders[id.index()].has_unreadable |= is_fragment && !called.contains(&id);
+        }
+    }
+
     /// Gives the `--var-file` stack to each root that declares a variable it sets.
     fn offer_var_files(&mut self, modules: &[Directory], given: &NamedEnvironment) {
-        let called: FxHashSet<ModuleId> =
-            self.folders.iter().flat_map(|folder| folder.callees.values().copied()).collect();
+        let called = self.called();
         for (id, module) in (0..).map(ModuleId).zip(modules) {
             if module.may_take_var_files && !called.contains(&id) {
                 self.read(given.var_files.iter().map(|path| self.named(module, path)).collect());

@@ -64,7 +64,7 @@ pub struct Folder {
     pub configuration: Vec<Member>,
     /// `.tf` files that a `.tofu` file of the same name hides from OpenTofu.
     pub shadowed: Vec<FileId>,
-    /// Whether a configuration file could not be read at all.
+    /// Whether some of its configuration is out of sight: a file could not be read, or it is only linked to from elsewhere.
     pub has_unreadable: bool,
     pub tests: Vec<FileId>,
     /// The var files in or below the folder, outside other modules.
