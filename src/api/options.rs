@@ -15,6 +15,8 @@ pub struct Options {
     pub select: Option<Vec<String>>,
     /// Rules and groups not to run.
     pub ignore: Vec<String>,
+    /// Rule files, and directories of them, to load beside the built-in rules and those that `.tfmod.hcl` names.
+    pub rules: Vec<PathBuf>,
     /// Whether to apply fixes that could change a plan that works.
     pub unsafe_fixes: bool,
     /// The number of threads. `None` means one for each core.
@@ -32,6 +34,7 @@ impl Options {
             var_files: Vec::new(),
             select: None,
             ignore: Vec::new(),
+            rules: Vec::new(),
             unsafe_fixes: false,
             jobs: None,
             with_edits: true,

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::library::Library;
 use super::options::Options;
-use crate::disk::{Config, Setting};
-use crate::rules::{RuleSet, UnknownRule};
+use crate::disk::{Config, Extent, Setting, Survey, Targets};
+use crate::rules::{Rule, RuleSet, UnknownRule};
 use crate::source::Error;
 
 /// The rules of a run.
@@ -22,6 +23,13 @@ impl Rules {
     pub fn built_in() -> Self {
         Self { known: crate::rules::built_in().clone(), only: None }
     }
+
+    /// The built-in rules, those at `paths`, and those that the working directory's `.tfmod.hcl` loads.
+    pub fn known_here(paths: &[PathBuf]) -> Result<RuleSet, Error> {
+        let survey = Survey::new(&Targets { paths: Vec::new(), var_files: Vec::new(), extent: Extent::Module })?;
+        let configured = survey.configs.iter().flat_map(|config| &config.rule_paths);
+        Library::default().extend(crate::rules::built_in(), paths.iter().chain(configured))
+    }
 }
 
 pub struct Selection {
@@ -34,16 +42,35 @@ pub struct Selection {
 impl Selection {
     /// Fails on a wrong name in the options. One in a configuration file costs only the modules under it.
     pub fn new(rules: Rules, options: &Options, configs: &[Arc<Config>]) -> Result<Self, Error> {
-        let unconfigured = choose(&rules, options, None).map_err(|unknown| Error::new(unknown.to_string()))?;
-        let under = |config: &Config| {
-            for name in config.select.iter().flatten().chain(&config.ignore) {
-                let located =
-                    |unknown: UnknownRule| Error::at(&config.path, unknown.to_string()).on_line(name.position);
-                rules.known.know(&name.text).map_err(located)?;
-            }
-            choose(&rules, options, Some(config)).map_err(|unknown| Error::at(&config.path, unknown.to_string()))
+        let mut library = Library::default();
+        let everywhere = library.extend(&rules.known, &options.rules)?;
+        let load = |config: &Arc<Config>| library.extend(&rules.known, options.rules.iter().chain(&config.rule_paths));
+        let available: Vec<_> = configs.iter().map(load).collect();
+        // A flag may name a rule that only some of the configuration files load.
+        let mut seen = FxHashSet::default();
+        let all = everywhere.iter().chain(available.iter().flatten().flat_map(RuleSet::iter));
+        let rules = Rules { known: all.filter(|rule| seen.insert(Arc::as_ptr(rule))).cloned().collect(), ..rules };
+        let among = |available: &RuleSet, config| -> Result<RuleSet, UnknownRule> {
+            let is_here =
+                |rule: &&Arc<Rule>| rules.only.is_some() || available.iter().any(|own| Arc::ptr_eq(own, rule));
+            Ok(choose(&rules, options, config)?.iter().filter(is_here).cloned().collect())
         };
-        let configured = configs.iter().map(|config| (config.path.clone(), under(config))).collect();
+        // The name may be in the very file that did not load.
+        let faulty = available.iter().find_map(|loaded| loaded.as_ref().err());
+        let unconfigured = among(&everywhere, None)
+            .map_err(|unknown| faulty.cloned().unwrap_or_else(|| Error::new(unknown.to_string())))?;
+        let mut configured = FxHashMap::default();
+        for (config, available) in configs.iter().zip(available) {
+            let chosen = available.and_then(|available| {
+                for name in config.select.iter().flatten().chain(&config.ignore) {
+                    let located =
+                        |unknown: UnknownRule| Error::at(&config.path, unknown.to_string()).on_line(name.position);
+                    available.know(&name.text).map_err(located)?;
+                }
+                among(&available, Some(config)).map_err(|unknown| Error::at(&config.path, unknown.to_string()))
+            });
+            configured.insert(config.path.clone(), chosen);
+        }
         Ok(Self { known: rules.known, unconfigured, configured })
     }
 

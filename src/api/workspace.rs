@@ -39,7 +39,7 @@ impl Workspace {
     ///
     /// # Errors
     ///
-    /// If a path in `options` does not exist, or a name there is no rule or group.
+    /// If a path in `options` does not exist, a name there is no rule or group, or a rule file there is faulty.
     pub fn open(options: Options) -> Result<Self, Error> {
         Self::with_rules(options, Rules::built_in())
     }
@@ -65,7 +65,7 @@ impl Workspace {
         let targets =
             Targets { paths: options.paths.clone(), var_files: options.var_files.clone(), extent: Extent::Tree };
         let survey = workers.run(|| Survey::new(&targets))?;
-        let selection = Selection::new(rules, &options, &survey.configs)?;
+        let selection = workers.run(|| Selection::new(rules, &options, &survey.configs))?;
         Ok(Self { survey, workers, selection, options })
     }
 

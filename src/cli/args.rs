@@ -34,6 +34,17 @@ pub struct SelectionArgs {
     /// Do not run these rules and groups, separated by commas
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
     pub ignore: Vec<String>,
+
+    #[command(flatten)]
+    pub files: RuleFileArgs,
+}
+
+/// Where the user's own rules are.
+#[derive(Args, Default)]
+pub struct RuleFileArgs {
+    /// Load rules from this file, or from the .hcl files in this directory. May be repeated
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub rules: Vec<PathBuf>,
 }
 
 /// How changes are chosen and where they go.

@@ -44,6 +44,7 @@ impl Run {
             var_files: input.var_files,
             select: selection.select.map(trimmed),
             ignore: trimmed(selection.ignore),
+            rules: selection.files.rules,
             unsafe_fixes,
             jobs: input.jobs.map(Into::into),
             with_edits: output.format.is_document(),

@@ -9,6 +9,7 @@ mod ignored;
 mod installed;
 mod listing;
 mod load;
+mod rule_files;
 mod schedule;
 mod scope;
 mod survey;
@@ -18,6 +19,7 @@ mod write;
 
 pub use config::{Config, Setting};
 pub use load::Loaded;
+pub use rule_files::rule_files;
 pub use schedule::Workers;
 pub use survey::{Survey, Targets};
 pub use units::Unit;

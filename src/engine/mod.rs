@@ -1,6 +1,7 @@
 //! Runs rules, vets their fixes, and applies them until nothing is left. Knows nothing of the terminal or the disk.
 
 mod claims;
+mod examples;
 mod find;
 mod fixpoint;
 mod guard;
@@ -11,6 +12,7 @@ mod secrets;
 mod suppress;
 mod vet;
 
+pub use examples::{Shortfall, try_example};
 pub use fixpoint::fix;
 
 use crate::eval::Evaluation;

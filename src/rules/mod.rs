@@ -4,6 +4,7 @@ mod context;
 mod correctness;
 mod incident;
 pub mod language;
+mod modernize;
 mod refactor;
 mod repair;
 mod rule;
@@ -27,7 +28,11 @@ pub const UNUSED_SUPPRESSION: &str = "unused-suppression";
 /// Every built-in rule. Faults are offered to them in this order.
 pub fn built_in() -> &'static RuleSet {
     static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
-        [correctness::rules(), refactor::rules(), engine_rules::rules()].into_iter().flatten().map(Arc::new).collect()
+        [correctness::rules(), modernize::rules(), refactor::rules(), engine_rules::rules()]
+            .into_iter()
+            .flatten()
+            .map(Arc::new)
+            .collect()
     });
     &RULES
 }

@@ -4,6 +4,7 @@ use anstyle::Style;
 use clap::Args;
 
 use crate::api::Rules;
+use crate::cli::args::RuleFileArgs;
 use crate::cli::{Exit, terminal};
 use crate::report::{inert, severity_name};
 use crate::rules::Rule;
@@ -15,11 +16,14 @@ const WIDTH: usize = 88;
 pub struct Explain {
     /// A name from `tfmod rules`
     rule: String,
+
+    #[command(flatten)]
+    files: RuleFileArgs,
 }
 
 impl Explain {
     pub fn run(self) -> Result<Exit, Error> {
-        let known = Rules::built_in().known;
+        let known = Rules::known_here(&self.files.rules)?;
         known.know(&self.rule).map_err(|unknown| Error::new(unknown.to_string()))?;
         let is_group = || Error::new(format!("`{}` is a group; `tfmod rules` lists its rules", self.rule));
         terminal::print([page(known.get(&self.rule).ok_or_else(is_group)?)])?;

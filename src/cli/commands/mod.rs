@@ -6,7 +6,9 @@ mod eval;
 mod explain;
 mod fix;
 mod man;
+mod rewrite;
 mod rules;
+mod test;
 
 use clap::Subcommand;
 
@@ -22,6 +24,13 @@ pub enum Command {
     /// Without `--unsafe` or `--interactive`, it never changes the address or values of a resource
     /// instance or root output that worked before.
     Fix(fix::Fix),
+    /// Replace each expression that matches a pattern
+    ///
+    /// It applies as asked, even where that changes the plan. A match is left, and reported, only if
+    /// something that works would fail.
+    Rewrite(rewrite::Rewrite),
+    /// Run the examples in rule files
+    Test(test::Test),
     /// List the rules
     Rules(rules::List),
     /// Show what a rule finds, why, and how it is fixed
@@ -39,6 +48,8 @@ impl Command {
         match self {
             Self::Check(command) => command.run(),
             Self::Fix(command) => command.run(),
+            Self::Rewrite(command) => command.run(),
+            Self::Test(command) => command.run(),
             Self::Rules(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Eval(command) => command.run(),

@@ -5,7 +5,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::api::Rules;
-use crate::cli::args::PlainFormat;
+use crate::cli::args::{PlainFormat, RuleFileArgs};
 use crate::cli::{Exit, terminal};
 use crate::report::{inert, json, severity_name};
 use crate::rules::{Group, Rule};
@@ -16,11 +16,14 @@ pub struct List {
     /// How to print the list
     #[arg(long, value_enum, default_value_t = PlainFormat::Text)]
     format: PlainFormat,
+
+    #[command(flatten)]
+    files: RuleFileArgs,
 }
 
 impl List {
     pub fn run(self) -> Result<Exit, Error> {
-        let known = Rules::built_in().known;
+        let known = Rules::known_here(&self.files.rules)?;
         let mut rules: Vec<&Rule> = known.iter().map(AsRef::as_ref).collect();
         rules.sort_by_key(|rule| (rule.group, &rule.name));
         terminal::print([if self.format == PlainFormat::Json { document(&rules) } else { table(&rules) }])?;

@@ -67,7 +67,7 @@ pub fn one_off(pattern: &str, replacement: &str, condition: Option<&str>) -> Res
     let case = Case::one_off(pattern, replacement, condition)?;
     Ok(Rule {
         name: "rewrite".into(),
-        group: Group::Modernize,
+        group: Group::Suspicious,
         summary: header.message.clone().into(),
         explanation: "".into(),
         caveat: header.caveat.clone().into(),

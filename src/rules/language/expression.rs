@@ -8,7 +8,6 @@ use super::hole::{Captures, Holes, is_bare_key};
 use super::pattern::Pattern;
 use super::place::{is_fragment, is_static};
 use super::reader::{Read, Reader};
-use super::requires::Fit;
 use super::template::Template;
 use crate::edit::{Edit, Fix};
 use crate::rules::{Check, Cx, Finding};
@@ -28,7 +27,10 @@ pub struct Case {
 
 pub fn check(header: Header, cases: Vec<Case>) -> Check {
     Check::Expr(Arc::new(move |cx, expr| {
-        if cases.iter().any(|case| case.pattern.may_match(expr)) { find(cx, &header, &cases, expr) } else { None }
+        if !cases.iter().any(|case| case.pattern.may_match(expr)) {
+            return None;
+        }
+        header.requires.apply(cx.project, find(cx, &header, &cases, expr)?)
     }))
 }
 
@@ -43,11 +45,6 @@ fn find(cx: &Cx<'_>, header: &Header, cases: &[Case], expr: &Expr) -> Option<Fin
     if site.parents.iter().any(covers) {
         return None;
     }
-    let modules = cx.project.modules_configured_by(expr.span.file);
-    let fit = modules.map(|id| header.requires.fit(cx.project, cx.project.module(id))).max()?;
-    if fit == Fit::Unmet {
-        return None;
-    }
     let finding = Finding::new(expr.span, &header.message);
     let code = match case.replacement.as_ref().map(|template| template.fill(cx.edit, &captures, expr)) {
         None => return Some(finding),
@@ -60,10 +57,7 @@ fn find(cx: &Cx<'_>, header: &Header, cases: &[Case], expr: &Expr) -> Option<Fin
     }
     let is_short = code.len() <= MAX_TITLE_CODE && !code.contains('\n');
     let title = if is_short { format!("write `{code}`") } else { "rewrite the expression".to_owned() };
-    let mut fix = Fix::evident(title, [edit]);
-    if let Fit::Partly(reason) = fit {
-        fix = fix.unsafe_because(reason);
-    }
+    let fix = Fix::evident(title, [edit]);
     let scene = Scene { cx, site: &site, captures: &captures };
     let is_proven = |condition: &Condition| condition.ask(&scene, Grounds::Proof) == Truth::Yes;
     Some(finding.fix(if is_proven(&case.is_safe) {

@@ -15,3 +15,5 @@ mod template;
 
 pub use definition::{Definition, load, one_off};
 pub use example::{Example, Form};
+pub use place::is_static;
+pub use requires::Requires;

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::reader::{Read, Reader};
 use crate::project::{Constraint, Module, Project};
+use crate::rules::Finding;
 use crate::syntax::{Body, Expr};
 
 #[derive(Clone, Default)]
@@ -65,6 +66,19 @@ impl Requires {
     pub fn engine(written: &str) -> Self {
         let requirement = |versions| Requirement { subject: Subject::Engine, versions, written: written.to_owned() };
         Self(Constraint::parse(written).map(requirement).into_iter().collect())
+    }
+
+    /// The finding as it stands in its module: with unsafe fixes where that allows other versions too, or not at all.
+    pub fn apply(&self, project: &Project, mut finding: Finding) -> Option<Finding> {
+        let modules = project.modules_configured_by(finding.span.file);
+        match modules.map(|id| self.fit(project, project.module(id))).max()? {
+            Fit::Met => {}
+            Fit::Partly(reason) => {
+                finding.fixes = finding.fixes.into_iter().map(|fix| fix.unsafe_because(&reason)).collect();
+            }
+            Fit::Unmet => return None,
+        }
+        Some(finding)
     }
 
     pub fn fit(&self, project: &Project, module: &Module) -> Fit {

@@ -1,7 +1,26 @@
 //! Changes of design, which run only when selected.
 
-use super::Rule;
+mod legacy_provider_requirement;
+mod slash_comment;
+mod unused_data_source;
+mod unused_local;
+mod unused_variable;
+mod usage;
+
+use std::sync::Arc;
+
+use super::{Check, Group, Rule};
 
 pub fn rules() -> Vec<Rule> {
-    Vec::new()
+    vec![
+        Rule::new(Group::Refactor, &slash_comment::DOCS, Check::Module(Arc::new(slash_comment::check))),
+        Rule::new(
+            Group::Refactor,
+            &legacy_provider_requirement::DOCS,
+            Check::Module(Arc::new(legacy_provider_requirement::check)),
+        ),
+        Rule::new(Group::Refactor, &unused_local::DOCS, Check::Module(Arc::new(unused_local::check))),
+        Rule::new(Group::Refactor, &unused_data_source::DOCS, Check::Module(Arc::new(unused_data_source::check))),
+        Rule::new(Group::Refactor, &unused_variable::DOCS, Check::Module(Arc::new(unused_variable::check))),
+    ]
 }

@@ -1,0 +1,81 @@
+//! Runs the examples that a rule file gives, through the same loop as real code.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::result::Stopped;
+use super::{Chooser, Settings, check, fix};
+use crate::project::{Access, DataFiles, FileContent, FileInfo, FileRole, Folder, Layout, Member, Project};
+use crate::rules::language::{Example, Form};
+use crate::rules::{Rule, RuleSet};
+use crate::source::{FileId, Source};
+use crate::syntax::{Document, TokenKind, Tokens};
+
+/// How a rule falls short of an example.
+#[derive(Debug, thiserror::Error)]
+pub enum Shortfall {
+    #[error("the rule does not match")]
+    NoMatch,
+    #[error("the rule matches, but has no fix that holds: none is written, or the result would fail")]
+    NoFix,
+    #[error("the result differs from what the test expects")]
+    Result { expected: String, actual: String },
+    #[error("the rule has {actual} finding(s), and the test expects `findings = {expected}`")]
+    Findings { expected: usize, actual: usize },
+    #[error("the fix is safe, and the test expects it to be unsafe")]
+    Safe,
+    #[error("the fix is unsafe: {0}")]
+    Unsafe(String),
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+}
+
+pub fn try_example(rule: &Arc<Rule>, example: &Example) -> Result<(), Shortfall> {
+    let rules: RuleSet = [rule.clone()].into_iter().collect();
+    let settings = Settings { rules: vec![rules.clone()], known_rules: rules, with_edits: false };
+    let project = project_of(&example.before);
+    let findings = check(project.clone(), &settings);
+    let fixed = fix(project, &settings, Chooser::AlsoUnsafe)?;
+    let expected = example.after.as_ref().unwrap_or(&example.before);
+    let actual = fixed.changes.first().map_or(&example.before, |change| &change.new);
+    if !is_same(example.form, expected, actual) {
+        return Err(match (findings.is_empty(), fixed.changes.is_empty()) {
+            (true, _) => Shortfall::NoMatch,
+            (false, true) => Shortfall::NoFix,
+            (false, false) => Shortfall::Result { expected: expected.clone(), actual: actual.clone() },
+        });
+    }
+    if let Some(expected) = example.findings.filter(|expected| *expected != findings.len()) {
+        return Err(Shortfall::Findings { expected, actual: findings.len() });
+    }
+    match (example.is_safe, fixed.applied.iter().find_map(|applied| applied.fix.risk.clone())) {
+        (Some(true), Some(risk)) => Err(Shortfall::Unsafe(risk)),
+        (Some(false), None) => Err(Shortfall::Safe),
+        _ => Ok(()),
+    }
+}
+
+fn is_same(form: Form, a: &str, b: &str) -> bool {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        Tokens::new(text).filter(|token| token.kind != TokenKind::Newline).map(|token| &text[token.range])
+    }
+    if form == Form::File { a == b } else { words(a).eq(words(b)) }
+}
+
+/// A root module of one file, with nothing else on its disk.
+fn project_of(text: &str) -> Project {
+    let (file, path, role) = (FileId(0), Path::new("main.tf"), FileRole::Configuration);
+    let folder =
+        Folder { is_selected: true, configuration: vec![Member { file, path: path.into() }], ..Folder::default() };
+    let files = vec![FileInfo { real_path: path.into(), role, access: Access::Selected }];
+    let document = Document::parse(file, Source::new(path, text.to_owned()), &role);
+    Project::new(Layout { files, folders: vec![folder], data: Arc::new(NoFiles) }, vec![Arc::new(document)])
+}
+
+struct NoFiles;
+
+impl DataFiles for NoFiles {
+    fn read(&self, _: &Path) -> FileContent {
+        FileContent::Unknown
+    }
+}

@@ -1,0 +1,69 @@
+use crate::edit::{Edit, Fix};
+use crate::project::{Repetition, Symbol};
+use crate::rules::language::is_static;
+use crate::rules::{Cx, Docs, Finding};
+use crate::syntax::{Expr, ExprKind, Splat};
+
+pub const DOCS: Docs = Docs {
+    name: "legacy-splat",
+    summary: "A splat is written `.*`",
+    explanation: "`[*]` has replaced it. The two differ in what follows: `x.*.id[0]` is the first id, while \
+        `x[*].id[0]` indexes each id. The fix keeps the meaning, with parentheses or by indexing the resource itself.",
+    caveat: "The fix is safe unless the module allows Terraform 0.11.",
+    before: r#"
+locals {
+  rows  = [{ id = "a" }, { id = "b" }]
+  all   = local.rows.*.id
+  first = local.rows.*.id[0]
+}
+"#,
+    after: r#"
+locals {
+  rows  = [{ id = "a" }, { id = "b" }]
+  all   = local.rows[*].id
+  first = (local.rows[*].id)[0]
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, expr: &Expr) -> Option<Finding> {
+    let ExprKind::Splat(splat) = &expr.kind else { return None };
+    if !splat.legacy {
+        return None;
+    }
+    let site = cx.site(expr.span).filter(|site| !is_static(site))?;
+    let marker = Edit::replace(splat.source.span.after().to(splat.marker), "[*]");
+    let marker = if cx.text(marker.span).contains('\n') { Edit::replace(splat.marker, "[*]") } else { marker };
+    let fix = match site.parent().filter(|parent| parent.base().is_some_and(|base| base.span == expr.span)) {
+        None => Fix::evident("write `[*]`", [marker]),
+        // In `x[*].a.*.b[0]` no parentheses can end the inner splat alone.
+        Some(_) if expr.is_splat_step() => return None,
+        Some(next) => index_first(cx, splat, next).unwrap_or_else(|| {
+            let code = cx.edit.text_with(expr.span, &[marker]);
+            Fix::evident("write `[*]`, in parentheses", [Edit::replace(expr.span, format!("({code})"))])
+        }),
+    };
+    Some(Finding::new(splat.marker, "`.*` is the legacy form of `[*]`").fix(fix))
+}
+
+/// `x.*.id[i]` as `x[i].id`. Only for a resource with `count`, since a splat also takes a set or a single value.
+fn index_first(cx: &Cx<'_>, splat: &Splat, next: &Expr) -> Option<Fix> {
+    let ExprKind::Index(_, key) = &next.kind else { return None };
+    let symbol = cx.project.reference(&splat.source).filter(|symbol| matches!(symbol, Symbol::Resource { .. }))?;
+    let is_counted = |module| {
+        cx.project
+            .module(module)
+            .block(&symbol)
+            .is_some_and(|block| matches!(Repetition::of(block), Repetition::Count(_)))
+    };
+    if !cx.project.modules_configured_by(next.span.file).all(is_counted) || key.as_str().is_some() {
+        return None;
+    }
+    // With a constant index the engine checks the whole path against the schema, which try() cannot catch.
+    if cx.site(next.span)?.parents.iter().any(|parent| parent.args_of("try").or(parent.args_of("can")).is_some()) {
+        return None;
+    }
+    let steps = cx.text(splat.marker.until(splat.each.span.after()));
+    let code = format!("{}[{}]{steps}", cx.text(splat.source.span), cx.edit.text(key));
+    Some(Fix::evident("index the resource", [Edit::replace(next.span, code)]))
+}

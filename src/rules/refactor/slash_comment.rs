@@ -1,0 +1,29 @@
+use crate::edit::{Edit, Fix};
+use crate::project::Module;
+use crate::rules::{Cx, Docs, Finding};
+use crate::source::Span;
+
+pub const DOCS: Docs = Docs {
+    name: "slash-comment",
+    summary: "A comment starts with `//`",
+    explanation: "`#` is the usual mark, and one mark throughout is easier to search for. The fix changes nothing else.",
+    caveat: "The fix is safe.",
+    before: "// One for each zone\nlocals {\n  nodes = 3\n}\n",
+    after: "# One for each zone\nlocals {\n  nodes = 3\n}\n",
+};
+
+pub fn check(cx: &Cx<'_>, module: &Module) -> Vec<Finding> {
+    let comments = module.files.iter().flat_map(|file| &cx.project.document(*file).comments);
+    comments.filter_map(|comment| finding(cx, *comment)).collect()
+}
+
+fn finding(cx: &Cx<'_>, comment: Span) -> Option<Finding> {
+    let text = cx.text(comment);
+    let slashes = text.len() - text.strip_prefix("//")?.trim_start_matches('/').len();
+    // A longer run is a ruled line, which keeps its width.
+    let marks = "#".repeat(if slashes == 2 { 1 } else { slashes });
+    let span = comment.head(slashes as u32);
+    Some(
+        Finding::new(span, "the comment starts with `//`").fix(Fix::evident("write `#`", [Edit::replace(span, marks)])),
+    )
+}
