@@ -43,9 +43,14 @@ pub struct Trace {
 
 impl Project {
     pub fn trace(&self, module: ModuleId, expr: &Expr) -> Trace {
+        self.trace_part(module, expr, Vec::new())
+    }
+
+    /// Traces what lies at `path` within the expression's value.
+    pub fn trace_part(&self, module: ModuleId, expr: &Expr, path: Vec<Hop>) -> Trace {
         let mut tracer =
             Tracer { project: self, trace: Trace::default(), seen: FxHashSet::default(), queue: Default::default() };
-        tracer.queue.push_back((Want { module, path: Vec::new(), is_exact: true }, expr));
+        tracer.queue.push_back((Want { module, path, is_exact: true }, expr));
         while let Some((want, expr)) = tracer.queue.pop_front() {
             if tracer.seen.len() > MAX_VISITS || want.path.len() > MAX_HOPS {
                 tracer.trace.is_partial = true;

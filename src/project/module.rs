@@ -125,9 +125,19 @@ impl Module {
 
     /// Whether `required_version` names an oldest engine, and that one predates `version`.
     pub fn supports_engines_before(&self, version: Version) -> bool {
-        let constraints =
-            self.settings().filter_map(|settings| Constraint::parse(settings.value("required_version")?.as_str()?));
-        constraints.filter_map(|constraint| constraint.oldest()).max().is_some_and(|oldest| oldest < version)
+        self.engine_constraints()
+            .filter_map(|constraint| constraint.oldest())
+            .max()
+            .is_some_and(|oldest| oldest < version)
+    }
+
+    /// Whether `required_version` rules out `version` and every later engine.
+    pub fn needs_engine_before(&self, version: Version) -> bool {
+        self.engine_constraints().any(|constraint| constraint.ends_before(version))
+    }
+
+    fn engine_constraints(&self) -> impl Iterator<Item = Constraint> {
+        self.settings().filter_map(|settings| Constraint::parse(settings.value("required_version")?.as_str()?))
     }
 }
 

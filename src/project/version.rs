@@ -69,6 +69,11 @@ impl Constraint {
         self.until.is_none()
     }
 
+    /// Whether every version allowed is older than `version`.
+    pub fn ends_before(self, version: Version) -> bool {
+        self.until.is_some_and(|until| until <= version)
+    }
+
     /// The oldest version allowed, where the constraint names one.
     pub fn oldest(self) -> Option<Version> {
         self.from
