@@ -44,6 +44,7 @@ mod rules;
 mod source;
 mod syntax;
 mod value;
+mod verify;
 
 pub use api::{Options, Plan, Workspace};
 pub use engine::result::{AppliedFix, Edit, Finding, Fix, Location, Safety, Severity, Skip};

@@ -2,4 +2,6 @@
 
 mod fuzz;
 mod limits;
+mod rename;
+mod state;
 mod support;

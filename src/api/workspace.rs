@@ -9,6 +9,7 @@ use crate::engine::{self, Chooser, Settings};
 use crate::project::{Access, Project};
 use crate::report::{Report, diff, inert, layout};
 use crate::source::Error;
+use crate::verify::Verifier;
 
 /// A tree of Terraform code, with the rules to run on it.
 ///
@@ -17,6 +18,8 @@ pub struct Workspace {
     pub(crate) survey: Survey,
     pub(crate) workers: Workers,
     pub(crate) selection: Selection,
+    /// Set by `--verify`. The library never starts another program.
+    pub(crate) verifier: Option<Verifier>,
     options: Options,
 }
 
@@ -66,7 +69,7 @@ impl Workspace {
             Targets { paths: options.paths.clone(), var_files: options.var_files.clone(), extent: Extent::Tree };
         let survey = workers.run(|| Survey::new(&targets))?;
         let selection = workers.run(|| Selection::new(rules, &options, &survey.configs))?;
-        Ok(Self { survey, workers, selection, options })
+        Ok(Self { survey, workers, selection, verifier: None, options })
     }
 
     /// Runs `task` on all units in parallel, and merges what they report.
@@ -108,8 +111,15 @@ impl Workspace {
             let report = Report { findings: engine::check(project, &settings), ..report };
             return Some(Batch { report, changes: Vec::new() });
         }
-        match engine::fix(project, &settings, chooser) {
+        match engine::fix(project.clone(), &settings, chooser) {
             Ok(fixed) => {
+                let objections =
+                    self.verifier.iter().flat_map(|verifier| verifier.objections(&project, &fixed.changes));
+                let errors: Vec<Error> = objections.collect();
+                if !errors.is_empty() {
+                    let report = Report { findings: engine::check(project, &settings), errors, ..report };
+                    return Some(Batch { report, changes: Vec::new() });
+                }
                 let changed_files = fixed.changes.iter().map(|change| change.path.clone()).collect();
                 let report = Report { findings: fixed.remaining, applied: fixed.applied, changed_files, ..report };
                 Some(Batch { report, changes: fixed.changes })

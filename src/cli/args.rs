@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum, ValueHint};
 
 use crate::engine::result::Severity;
+use crate::verify::Depth;
 
 /// What to read.
 #[derive(Args)]
@@ -58,6 +59,22 @@ pub struct WriteArgs {
     /// Show each fix, unsafe ones too, and ask before applying it
     #[arg(short, long)]
     pub interactive: bool,
+
+    /// Have Terraform or OpenTofu look at a scratch copy first, and write only if it finds nothing new
+    #[arg(long, value_enum, value_name = "STEP")]
+    pub verify: Option<Verification>,
+
+    /// The program that `--verify` runs [default: `terraform` or `tofu` from the PATH]
+    #[arg(long, value_name = "PROGRAM", requires = "verify", value_hint = ValueHint::CommandName)]
+    pub engine: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Verification {
+    /// Stop on a new error
+    Validate,
+    /// Also stop on a create, replace or destroy that the old code does not plan
+    Plan,
 }
 
 /// What to print, and when to fail.
@@ -117,6 +134,15 @@ impl Format {
     /// Whether the output is one document for a program to read.
     pub fn is_document(self) -> bool {
         matches!(self, Self::Json | Self::Sarif)
+    }
+}
+
+impl From<Verification> for Depth {
+    fn from(verification: Verification) -> Self {
+        match verification {
+            Verification::Validate => Self::Validate,
+            Verification::Plan => Self::Plan,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::api::{Batch, Destination, Options, Plan, Rules, Workspace};
 use crate::engine::Chooser;
 use crate::report::{Mode, Report};
 use crate::source::Error;
+use crate::verify::Verifier;
 
 pub struct Run {
     pub input: InputArgs,
@@ -24,16 +25,19 @@ impl Run {
     }
 
     pub fn fix(self, write: &WriteArgs, unsafe_fixes: bool) -> Result<Exit, Error> {
+        let mut fixing = self.prepare(write, unsafe_fixes)?;
+        let Some(report) = fixing.run() else { return Ok(Exit::Interrupted) };
+        output::finish(&report, fixing.mode(), &fixing.workspace.selection.known, &fixing.output)
+    }
+
+    /// The first step of [`Self::fix`], for a command that has something to do between the steps.
+    pub fn prepare(self, write: &WriteArgs, unsafe_fixes: bool) -> Result<Fixing, Error> {
         let dialogue = write.interactive.then(Dialogue::new).transpose()?;
-        let (workspace, output) = self.open(unsafe_fixes)?;
-        let (mode, destination) =
-            if write.dry_run { (Mode::DryRun, Destination::Diff) } else { (Mode::Write, Destination::Disk) };
-        let report = match dialogue {
-            Some(dialogue) => ask(&workspace, dialogue, destination),
-            None => Some(with_progress(&workspace, &output, |unit| workspace.fix_and_deliver(unit, destination))),
-        };
-        report
-            .map_or(Ok(Exit::Interrupted), |report| output::finish(&report, mode, &workspace.selection.known, &output))
+        let verifier = write.verify.map(|step| Verifier::new(step.into(), write.engine.as_deref(), &self.input.paths));
+        let (mut workspace, output) = self.open(unsafe_fixes)?;
+        workspace.verifier = verifier.transpose()?;
+        let destination = if write.dry_run { Destination::Diff } else { Destination::Disk };
+        Ok(Fixing { workspace, output, dialogue, destination })
     }
 
     fn open(self, unsafe_fixes: bool) -> Result<(Workspace, OutputArgs), Error> {
@@ -51,6 +55,29 @@ impl Run {
             with_layout: output.verbose,
         };
         Ok((Workspace::with_rules(options, rules)?, output))
+    }
+}
+
+/// A fixing run that is ready to start.
+pub struct Fixing {
+    pub workspace: Workspace,
+    pub output: OutputArgs,
+    dialogue: Option<Dialogue>,
+    destination: Destination,
+}
+
+impl Fixing {
+    /// `None` if the user aborted at a prompt.
+    pub fn run(&mut self) -> Option<Report> {
+        let (workspace, destination) = (&self.workspace, self.destination);
+        match self.dialogue.take() {
+            Some(dialogue) => ask(workspace, dialogue, destination),
+            None => Some(with_progress(workspace, &self.output, |unit| workspace.fix_and_deliver(unit, destination))),
+        }
+    }
+
+    pub fn mode(&self) -> Mode {
+        if self.destination == Destination::Diff { Mode::DryRun } else { Mode::Write }
     }
 }
 

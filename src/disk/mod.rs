@@ -9,6 +9,7 @@ mod ignored;
 mod installed;
 mod listing;
 mod load;
+mod mentions;
 mod rule_files;
 mod schedule;
 mod scope;

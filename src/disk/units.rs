@@ -14,6 +14,7 @@ use super::listing::read_bounded;
 use super::scope::Scope;
 use super::survey::named_files;
 use super::walk::Directory;
+use crate::project::FileRole;
 
 /// Modules that no fix outside them can affect.
 #[derive(Debug)]
@@ -23,6 +24,13 @@ pub struct Unit {
     /// The bytes of configuration, as a measure of the work.
     pub size: usize,
     pub(super) modules: Vec<Directory>,
+}
+
+impl Unit {
+    /// Whether one of its modules is in `directory`, a path with links resolved.
+    pub fn has_module(&self, directory: &Path) -> bool {
+        self.modules.iter().any(|module| module.path == directory)
+    }
 }
 
 /// Matches more than `module` blocks do, which at worst makes a unit larger than it need be.
@@ -77,7 +85,8 @@ pub fn local_callee(caller: &Path, source: &str) -> Option<PathBuf> {
 /// The size of a module's configuration, and the directories that it seems to call.
 fn scan(module: &Directory) -> (usize, Vec<PathBuf>) {
     let (mut size, mut sources) = (0, Vec::new());
-    for entry in module.files.iter().filter(|entry| entry.is_configuration()) {
+    // A test may run another module, and set its variables.
+    for entry in module.files.iter().filter(|entry| entry.role != FileRole::Variables) {
         // Loading reports a file that cannot be read.
         let bytes = read_bounded(&entry.path).unwrap_or_default();
         size += bytes.len();

@@ -15,6 +15,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use context::Cx;
 pub use incident::{FaultId, Incident, incidents};
+pub use refactor::Rename;
 pub use rule::{Check, Docs, Finding, Group, Rule, Standing};
 pub use set::{RuleSet, UnknownRule};
 pub use spelling::nearest;

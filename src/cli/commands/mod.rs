@@ -6,6 +6,7 @@ mod eval;
 mod explain;
 mod fix;
 mod man;
+mod rename;
 mod rewrite;
 mod rules;
 mod test;
@@ -31,6 +32,10 @@ pub enum Command {
     Rewrite(rewrite::Rewrite),
     /// Run the examples in rule files
     Test(test::Test),
+    /// Rename a resource, data source, module call, variable, local or output, with all that refers to it
+    ///
+    /// Resources and module calls get a `moved` block, so the state follows.
+    Rename(rename::Rename),
     /// List the rules
     Rules(rules::List),
     /// Show what a rule finds, why, and how it is fixed
@@ -50,6 +55,7 @@ impl Command {
             Self::Fix(command) => command.run(),
             Self::Rewrite(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Rename(command) => command.run(),
             Self::Rules(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Eval(command) => command.run(),

@@ -1,7 +1,14 @@
 //! Changes of design, which run only when selected.
 
+mod count_over_list;
+mod index_keyed_for_each;
 mod legacy_provider_requirement;
+mod moved;
+mod references;
+mod rekey;
+mod rename;
 mod slash_comment;
+mod test_files;
 mod unused_data_source;
 mod unused_local;
 mod unused_variable;
@@ -9,10 +16,14 @@ mod usage;
 
 use std::sync::Arc;
 
+pub use rename::Rename;
+
 use super::{Check, Group, Rule};
 
 pub fn rules() -> Vec<Rule> {
     vec![
+        Rule::new(Group::Refactor, &count_over_list::DOCS, Check::Module(Arc::new(count_over_list::check))),
+        Rule::new(Group::Refactor, &index_keyed_for_each::DOCS, Check::Module(Arc::new(index_keyed_for_each::check))),
         Rule::new(Group::Refactor, &slash_comment::DOCS, Check::Module(Arc::new(slash_comment::check))),
         Rule::new(
             Group::Refactor,

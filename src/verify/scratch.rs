@@ -1,0 +1,132 @@
+//! A private copy of some directories, in which the engine may write what it likes.
+//!
+//! Each directory keeps its whole path below the copy's top, and what lies beside it on the way
+//! there is linked, so that `../` in a `source` or a `file()` leads where it did.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
+
+use serde_json::Value;
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::source::encode;
+
+pub const DATA_DIRECTORY: &str = ".terraform";
+/// Too large to copy, and not written by a plan.
+const LINKED: [&str; 4] = [".git", ".terragrunt-cache", "node_modules", DATA_DIRECTORY];
+const PROVIDERS: [&str; 2] = ["providers", "plugins"];
+
+pub struct Scratch {
+    /// With links resolved.
+    top: PathBuf,
+    _directory: TempDir,
+}
+
+impl Scratch {
+    /// Copies `trees`, and gives each of `roots` its own data directory. All paths have their links resolved.
+    pub fn new<'a>(trees: impl Iterator<Item = &'a Path>, roots: impl Iterator<Item = &'a Path>) -> io::Result<Self> {
+        let directory = tempfile::Builder::new().prefix("tfmod-verify-").tempdir()?;
+        let scratch = Self { top: directory.path().canonicalize()?, _directory: directory };
+        let trees: BTreeSet<&Path> = trees.collect();
+        let outermost: Vec<&Path> =
+            trees.iter().copied().filter(|tree| !tree.ancestors().skip(1).any(|above| trees.contains(above))).collect();
+        outermost.iter().try_for_each(|tree| scratch.copy(tree, &scratch.path_of(tree), &LINKED))?;
+        let above: BTreeSet<&Path> = outermost.iter().flat_map(|tree| tree.ancestors().skip(1)).collect();
+        for entry in above.into_iter().filter_map(|directory| fs::read_dir(directory).ok()).flatten().flatten() {
+            let place = scratch.path_of(&entry.path());
+            if fs::symlink_metadata(&place).is_err() {
+                link(&entry.path(), &place)?;
+            }
+        }
+        roots.into_iter().try_for_each(|root| scratch.copy_data_directory(root))?;
+        Ok(scratch)
+    }
+
+    pub fn path_of(&self, real: &Path) -> PathBuf {
+        self.top.join(real.components().filter(|part| matches!(part, Component::Normal(_))).collect::<PathBuf>())
+    }
+
+    pub fn write(&self, real: &Path, text: &str) -> io::Result<()> {
+        let copy = self.own(real)?;
+        // The copy has the original's permissions, which may forbid writing.
+        fs::remove_file(&copy)?;
+        fs::write(copy, encode(text))
+    }
+
+    /// Lists each installed module under its call's new name too, as `init` would.
+    pub fn alias_modules(&self, root: &Path, renamed: &[(String, String)]) -> io::Result<()> {
+        let path = root.join(DATA_DIRECTORY).join("modules/modules.json");
+        let Ok(text) = fs::read(self.path_of(&path)) else { return Ok(()) };
+        let mut manifest: Value = serde_json::from_slice(&text)?;
+        let Some(records) = manifest.get_mut("Modules").and_then(Value::as_array_mut) else { return Ok(()) };
+        for (old, new) in renamed {
+            for record in records.clone() {
+                let calls: Vec<&str> = record["Key"].as_str().unwrap_or_default().split('.').collect();
+                for at in (0..calls.len()).filter(|at| calls[*at] == old) {
+                    let key = [&calls[..at], &[new.as_str()], &calls[at + 1..]].concat().join(".");
+                    if records.iter().all(|other| other["Key"] != key) {
+                        let mut alias = record.clone();
+                        alias["Key"] = key.into();
+                        records.push(alias);
+                    }
+                }
+            }
+        }
+        self.write(&path, &manifest.to_string())
+    }
+
+    /// The copy of a path, unless that is only a link to the original.
+    fn own(&self, real: &Path) -> io::Result<PathBuf> {
+        let copy = self.path_of(real).canonicalize()?;
+        if copy.starts_with(&self.top) {
+            Ok(copy)
+        } else {
+            Err(io::Error::other(format!("{} lies in a directory that is not copied", real.display())))
+        }
+    }
+
+    fn copy_data_directory(&self, root: &Path) -> io::Result<()> {
+        let copy = self.own(root)?.join(DATA_DIRECTORY);
+        if copy.is_symlink() {
+            fs::remove_file(&copy).or_else(|_| fs::remove_dir(&copy))?;
+        }
+        let original = root.join(env::var_os("TF_DATA_DIR").unwrap_or(DATA_DIRECTORY.into()));
+        if original.is_dir() { self.copy(&original, &copy, &PROVIDERS) } else { Ok(()) }
+    }
+
+    /// Directories with a name in `linked` are linked instead.
+    fn copy(&self, from: &Path, to: &Path, linked: &[&str]) -> io::Result<()> {
+        fs::create_dir_all(to)?;
+        let mut walk = WalkDir::new(from).min_depth(1).into_iter();
+        while let Some(entry) = walk.next() {
+            // If the engine needs what cannot be read, it says so for the old code and the new alike.
+            let Ok(entry) = entry else { continue };
+            let (path, kind) = (entry.path(), entry.file_type());
+            let copy = to.join(path.strip_prefix(from).unwrap_or(path));
+            if kind.is_dir() && (path == self.top || linked.iter().any(|name| entry.file_name() == *name)) {
+                walk.skip_current_dir();
+                link(path, &copy)?;
+            } else if kind.is_dir() {
+                fs::create_dir(copy)?;
+            } else if kind.is_symlink() {
+                path.canonicalize().map_or(Ok(()), |target| link(&self.path_of(&target), &copy))?;
+            } else if kind.is_file() && fs::File::open(path).is_ok() {
+                fs::copy(path, copy)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+fn link(target: &Path, place: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, place)
+}
+
+#[cfg(windows)]
+fn link(target: &Path, place: &Path) -> io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    if target.is_dir() { symlink_dir(target, place) } else { symlink_file(target, place) }
+}

@@ -1,0 +1,164 @@
+//! Refactors and `--verify` against the state of a real engine. Only its built-in provider is used.
+
+use serde_json::Value;
+
+use crate::support::{Ran, TFMOD, Tree, has};
+
+const USERS: &str = r#"variable "users" {
+  type = list(string)
+}
+
+resource "terraform_data" "user" {
+  count            = length(var.users)
+  triggers_replace = var.users[count.index]
+}
+"#;
+const ZONES: &str = "resource \"terraform_data\" \"zone\" {\n  count = length([\"a\"])\n}\n";
+const THREE: &str = "users = [\"zoe\", \"adam\", \"mia\"]\n";
+const CALL: &str = "module \"team\" {\n  source = \"./team\"\n  users  = [\"zoe\"]\n}\n";
+const REKEY: [&str; 4] = ["fix", "--select", "count-over-list,index-keyed-for-each", "--unsafe"];
+
+/// A root module, and the engine that manages it.
+struct Root {
+    tree: Tree,
+    engine: &'static str,
+}
+
+/// The same files once for each engine that is installed.
+fn roots(files: &[(&str, &str)]) -> Vec<Root> {
+    let engines = ["terraform", "tofu"].into_iter().filter(|engine| has(engine));
+    engines.map(|engine| Root { tree: Tree::new(files), engine }).collect()
+}
+
+impl Root {
+    fn engine(&self, args: &[&str]) -> Ran {
+        Ran::of(self.tree.command(self.engine).env("CHECKPOINT_DISABLE", "1").args(args)).exits(0)
+    }
+
+    fn init(&self) {
+        self.engine(&["init", "-input=false", "-plugin-dir=."]);
+    }
+
+    fn apply(&self) {
+        self.init();
+        self.engine(&["apply", "-input=false", "-auto-approve"]);
+    }
+
+    /// Each planned action with its address, in order.
+    fn plan(&self) -> Vec<String> {
+        let ran = self.engine(&["plan", "-input=false", "-json"]);
+        let events = ran.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let mut changes: Vec<String> = events
+            .filter(|event| event["type"] == "planned_change")
+            .map(|event| format!("{} {}", text(&event["change"]["action"]), text(&event["change"]["resource"]["addr"])))
+            .collect();
+        changes.sort();
+        changes
+    }
+
+    fn verified(&self, args: &[&str], step: &str) -> Ran {
+        self.tree.run(&[args, &["--verify", step, "--engine", self.engine]].concat())
+    }
+}
+
+#[test]
+fn after_rekeying_the_first_element_goes_alone() {
+    let by_index = USERS
+        .replace("count            = length(var.users)", "for_each = { for i, user in var.users : i => user }")
+        .replace("var.users[count.index]", "each.value");
+    for root in [USERS, &by_index].into_iter().flat_map(|main| roots(&[("main.tf", main), ("terraform.tfvars", THREE)]))
+    {
+        root.apply();
+        root.tree.run(&REKEY).exits(0);
+        assert_eq!(root.plan(), ["adam", "mia", "zoe"].map(|user| format!("move terraform_data.user[\"{user}\"]")));
+
+        root.apply();
+        root.tree.write("terraform.tfvars", "users = [\"adam\", \"mia\"]\n");
+        assert_eq!(root.plan(), ["delete terraform_data.user[\"zoe\"]"]);
+    }
+}
+
+#[test]
+fn moves_chain_through_several_refactors() {
+    for root in roots(&[("main.tf", CALL), ("team/main.tf", USERS)]) {
+        root.apply();
+        root.tree.run(&REKEY).exits(0);
+        root.tree.run(&["rename", "terraform_data.user", "member", "team"]).exits(0);
+        let installed = root.tree.read(".terraform/modules/modules.json");
+        root.verified(&["rename", "module.team", "staff"], "plan").exits(0);
+        assert_eq!(root.tree.read(".terraform/modules/modules.json"), installed);
+
+        root.init();
+        assert_eq!(root.plan(), ["move module.staff.terraform_data.member[\"zoe\"]"]);
+    }
+}
+
+#[test]
+fn verify_stops_moves_that_were_made_for_another_list() {
+    let main = USERS.replace("type = list(string)", "type = list(string)\ndefault = [\"zoe\", \"adam\"]");
+    for root in roots(&[("main.tf", &main)]) {
+        root.init();
+        root.engine(&["apply", "-input=false", "-auto-approve", "-var=users=[\"kim\"]"]);
+        let before = root.tree.contents();
+
+        let mut command = root.tree.command(TFMOD);
+        command.env("TF_VAR_users", "[\"kim\"]").args(REKEY).args(["--verify", "plan", "--engine", root.engine]);
+        Ran::of(&mut command).exits(2).says("would destroy terraform_data.user[\"zoe\"]").says("would create");
+        assert_eq!(root.tree.contents(), before);
+    }
+}
+
+#[test]
+fn verify_passes_what_the_old_code_planned_too_and_touches_nothing_else() {
+    for root in roots(&[("main.tf", USERS), ("terraform.tfvars", "users = [\"zoe\"]\n")]) {
+        root.apply();
+        root.tree.write("terraform.tfvars", THREE);
+        let mut before = root.tree.contents();
+        root.verified(&[&REKEY[..], &["--dry-run"]].concat(), "plan").exits(1);
+        assert_eq!(root.tree.contents(), before);
+
+        root.verified(&REKEY, "plan").exits(0);
+        assert!(root.tree.read("main.tf").contains("for_each"));
+        before.insert("main.tf".into(), root.tree.read("main.tf").into());
+        assert_eq!(root.tree.contents(), before);
+    }
+}
+
+#[test]
+fn verify_stops_a_new_error_in_its_own_root_only() {
+    let main = "variable \"size\" {}\n\noutput \"size\" {\n  value = var.size\n}\n";
+    for root in roots(&[("main.tf", main)]) {
+        let mut command = root.tree.command(TFMOD);
+        command.env("TF_VAR_size", "1").args(["rename", "var.size", "gb", "--verify", "plan", "--engine", root.engine]);
+        Ran::of(&mut command).exits(2).says("new error: main.tf:1: No value for required variable");
+        root.verified(&["rename", "var.size", "gb"], "plan").exits(2).says("fails before and after");
+        assert_eq!(root.tree.read("main.tf"), main);
+    }
+    let calling = format!("{ZONES}{CALL}");
+    for root in roots(&[("ready/main.tf", ZONES), ("new/main.tf", &calling), ("new/team/main.tf", USERS)]) {
+        root.verified(&REKEY, "validate").exits(2).says("new: changes not written: the root is not initialised");
+        assert!(root.tree.read("ready/main.tf").contains("for_each"));
+        assert_eq!(root.tree.read("new/main.tf"), calling);
+    }
+}
+
+#[test]
+fn verify_reaches_what_lies_beside_the_given_path() {
+    let main = format!("{ZONES}\noutput \"text\" {{\n  value = file(\"../shared/text\")\n}}\n");
+    for root in roots(&[("app/main.tf", &main), ("shared/text", "hello")]) {
+        root.verified(&[&REKEY[..], &["app"]].concat(), "plan").exits(0);
+        assert!(root.tree.read("app/main.tf").contains("for_each"));
+    }
+}
+
+#[test]
+fn verify_says_when_there_is_no_engine() {
+    let tree = Tree::new(&[("main.tf", ZONES)]);
+    let mut command = tree.command(TFMOD);
+    Ran::of(command.env("PATH", "").args(["fix", "--verify", "validate"])).exits(2).says("neither is on the PATH");
+    tree.run(&["fix", "--verify", "plan", "--engine", "./absent"]).exits(2).says("`--engine` names no program");
+    tree.run(&[&REKEY[..], &["--verify", "plan", "--engine", TFMOD]].concat()).exits(2).says("gave no answer");
+    tree.run(&["fix", "--engine", "tofu"]).exits(2).says("--verify");
+    assert_eq!(tree.read("main.tf"), ZONES);
+}
