@@ -37,6 +37,8 @@ pub fn suppress(project: &Project, settings: &Settings, all: &mut Vec<Found>) {
             .filter(|rule| covers(name, rule) && (name.is_some() || rule.group != rules::Group::Refactor))
             .all(|rule| selected.get(&rule.name).is_some());
         let message = match name.map(|name| (name, settings.known_rules.know(name))) {
+            // Packs are not loaded unless they run.
+            Some((name, Err(_))) if rules::Pack::of_rule(name).is_some() => continue,
             Some((_, Err(unknown))) => unknown.to_string(),
             _ if !all_ran => continue,
             Some((name, Ok(()))) => format!("no `{name}` finding is suppressed here"),

@@ -5,6 +5,7 @@ mod correctness;
 mod incident;
 pub mod language;
 mod modernize;
+mod packs;
 mod refactor;
 mod repair;
 mod rule;
@@ -15,6 +16,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use context::Cx;
 pub use incident::{FaultId, Incident, incidents};
+pub use packs::{PACKS, Pack};
 pub use refactor::Rename;
 pub use rule::{Check, Docs, Finding, Group, Rule, Standing};
 pub use set::{RuleSet, UnknownRule};

@@ -6,6 +6,7 @@ mod eval;
 mod explain;
 mod fix;
 mod man;
+mod migrate;
 mod rename;
 mod rewrite;
 mod rules;
@@ -36,6 +37,11 @@ pub enum Command {
     ///
     /// Resources and module calls get a `moved` block, so the state follows.
     Rename(rename::Rename),
+    /// Upgrade code to a provider's next major version; without a pack, list the packs
+    ///
+    /// It makes the mechanical changes, with their readers and the version constraint, and leaves
+    /// a warning wherever a person has to decide.
+    Migrate(migrate::Migrate),
     /// List the rules
     Rules(rules::List),
     /// Show what a rule finds, why, and how it is fixed
@@ -56,6 +62,7 @@ impl Command {
             Self::Rewrite(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Rename(command) => command.run(),
+            Self::Migrate(command) => command.run(),
             Self::Rules(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Eval(command) => command.run(),

@@ -127,7 +127,7 @@ impl Subject {
     }
 }
 
-fn provider_versions<'a>(module: &'a Module, name: &'a str) -> impl Iterator<Item = &'a Expr> {
+pub fn provider_versions<'a>(module: &'a Module, name: &'a str) -> impl Iterator<Item = &'a Expr> {
     let lists = module.settings().flat_map(|settings| settings.blocks_of("required_providers"));
     let listed = lists.flat_map(|list| &list.body.attributes).filter_map(move |entry| {
         let source = entry.value.item("source").and_then(|source| source.value.as_str());

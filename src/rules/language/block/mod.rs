@@ -1,13 +1,86 @@
-//! Rules that act on resources, data sources, providers and module calls.
+//! Rules that act on resources, data sources, providers and module calls. `docs/block-rules.md` describes them.
 
+mod action;
+mod argument;
+mod code;
+mod constraint;
+mod dynamic;
+mod ignored;
+mod load;
+mod readers;
+mod scope;
+mod template;
+mod visit;
+
+use std::sync::Arc;
+
+use self::action::Target;
+use self::visit::Visit;
 use super::definition::{Claim, Header};
 use super::reader::{Read, Reader};
-use crate::rules::Check;
-use crate::source::Span;
-use crate::syntax::Block;
+use super::requires::Fit;
+use crate::project::Module;
+use crate::rules::{Check, Cx, Finding, Standing};
+use crate::syntax::{Block, Name};
+
+/// Why a change is left to the author.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error("`{0}` is set as well, and only one value can stay")]
+    Both(Name),
+    #[error("the block may be repeated, and the new place has room for one value")]
+    Repeated,
+    #[error("`{0}` is not a single plain block, so the value has no sure place in it")]
+    UnsureDestination(Name),
+    #[error("the value depends on the key of a `dynamic` block")]
+    IteratorKey,
+    #[error("the blocks are given as a value, not written out")]
+    BlocksAsValue,
+    #[error("something still reads it")]
+    StillRead,
+    #[error("the new attribute does not give the same value")]
+    OtherValue,
+    #[error("this may also read something that keeps the old name, such as a variable of an object type")]
+    MixedReader,
+    #[error("in JSON, only plain renames are made")]
+    Json,
+    #[error("the change cannot be written for code of this form")]
+    Unwritable,
+}
 
 /// Reads a rule's `resource`, `data`, `provider` and `module` blocks, of which there is at least one.
-pub fn check(reader: &Reader, targets: &[&Block], _header: Header, _claim: Claim) -> Read<Check> {
-    let place = targets.first().map_or(Span::NOWHERE, |target| target.header());
-    Err(reader.error(place, "this version has no block rules"))
+pub fn check(reader: &Reader, targets: &[&Block], header: Header, claim: Claim) -> Read<Check> {
+    let targets: Vec<Target> = targets.iter().map(|target| load::target(reader, target)).collect::<Read<_>>()?;
+    Ok(Check::Module(Arc::new(move |cx, module| {
+        let mut found = findings(cx, module, &targets, &header.message);
+        let risk = match (!found.is_empty()).then(|| header.requires.fit(cx.project, module)) {
+            None | Some(Fit::Unmet) => return Vec::new(),
+            Some(Fit::Partly(reason)) => Some(reason),
+            Some(Fit::Met) => (claim == Claim::Unsafe).then(|| header.caveat.clone()),
+        };
+        // A file that does not parse may hold readers.
+        if !module.is_complete {
+            found.iter_mut().for_each(|finding| finding.fixes.clear());
+        }
+        found.iter_mut().flat_map(|finding| &mut finding.fixes).for_each(|fix| fix.risk.clone_from(&risk));
+        found
+    })))
+}
+
+fn findings(cx: &Cx<'_>, module: &Module, targets: &[Target], message: &str) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for block in module.files.iter().flat_map(|file| &cx.project.document(*file).body.blocks) {
+        let scoped = block.body.blocks.iter().filter(|_| block.kind.name == "check");
+        for block in scoped.chain([block]) {
+            for target in targets.iter().filter(|target| target.matches(block)) {
+                // A constraint is raised last, because `until` reads it to tell old code from new.
+                let findings = Visit::new(cx, module, target, block, message).findings();
+                found.extend(findings.into_iter().map(|finding| finding.standing(Standing::First)));
+            }
+        }
+    }
+    for (target, version) in targets.iter().filter_map(|target| Some((target, target.raise?))) {
+        found.extend(target.names.iter().flat_map(|provider| constraint::raise(module, provider, version, message)));
+    }
+    found
 }

@@ -1,0 +1,434 @@
+# Instances, containers and batch jobs.
+
+rule "aws-6-instance" {
+  message = "aws 6 changes aws_instance"
+
+  resource "aws_instance" {
+    move "cpu_core_count" { to = "cpu_options.core_count" }
+    move "cpu_threads_per_core" { to = "cpu_options.threads_per_core" }
+
+    report "user_data" {
+      where  = has(BLOCK.user_data)
+      advice = "the state and plans now show this text unhashed; keep secrets out of it"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_instance" "this" {
+        cpu_core_count       = 2
+        cpu_threads_per_core = 1
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_instance" "this" {
+        cpu_options {
+          core_count       = 2
+          threads_per_core = 1
+        }
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_instance" "this" {
+        user_data = file("boot.sh")
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "aws-6-spot-instance-request" {
+  message = "aws 6 changes aws_spot_instance_request"
+
+  resource "aws_spot_instance_request" {
+    move "cpu_core_count" { to = "cpu_options.core_count" }
+    move "cpu_threads_per_core" { to = "cpu_options.threads_per_core" }
+    remove "block_duration_minutes" { advice = "AWS no longer sells Spot blocks" }
+    remove "network_interface.network_card_index" { computed = true }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_spot_instance_request" "this" {
+        cpu_core_count         = 2
+        cpu_threads_per_core   = 1
+        block_duration_minutes = 60
+
+        network_interface {
+          device_index       = 0
+          network_card_index = 0
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_spot_instance_request" "this" {
+
+        cpu_options {
+          core_count       = 2
+          threads_per_core = 1
+        }
+
+        network_interface {
+          device_index = 0
+        }
+      }
+    HCL
+  }
+}
+
+rule "aws-6-launch-template" {
+  message = "aws 6 changes aws_launch_template"
+
+  resource "aws_launch_template" {
+    remove "elastic_gpu_specifications" { advice = "AWS has shut down Elastic Graphics" }
+    remove "elastic_inference_accelerator" { advice = "AWS has shut down Elastic Inference" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_launch_template" "this" {
+        elastic_gpu_specifications {
+          type = "eg1.medium"
+        }
+
+        elastic_inference_accelerator {
+          type = "eia1.medium"
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_launch_template" "this" {
+      }
+    HCL
+  }
+}
+
+rule "aws-6-data-launch-template" {
+  message = "aws 6 changes data.aws_launch_template"
+
+  data "aws_launch_template" {
+    report "elastic_gpu_specifications" { advice = "AWS has shut down Elastic Graphics" }
+    report "elastic_inference_accelerator" { advice = "AWS has shut down Elastic Inference" }
+  }
+
+  test {
+    before = <<-HCL
+      data "aws_launch_template" "this" {}
+
+      output "read" {
+        value = [
+          data.aws_launch_template.this.elastic_gpu_specifications,
+          data.aws_launch_template.this.elastic_inference_accelerator,
+        ]
+      }
+    HCL
+
+    findings = 2
+  }
+}
+
+rule "aws-6-data-ami" {
+  message = "aws 6 changes data.aws_ami"
+
+  data "aws_ami" {
+    report {
+      where = (
+        takes(BLOCK.most_recent, [true]) && !has(BLOCK.owners) && !has(BLOCK.allow_unsafe_filter) &&
+        !contains(BLOCK.filter[*].name, "owner-id") && !contains(BLOCK.filter[*].name, "image-id")
+      )
+      advice = "the newest image of any owner is now refused, as anyone can publish one; set `owners`"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      data "aws_ami" "this" {
+        most_recent = true
+
+        filter {
+          name   = "name"
+          values = ["debian-*"]
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "aws-6-batch-compute-environment" {
+  message = "aws 6 changes aws_batch_compute_environment"
+
+  resource "aws_batch_compute_environment" {
+    move "compute_environment_name" { to = "name" }
+    move "compute_environment_name_prefix" { to = "name_prefix" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_batch_compute_environment" "this" {
+        compute_environment_name = "pool"
+      }
+
+      output "read" {
+        value = aws_batch_compute_environment.this.compute_environment_name
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_batch_compute_environment" "this" {
+        name = "pool"
+      }
+
+      output "read" {
+        value = aws_batch_compute_environment.this.name
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_batch_compute_environment" "this" {
+        compute_environment_name_prefix = "pool-"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_batch_compute_environment" "this" {
+        name_prefix = "pool-"
+      }
+    HCL
+  }
+}
+
+rule "aws-6-data-batch-compute-environment" {
+  message = "aws 6 changes data.aws_batch_compute_environment"
+
+  data "aws_batch_compute_environment" {
+    move "compute_environment_name" { to = "name" }
+  }
+
+  test {
+    before = <<-HCL
+      data "aws_batch_compute_environment" "this" {
+        compute_environment_name = "pool"
+      }
+    HCL
+
+    after = <<-HCL
+      data "aws_batch_compute_environment" "this" {
+        name = "pool"
+      }
+    HCL
+  }
+}
+
+rule "aws-6-batch-job-queue" {
+  message = "aws 6 changes aws_batch_job_queue"
+
+  resource "aws_batch_job_queue" {
+    move "compute_environments" {
+      to       = "compute_environment_order"
+      for_each = VALUE == null ? [] : tolist(VALUE)
+
+      content {
+        compute_environment = ELEMENT
+        order               = KEY
+      }
+    }
+  }
+
+  test {
+    before = <<-HCL
+      variable "spot_arn" {}
+      variable "on_demand_arn" {}
+
+      resource "aws_batch_job_queue" "this" {
+        compute_environments = [var.spot_arn, var.on_demand_arn]
+      }
+    HCL
+
+    after = <<-HCL
+      variable "spot_arn" {}
+      variable "on_demand_arn" {}
+
+      resource "aws_batch_job_queue" "this" {
+        compute_environment_order {
+          compute_environment = var.spot_arn
+          order               = 0
+        }
+
+        compute_environment_order {
+          compute_environment = var.on_demand_arn
+          order               = 1
+        }
+      }
+    HCL
+  }
+}
+
+rule "aws-6-ecs-task-definition" {
+  message = "aws 6 changes aws_ecs_task_definition"
+
+  resource "aws_ecs_task_definition" {
+    remove "inference_accelerator" { advice = "AWS has shut down Elastic Inference" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_ecs_task_definition" "this" {
+        inference_accelerator {
+          device_name = "first"
+          device_type = "eia1.medium"
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_ecs_task_definition" "this" {
+      }
+    HCL
+  }
+}
+
+rule "aws-6-data-ecs-task-definition" {
+  message = "aws 6 changes data.aws_ecs_task_definition"
+
+  data "aws_ecs_task_definition" {
+    report "inference_accelerator" { advice = "AWS has shut down Elastic Inference" }
+  }
+
+  test {
+    before = <<-HCL
+      data "aws_ecs_task_definition" "this" {}
+
+      output "read" {
+        value = data.aws_ecs_task_definition.this.inference_accelerator
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "aws-6-data-ecs-task-execution" {
+  message = "aws 6 changes data.aws_ecs_task_execution"
+
+  data "aws_ecs_task_execution" {
+    remove "overrides.inference_accelerator_overrides" { advice = "AWS has shut down Elastic Inference" }
+  }
+
+  test {
+    before = <<-HCL
+      data "aws_ecs_task_execution" "this" {
+        overrides {
+          cpu = 256
+
+          inference_accelerator_overrides {
+            device_name = "first"
+          }
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      data "aws_ecs_task_execution" "this" {
+        overrides {
+          cpu = 256
+        }
+      }
+    HCL
+  }
+}
+
+rule "aws-6-eks-addon" {
+  message = "aws 6 changes aws_eks_addon"
+
+  resource "aws_eks_addon" {
+    move "resolve_conflicts" {
+      to    = "resolve_conflicts_on_update"
+      value = VALUE
+      read  = VALUE
+
+      also {
+        # A new add-on has nothing to preserve, and the argument refuses that word.
+        resolve_conflicts_on_create = VALUE == "PRESERVE" ? "NONE" : VALUE
+      }
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_eks_addon" "this" {
+        resolve_conflicts = "PRESERVE"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_eks_addon" "this" {
+        resolve_conflicts_on_update = "PRESERVE"
+        resolve_conflicts_on_create = "NONE"
+      }
+    HCL
+  }
+}
+
+rule "aws-6-sagemaker-notebook-instance" {
+  message = "aws 6 changes aws_sagemaker_notebook_instance"
+
+  resource "aws_sagemaker_notebook_instance" {
+    remove "accelerator_types" {
+      advice = "AWS has shut down Elastic Inference; an Inferentia `instance_type` takes its place"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_sagemaker_notebook_instance" "this" {
+        accelerator_types = ["ml.eia2.medium"]
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_sagemaker_notebook_instance" "this" {
+      }
+    HCL
+  }
+}
+
+rule "aws-6-sagemaker-image-version" {
+  message = "aws 6 changes aws_sagemaker_image_version"
+
+  resource "aws_sagemaker_image_version" {
+    export "id" {
+      to     = "image_name"
+      until  = "6.0"
+      advice = "`id` now holds the version too"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_sagemaker_image_version" "this" {}
+
+      output "read" {
+        value = aws_sagemaker_image_version.this.id
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_sagemaker_image_version" "this" {}
+
+      output "read" {
+        value = aws_sagemaker_image_version.this.image_name
+      }
+    HCL
+  }
+}

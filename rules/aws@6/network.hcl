@@ -1,0 +1,418 @@
+# Addresses, gateways, load balancers and content delivery.
+
+rule "aws-6-eip" {
+  message = "aws 6 changes aws_eip"
+
+  resource "aws_eip" {
+    move "vpc" {
+      to    = "domain"
+      value = VALUE == null ? null : VALUE ? "vpc" : "standard"
+      read  = VALUE == null ? null : VALUE == "vpc"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_eip" "this" {
+        vpc = true
+      }
+
+      output "read" {
+        value = aws_eip.this.vpc
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_eip" "this" {
+        domain = "vpc"
+      }
+
+      output "read" {
+        value = aws_eip.this.domain == "vpc"
+      }
+    HCL
+  }
+}
+
+rule "aws-6-flow-log" {
+  message = "aws 6 changes aws_flow_log"
+
+  resource "aws_flow_log" {
+    move "log_group_name" {
+      to    = "log_destination"
+      from  = ["aws_cloudwatch_log_group.name", "aws_cloudwatch_log_group.id"]
+      value = SOURCE.arn
+    }
+
+    report "log_group_name" { advice = "set `log_destination` to the log group's ARN" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_cloudwatch_log_group" "flows" {}
+
+      resource "aws_flow_log" "this" {
+        log_group_name = aws_cloudwatch_log_group.flows.name
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_cloudwatch_log_group" "flows" {}
+
+      resource "aws_flow_log" "this" {
+        log_destination = aws_cloudwatch_log_group.flows.arn
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_flow_log" "this" {
+        log_group_name = "flows"
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "aws-6-dx-gateway-association" {
+  message = "aws 6 changes aws_dx_gateway_association"
+
+  resource "aws_dx_gateway_association" {
+    move "vpn_gateway_id" { to = "associated_gateway_id" }
+  }
+
+  test {
+    before = <<-HCL
+      variable "gateway_id" {}
+
+      resource "aws_dx_gateway_association" "this" {
+        vpn_gateway_id = var.gateway_id
+      }
+    HCL
+
+    after = <<-HCL
+      variable "gateway_id" {}
+
+      resource "aws_dx_gateway_association" "this" {
+        associated_gateway_id = var.gateway_id
+      }
+    HCL
+  }
+}
+
+rule "aws-6-networkmanager-core-network" {
+  message = "aws 6 changes aws_networkmanager_core_network"
+
+  resource "aws_networkmanager_core_network" {
+    move "base_policy_region" {
+      to    = "base_policy_regions"
+      value = VALUE == null ? null : [VALUE]
+      read  = VALUE == null ? null : one(VALUE)
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_networkmanager_core_network" "this" {
+        base_policy_region = "eu-west-1"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_networkmanager_core_network" "this" {
+        base_policy_regions = ["eu-west-1"]
+      }
+    HCL
+  }
+}
+
+rule "aws-6-lb-listener" {
+  message = "aws 6 changes aws_lb_listener"
+
+  resource "aws_lb_listener" "aws_alb_listener" {
+    remove "mutual_authentication.advertise_trust_store_ca_names" {
+      where  = BLOCK.mode != "verify"
+      advice = "it is only allowed, and only had an effect, in the mode \"verify\""
+    }
+
+    remove "mutual_authentication.ignore_client_certificate_expiry" "mutual_authentication.trust_store_arn" {
+      where  = BLOCK.mode != "verify"
+      advice = "it is only allowed, and only had an effect, in the mode \"verify\""
+    }
+
+    report "mutual_authentication.trust_store_arn" {
+      absent = true
+      where  = takes(BLOCK.mode, ["verify"])
+      advice = "the mode \"verify\" now needs a trust store"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      variable "trust_store_arn" {}
+
+      resource "aws_lb_listener" "this" {
+        mutual_authentication {
+          mode                             = "off"
+          advertise_trust_store_ca_names   = "off"
+          ignore_client_certificate_expiry = false
+          trust_store_arn                  = var.trust_store_arn
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      variable "trust_store_arn" {}
+
+      resource "aws_lb_listener" "this" {
+        mutual_authentication {
+          mode = "off"
+        }
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_lb_listener" "this" {
+        mutual_authentication {
+          mode = "verify"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "aws-6-api-gateway-account" {
+  message = "aws 6 changes aws_api_gateway_account"
+
+  resource "aws_api_gateway_account" {
+    remove "reset_on_delete" {
+      advice = "destroying the resource now always resets the account; a `removed` block avoids that"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_api_gateway_account" "this" {
+        reset_on_delete = true
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_api_gateway_account" "this" {
+      }
+    HCL
+  }
+}
+
+rule "aws-6-api-gateway-deployment" {
+  message = "aws 6 changes aws_api_gateway_deployment"
+
+  resource "aws_api_gateway_deployment" {
+    remove "stage_name" { where = VALUE == null || VALUE == "" }
+
+    report "stage_name" {
+      advice = <<-EOT
+        a deployment no longer makes a stage; declare an aws_api_gateway_stage, and import the existing one
+        as REST_API_ID/STAGE
+      EOT
+    }
+
+    report "stage_description" { advice = "set `description` on an aws_api_gateway_stage" }
+    report "canary_settings" { advice = "set it on an aws_api_gateway_stage" }
+    report "invoke_url" "execution_arn" { advice = "read it from the aws_api_gateway_stage" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_api_gateway_deployment" "this" {
+        stage_name = ""
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_api_gateway_deployment" "this" {
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_api_gateway_deployment" "this" {
+        stage_name        = "prod"
+        stage_description = "live"
+
+        canary_settings {
+          percent_traffic = 5
+        }
+      }
+
+      output "read" {
+        value = [
+          aws_api_gateway_deployment.this.invoke_url,
+          aws_api_gateway_deployment.this.execution_arn,
+        ]
+      }
+    HCL
+
+    findings = 5
+  }
+}
+
+rule "aws-6-cloudfront-key-value-store" {
+  message = "aws 6 changes aws_cloudfront_key_value_store"
+
+  resource "aws_cloudfront_key_value_store" {
+    export "id" {
+      to     = "name"
+      until  = "6.0"
+      advice = "`id` is now the identifier that AWS assigns"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_cloudfront_key_value_store" "this" {}
+
+      output "read" {
+        value = aws_cloudfront_key_value_store.this.id
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_cloudfront_key_value_store" "this" {}
+
+      output "read" {
+        value = aws_cloudfront_key_value_store.this.name
+      }
+    HCL
+  }
+}
+
+rule "aws-6-cloudfront-response-headers-policy" {
+  message = "aws 6 changes aws_cloudfront_response_headers_policy"
+
+  resource "aws_cloudfront_response_headers_policy" {
+    remove "etag" { computed = true }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_cloudfront_response_headers_policy" "this" {
+        etag = "E2QWRUHAPOMQZL"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_cloudfront_response_headers_policy" "this" {
+      }
+    HCL
+  }
+}
+
+rule "aws-6-data-globalaccelerator-accelerator" {
+  message = "aws 6 changes data.aws_globalaccelerator_accelerator"
+
+  data "aws_globalaccelerator_accelerator" {
+    remove "id" {
+      where    = has(BLOCK.arn) || has(BLOCK.name)
+      computed = true
+    }
+
+    report "id" {
+      where  = has(BLOCK.id)
+      advice = "`id` can only be read now; look the accelerator up by `arn` or `name`"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      variable "id" {}
+
+      data "aws_globalaccelerator_accelerator" "this" {
+        name = "edge"
+        id   = var.id
+      }
+    HCL
+
+    after = <<-HCL
+      variable "id" {}
+
+      data "aws_globalaccelerator_accelerator" "this" {
+        name = "edge"
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      variable "id" {}
+
+      data "aws_globalaccelerator_accelerator" "this" {
+        id = var.id
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "aws-6-data-service-discovery-service" {
+  message = "aws 6 changes data.aws_service_discovery_service"
+
+  data "aws_service_discovery_service" {
+    export "tags_all" { to = "tags" }
+  }
+
+  test {
+    before = <<-HCL
+      data "aws_service_discovery_service" "this" {}
+
+      output "read" {
+        value = data.aws_service_discovery_service.this.tags_all
+      }
+    HCL
+
+    after = <<-HCL
+      data "aws_service_discovery_service" "this" {}
+
+      output "read" {
+        value = data.aws_service_discovery_service.this.tags
+      }
+    HCL
+  }
+}
+
+rule "aws-6-wafv2-web-acl" {
+  message = "aws 6 changes aws_wafv2_web_acl"
+
+  resource "aws_wafv2_web_acl" {
+    report "rule.statement.managed_rule_group_statement.managed_rule_group_configs.aws_managed_rules_bot_control_rule_set.enable_machine_learning" {
+      absent = true
+      advice = "the default was true and is now false; set it to true to keep machine learning on"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_wafv2_web_acl" "this" {
+        rule {
+          statement {
+            managed_rule_group_statement {
+              managed_rule_group_configs {
+                aws_managed_rules_bot_control_rule_set {}
+              }
+            }
+          }
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}

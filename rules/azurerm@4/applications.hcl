@@ -1,0 +1,279 @@
+# Functions, logic apps and other hosted applications.
+
+rule "azurerm-4-health-check" {
+  message = "azurerm 4 changes health checks"
+
+  resource "azurerm_linux_web_app" "azurerm_windows_web_app" "azurerm_linux_function_app" "azurerm_windows_function_app" {
+    report "site_config.health_check_eviction_time_in_min" {
+      absent = true
+      where  = has(BLOCK.health_check_path)
+      advice = "it must now be set with `health_check_path`; Azure waits 10 minutes unless told otherwise"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_linux_web_app" "this" {
+        site_config {
+          health_check_path = "/health"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-function-app" {
+  message = "azurerm 4 changes azurerm_function_app"
+
+  resource "azurerm_function_app" {
+    report "site_config.elastic_instance_minimum" {
+      where  = takes(VALUE, [0])
+      advice = "0 is no longer allowed; drop the argument or raise it"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_function_app" "this" {
+        site_config {
+          elastic_instance_minimum = 0
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-logic-app-standard" {
+  message = "azurerm 4 changes azurerm_logic_app_standard"
+
+  resource "azurerm_logic_app_standard" {
+    report "version" {
+      absent = true
+      advice = "the default was \"~3\" and is now \"~4\"; set it to keep what you have"
+    }
+
+    report "site_config.ip_restriction" "site_config.scm_ip_restriction" {
+      where  = is_collection(VALUE)
+      advice = "write each rule as a block of this name"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_logic_app_standard" "this" {}
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_logic_app_standard" "this" {
+        site_config {
+          ip_restriction     = []
+          scm_ip_restriction = []
+        }
+      }
+    HCL
+
+    findings = 3
+  }
+}
+
+rule "azurerm-4-managed-application" {
+  message = "azurerm 4 changes azurerm_managed_application"
+
+  resource "azurerm_managed_application" {
+    move "parameters" {
+      to    = "parameter_values"
+      value = VALUE == null ? null : jsonencode({ for name, given in VALUE : name => { value = tostring(given) } })
+    }
+  }
+
+  test {
+    before = <<-HCL
+      variable "parameters" {}
+
+      resource "azurerm_managed_application" "this" {
+        parameters = var.parameters
+      }
+    HCL
+
+    after = <<-HCL
+      variable "parameters" {}
+
+      resource "azurerm_managed_application" "this" {
+        parameter_values = var.parameters == null ? null : jsonencode({ for name, given in var.parameters : name => { value = tostring(given) } })
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-nginx-deployment" {
+  message = "azurerm 4 changes azurerm_nginx_deployment"
+
+  resource "azurerm_nginx_deployment" {
+    report "configuration" { advice = "declare an azurerm_nginx_configuration for this deployment" }
+
+    report "capacity" {
+      absent = true
+      where  = !has(BLOCK.auto_scale_profile)
+      advice = "the default of 20 is gone; set it, or add an `auto_scale_profile`"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_nginx_deployment" "this" {
+        configuration {
+          root_file = "/etc/nginx/nginx.conf"
+        }
+      }
+    HCL
+
+    findings = 2
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_nginx_deployment" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-signalr-service" {
+  message = "azurerm 4 changes azurerm_signalr_service"
+
+  resource "azurerm_signalr_service" {
+    move "live_trace_enabled" {
+      to       = "live_trace"
+      where    = !has(BLOCK.live_trace)
+      for_each = VALUE == null ? [] : [VALUE]
+
+      content {
+        enabled = ELEMENT
+      }
+    }
+
+    report "live_trace_enabled" { advice = "`enabled` in the `live_trace` block takes its place" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_signalr_service" "this" {
+        live_trace_enabled = true
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_signalr_service" "this" {
+        live_trace {
+          enabled = true
+        }
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_signalr_service" "this" {
+        live_trace_enabled = true
+
+        live_trace {
+          enabled = true
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-spring-cloud-gateway-route-config" {
+  message = "azurerm 4 changes azurerm_spring_cloud_gateway_route_config"
+
+  resource "azurerm_spring_cloud_gateway_route_config" {
+    report "protocol" {
+      absent = true
+      advice = "it is now required"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_spring_cloud_gateway_route_config" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-dashboard-grafana" {
+  message = "azurerm 4 changes azurerm_dashboard_grafana"
+
+  resource "azurerm_dashboard_grafana" {
+    report "grafana_major_version" {
+      absent = true
+      advice = "it is now required; give the version that the instance runs"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_dashboard_grafana" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-maps-account" {
+  message = "azurerm 4 changes azurerm_maps_account"
+
+  resource "azurerm_maps_account" {
+    report "location" {
+      absent = true
+      advice = "it is now required"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_maps_account" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-iothub" {
+  message = "azurerm 4 changes azurerm_iothub"
+
+  resource "azurerm_iothub" {
+    report "fallback_route.enabled" {
+      absent = true
+      advice = "Azure used to choose it, and the default is now true; set it if yours differs"
+    }
+
+    report "event_hub_partition_count" {
+      absent = true
+      advice = "Azure used to choose it, and the default is now 4; set it if yours differs"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_iothub" "this" {
+        fallback_route {}
+      }
+    HCL
+
+    findings = 2
+  }
+}

@@ -1,0 +1,495 @@
+# Virtual machines, disks, automation and recovery.
+
+rule "azurerm-4-virtual-machine-scale-set" {
+  message = "azurerm 4 changes scale sets"
+
+  resource "azurerm_linux_virtual_machine_scale_set" "azurerm_windows_virtual_machine_scale_set" {
+    move "gallery_applications" { to = "gallery_application" }
+    move "gallery_application.package_reference_id" { to = "gallery_application.version_id" }
+    move "gallery_application.configuration_reference_blob_uri" { to = "gallery_application.configuration_blob_uri" }
+    move "terminate_notification" { to = "termination_notification" }
+
+    move "scale_in_policy" {
+      to    = "scale_in.rule"
+      where = has(BLOCK.scale_in) || VALUE != null
+    }
+
+    move "scale_in_policy" {
+      to       = "scale_in"
+      for_each = VALUE == null ? [] : [VALUE]
+
+      content {
+        rule = ELEMENT
+      }
+    }
+
+    export "scale_in_policy" { to = "scale_in.rule" }
+  }
+
+  test {
+    before = <<-HCL
+      variable "version_id" {}
+      variable "uri" {}
+
+      resource "azurerm_linux_virtual_machine_scale_set" "this" {
+        scale_in_policy = "OldestVM"
+
+        gallery_applications {
+          package_reference_id             = var.version_id
+          configuration_reference_blob_uri = var.uri
+        }
+
+        terminate_notification {
+          enabled = true
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      variable "version_id" {}
+      variable "uri" {}
+
+      resource "azurerm_linux_virtual_machine_scale_set" "this" {
+        scale_in {
+          rule = "OldestVM"
+        }
+
+        gallery_application {
+          version_id             = var.version_id
+          configuration_blob_uri = var.uri
+        }
+
+        termination_notification {
+          enabled = true
+        }
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      variable "policy" {}
+
+      resource "azurerm_linux_virtual_machine_scale_set" "this" {
+        scale_in_policy = var.policy
+      }
+
+      output "read" {
+        value = azurerm_linux_virtual_machine_scale_set.this.scale_in_policy
+      }
+    HCL
+
+    after = <<-HCL
+      variable "policy" {}
+
+      resource "azurerm_linux_virtual_machine_scale_set" "this" {
+        dynamic "scale_in" {
+          for_each = var.policy == null ? [] : [var.policy]
+
+          content {
+            rule = scale_in.value
+          }
+        }
+      }
+
+      output "read" {
+        value = azurerm_linux_virtual_machine_scale_set.this.scale_in[0].rule
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-disk-encryption" {
+  message = "azurerm 4 changes disks and snapshots"
+
+  resource "azurerm_managed_disk" "azurerm_snapshot" {
+    toggle "encryption_settings.enabled" {
+      block = "encryption_settings"
+      value = coalesce(VALUE, true)
+    }
+  }
+
+  test {
+    before = <<-HCL
+      variable "encrypted" {}
+      variable "secret_url" {}
+
+      resource "azurerm_managed_disk" "this" {
+        encryption_settings {
+          enabled = var.encrypted
+
+          disk_encryption_key {
+            secret_url = var.secret_url
+          }
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      variable "encrypted" {}
+      variable "secret_url" {}
+
+      resource "azurerm_managed_disk" "this" {
+        dynamic "encryption_settings" {
+          for_each = coalesce(var.encrypted, true) ? [1] : []
+
+          content {
+            disk_encryption_key {
+              secret_url = var.secret_url
+            }
+          }
+        }
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-image" {
+  message = "azurerm 4 changes azurerm_image"
+
+  resource "azurerm_image" {
+    report "os_disk.storage_type" "data_disk.storage_type" {
+      absent = true
+      advice = "it is now required"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_image" "this" {
+        os_disk {}
+
+        data_disk {}
+      }
+    HCL
+
+    findings = 2
+  }
+}
+
+rule "azurerm-4-dev-test-lab" {
+  message = "azurerm 4 changes azurerm_dev_test_lab"
+
+  resource "azurerm_dev_test_lab" {
+    remove "storage_type" { advice = "the service ignores it" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_dev_test_lab" "this" {
+        storage_type = "Premium"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_dev_test_lab" "this" {
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-automation-account" {
+  message = "azurerm 4 changes azurerm_automation_account"
+
+  resource "azurerm_automation_account" {
+    remove "encryption.key_source" { advice = "it had no effect" }
+  }
+
+  test {
+    before = <<-HCL
+      variable "key_id" {}
+
+      resource "azurerm_automation_account" "this" {
+        encryption {
+          key_vault_key_id = var.key_id
+          key_source       = "Microsoft.Keyvault"
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      variable "key_id" {}
+
+      resource "azurerm_automation_account" "this" {
+        encryption {
+          key_vault_key_id = var.key_id
+        }
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-automation-software-update" {
+  message = "azurerm 4 changes software update configurations"
+
+  resource "azurerm_automation_software_update_configuration" {
+    move "linux.classification_included" {
+      to    = "linux.classifications_included"
+      value = VALUE == null ? null : [VALUE]
+    }
+
+    move "windows.classification_included" {
+      to    = "windows.classifications_included"
+      value = VALUE == null ? null : [VALUE]
+    }
+
+    remove "operating_system" { where = has(BLOCK.linux) || has(BLOCK.windows) }
+    report "operating_system" { advice = "add a `linux` or a `windows` block, which now tells the system" }
+    export "error_meesage" { to = "error_message" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_automation_software_update_configuration" "this" {
+        operating_system = "Linux"
+
+        linux {
+          classification_included = "Security"
+        }
+      }
+
+      output "read" {
+        value = azurerm_automation_software_update_configuration.this.error_meesage
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_automation_software_update_configuration" "this" {
+        linux {
+          classifications_included = ["Security"]
+        }
+      }
+
+      output "read" {
+        value = azurerm_automation_software_update_configuration.this.error_message
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_automation_software_update_configuration" "this" {
+        windows {
+          classification_included = "Critical"
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_automation_software_update_configuration" "this" {
+        windows {
+          classifications_included = ["Critical"]
+        }
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_automation_software_update_configuration" "this" {
+        operating_system = "Linux"
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-attestation-provider" {
+  message = "azurerm 4 changes azurerm_attestation_provider"
+
+  resource "azurerm_attestation_provider" {
+    report "policy" {
+      advice = "give each policy's `data` to the argument for its environment, such as `tpm_policy_base64`"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_attestation_provider" "this" {
+        policy {
+          environment_type = "Tpm"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-resource-guard-association" {
+  message = "azurerm 4 changes resource guard associations"
+
+  resource "azurerm_recovery_services_vault_resource_guard_association" {
+    remove "name" { advice = "only one name was ever allowed" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_recovery_services_vault_resource_guard_association" "this" {
+        name = "VaultProxy"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_recovery_services_vault_resource_guard_association" "this" {
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-site-recovery-replicated-vm" {
+  message = "azurerm 4 changes azurerm_site_recovery_replicated_vm"
+
+  resource "azurerm_site_recovery_replicated_vm" {
+    remove "network_interface.is_primary" { advice = "it had no effect" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_site_recovery_replicated_vm" "this" {
+        network_interface {
+          target_subnet_name = "app"
+          is_primary         = true
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_site_recovery_replicated_vm" "this" {
+        network_interface {
+          target_subnet_name = "app"
+        }
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-site-recovery-replication-recovery-plan" {
+  message = "azurerm 4 changes azurerm_site_recovery_replication_recovery_plan"
+
+  resource "azurerm_site_recovery_replication_recovery_plan" {
+    report "recovery_group" {
+      advice = <<-EOT
+        by its `type`, write it as `shutdown_recovery_group`, `failover_recovery_group` or
+        `boot_recovery_group`
+      EOT
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_site_recovery_replication_recovery_plan" "this" {
+        recovery_group {
+          type = "Boot"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-machine-learning-compute-instance" {
+  message = "azurerm 4 changes azurerm_machine_learning_compute_instance"
+
+  resource "azurerm_machine_learning_compute_instance" {
+    remove "location" { advice = "an instance always lives in its workspace's location" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_machine_learning_compute_instance" "this" {
+        location = "westeurope"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_machine_learning_compute_instance" "this" {
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-machine-learning-compute-cluster" {
+  message = "azurerm 4 changes azurerm_machine_learning_compute_cluster"
+
+  resource "azurerm_machine_learning_compute_cluster" {
+    report "ssh_public_access_enabled" {
+      absent = true
+      advice = "Azure used to choose it, and the default is now false; set it if yours differs"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_machine_learning_compute_cluster" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-machine-learning-workspace" {
+  message = "azurerm 4 changes azurerm_machine_learning_workspace"
+
+  resource "azurerm_machine_learning_workspace" {
+    move "public_access_behind_virtual_network_enabled" { to = "public_network_access_enabled" }
+
+    report "public_network_access_enabled" {
+      absent = true
+      advice = "Azure used to choose it, and the default is now true; set it if yours differs"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_machine_learning_workspace" "this" {
+        public_access_behind_virtual_network_enabled = true
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_machine_learning_workspace" "this" {
+        public_network_access_enabled = true
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_machine_learning_workspace" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-cognitive-deployment" {
+  message = "azurerm 4 changes azurerm_cognitive_deployment"
+
+  resource "azurerm_cognitive_deployment" {
+    move "scale" { to = "sku" }
+    move "sku.type" { to = "sku.name" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_cognitive_deployment" "this" {
+        scale {
+          type     = "Standard"
+          capacity = 10
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_cognitive_deployment" "this" {
+        sku {
+          name     = "Standard"
+          capacity = 10
+        }
+      }
+    HCL
+  }
+}

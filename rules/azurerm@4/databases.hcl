@@ -1,0 +1,538 @@
+# Databases, caches and analytics.
+
+rule "azurerm-4-cosmosdb-account" {
+  message = "azurerm 4 changes azurerm_cosmosdb_account"
+
+  resource "azurerm_cosmosdb_account" {
+    move "enable_automatic_failover" { to = "automatic_failover_enabled" }
+    move "enable_free_tier" { to = "free_tier_enabled" }
+    move "enable_multiple_write_locations" { to = "multiple_write_locations_enabled" }
+
+    convert "ip_range_filter" {
+      where = is_string(VALUE)
+      value = VALUE == null ? null : compact(split(",", VALUE))
+    }
+
+    # A value of unknown type is a string as long as the module allows the old provider.
+    convert "ip_range_filter" {
+      where = !surely(is_collection(VALUE))
+      until = "4.0"
+      value = VALUE == null ? null : compact(split(",", VALUE))
+    }
+
+    export "ip_range_filter" {
+      read  = join(",", VALUE)
+      until = "4.0"
+    }
+
+    report "connection_strings" {
+      advice = <<-EOT
+        read the one that you need, such as `primary_sql_connection_string` or
+        `primary_mongodb_connection_string`
+      EOT
+    }
+
+    report "minimal_tls_version" {
+      absent = true
+      advice = "Azure used to choose it, and the default is now \"Tls12\"; set it if yours differs"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_cosmosdb_account" "this" {
+        enable_automatic_failover       = true
+        enable_free_tier                = true
+        enable_multiple_write_locations = true
+        ip_range_filter                 = "10.0.0.0/16,20.1.2.3"
+      }
+
+      output "read" {
+        value = azurerm_cosmosdb_account.this.ip_range_filter
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_cosmosdb_account" "this" {
+        automatic_failover_enabled       = true
+        free_tier_enabled                = true
+        multiple_write_locations_enabled = true
+        ip_range_filter                  = ["10.0.0.0/16", "20.1.2.3"]
+      }
+
+      output "read" {
+        value = join(",", azurerm_cosmosdb_account.this.ip_range_filter)
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      variable "settings" {}
+
+      resource "azurerm_cosmosdb_account" "this" {
+        ip_range_filter = var.settings.ranges
+      }
+    HCL
+
+    after = <<-HCL
+      variable "settings" {}
+
+      resource "azurerm_cosmosdb_account" "this" {
+        ip_range_filter = var.settings.ranges == null ? null : compact(split(",", var.settings.ranges))
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_cosmosdb_account" "this" {}
+
+      output "read" {
+        value = azurerm_cosmosdb_account.this.connection_strings
+      }
+    HCL
+
+    findings = 2
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_cosmosdb_account" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-data-cosmosdb-account" {
+  message = "azurerm 4 changes data.azurerm_cosmosdb_account"
+
+  data "azurerm_cosmosdb_account" {
+    export "enable_automatic_failover" { to = "automatic_failover_enabled" }
+    export "enable_free_tier" { to = "free_tier_enabled" }
+    export "enable_multiple_write_locations" { to = "multiple_write_locations_enabled" }
+
+    report "connection_strings" {
+      advice = <<-EOT
+        read the one that you need, such as `primary_sql_connection_string` or
+        `primary_mongodb_connection_string`
+      EOT
+    }
+  }
+
+  test {
+    before = <<-HCL
+      data "azurerm_cosmosdb_account" "this" {}
+
+      output "read" {
+        value = [
+          data.azurerm_cosmosdb_account.this.enable_automatic_failover,
+          data.azurerm_cosmosdb_account.this.enable_free_tier,
+          data.azurerm_cosmosdb_account.this.enable_multiple_write_locations,
+        ]
+      }
+    HCL
+
+    after = <<-HCL
+      data "azurerm_cosmosdb_account" "this" {}
+
+      output "read" {
+        value = [
+          data.azurerm_cosmosdb_account.this.automatic_failover_enabled,
+          data.azurerm_cosmosdb_account.this.free_tier_enabled,
+          data.azurerm_cosmosdb_account.this.multiple_write_locations_enabled,
+        ]
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      data "azurerm_cosmosdb_account" "this" {}
+
+      output "read" {
+        value = data.azurerm_cosmosdb_account.this.connection_strings
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-cosmosdb-sql-container" {
+  message = "azurerm 4 changes azurerm_cosmosdb_sql_container"
+
+  resource "azurerm_cosmosdb_sql_container" {
+    move "partition_key_path" {
+      to    = "partition_key_paths"
+      value = [VALUE]
+      read  = VALUE[0]
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_cosmosdb_sql_container" "this" {
+        partition_key_path = "/id"
+      }
+
+      output "read" {
+        value = azurerm_cosmosdb_sql_container.this.partition_key_path
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_cosmosdb_sql_container" "this" {
+        partition_key_paths = ["/id"]
+      }
+
+      output "read" {
+        value = azurerm_cosmosdb_sql_container.this.partition_key_paths[0]
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-redis-cache" {
+  message = "azurerm 4 changes azurerm_redis_cache"
+
+  resource "azurerm_redis_cache" {
+    move "enable_non_ssl_port" { to = "non_ssl_port_enabled" }
+    move "redis_configuration.enable_authentication" { to = "redis_configuration.authentication_enabled" }
+
+    convert "family" {
+      where = takes(VALUE, ["c", "p"])
+      value = upper(VALUE)
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_redis_cache" "this" {
+        enable_non_ssl_port = true
+        family              = "c"
+
+        redis_configuration {
+          enable_authentication = true
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_redis_cache" "this" {
+        non_ssl_port_enabled = true
+        family               = "C"
+
+        redis_configuration {
+          authentication_enabled = true
+        }
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-data-redis-cache" {
+  message = "azurerm 4 changes data.azurerm_redis_cache"
+
+  data "azurerm_redis_cache" {
+    export "enable_non_ssl_port" { to = "non_ssl_port_enabled" }
+    export "redis_configuration.enable_authentication" { to = "redis_configuration.authentication_enabled" }
+  }
+
+  test {
+    before = <<-HCL
+      data "azurerm_redis_cache" "this" {}
+
+      output "read" {
+        value = [
+          data.azurerm_redis_cache.this.enable_non_ssl_port,
+          data.azurerm_redis_cache.this.redis_configuration[0].enable_authentication,
+        ]
+      }
+    HCL
+
+    after = <<-HCL
+      data "azurerm_redis_cache" "this" {}
+
+      output "read" {
+        value = [
+          data.azurerm_redis_cache.this.non_ssl_port_enabled,
+          data.azurerm_redis_cache.this.redis_configuration[0].authentication_enabled,
+        ]
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-redis-enterprise-database" {
+  message = "azurerm 4 changes azurerm_redis_enterprise_database"
+
+  resource "azurerm_redis_enterprise_database" {
+    remove "resource_group_name" { advice = "`cluster_id` already names the group" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_redis_enterprise_database" "this" {
+        resource_group_name = "cache"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_redis_enterprise_database" "this" {
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-data-redis-enterprise-database" {
+  message = "azurerm 4 changes data.azurerm_redis_enterprise_database"
+
+  data "azurerm_redis_enterprise_database" {
+    remove "resource_group_name" { advice = "`cluster_id` already names the group" }
+  }
+
+  test {
+    before = <<-HCL
+      data "azurerm_redis_enterprise_database" "this" {
+        resource_group_name = "cache"
+      }
+    HCL
+
+    after = <<-HCL
+      data "azurerm_redis_enterprise_database" "this" {
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-analysis-services-server" {
+  message = "azurerm 4 changes azurerm_analysis_services_server"
+
+  resource "azurerm_analysis_services_server" {
+    move "enable_power_bi_service" { to = "power_bi_service_enabled" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_analysis_services_server" "this" {
+        enable_power_bi_service = true
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_analysis_services_server" "this" {
+        power_bi_service_enabled = true
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-databricks-workspace" {
+  message = "azurerm 4 changes azurerm_databricks_workspace"
+
+  resource "azurerm_databricks_workspace" {
+    report "custom_parameters.no_public_ip" {
+      absent = true
+      advice = <<-EOT
+        Azure used to choose it, and the default is now true, and a change replaces the workspace; set it if
+        yours differs
+      EOT
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_databricks_workspace" "this" {
+        custom_parameters {}
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-hdinsight-kafka-cluster" {
+  message = "azurerm 4 changes azurerm_hdinsight_kafka_cluster"
+
+  resource "azurerm_hdinsight_kafka_cluster" {
+    remove "roles.kafka_management_node.username" { computed = true }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_hdinsight_kafka_cluster" "this" {
+        roles {
+          kafka_management_node {
+            vm_size  = "Standard_D4_V2"
+            username = "admin"
+          }
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_hdinsight_kafka_cluster" "this" {
+        roles {
+          kafka_management_node {
+            vm_size = "Standard_D4_V2"
+          }
+        }
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-hdinsight-interactive-query-cluster" {
+  message = "azurerm 4 changes azurerm_hdinsight_interactive_query_cluster"
+
+  resource "azurerm_hdinsight_interactive_query_cluster" {
+    report "roles.worker_node.autoscale.capacity" {
+      advice = "these clusters only scale on a schedule; use `recurrence`"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_hdinsight_interactive_query_cluster" "this" {
+        roles {
+          worker_node {
+            autoscale {
+              capacity {
+                max_instance_count = 4
+              }
+            }
+          }
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-kusto-cluster" {
+  message = "azurerm 4 changes azurerm_kusto_cluster"
+
+  resource "azurerm_kusto_cluster" {
+    remove "engine" { advice = "the service ignores it" }
+
+    report "language_extensions" {
+      where  = is_collection(VALUE)
+      advice = "write a block of this name, with `name` and `image`, for each extension"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kusto_cluster" "this" {
+        engine = "V3"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_kusto_cluster" "this" {
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kusto_cluster" "this" {
+        language_extensions = ["R"]
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-synapse-workspace" {
+  message = "azurerm 4 changes azurerm_synapse_workspace"
+
+  resource "azurerm_synapse_workspace" {
+    report "aad_admin" {
+      advice = "declare an azurerm_synapse_workspace_aad_admin, and import the administrator into it"
+    }
+
+    report "sql_aad_admin" {
+      advice = "declare an azurerm_synapse_workspace_sql_aad_admin, and import the administrator into it"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_synapse_workspace" "this" {
+        aad_admin {
+          login = "admins"
+        }
+
+        sql_aad_admin {
+          login = "admins"
+        }
+      }
+    HCL
+
+    findings = 2
+  }
+}
+
+rule "azurerm-4-synapse-sql-pool" {
+  message = "azurerm 4 changes azurerm_synapse_sql_pool"
+
+  resource "azurerm_synapse_sql_pool" {
+    report "storage_account_type" {
+      absent = true
+      advice = "it is now required; pools made without it have \"GRS\""
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_synapse_sql_pool" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-synapse-spark-pool" {
+  message = "azurerm 4 changes azurerm_synapse_spark_pool"
+
+  resource "azurerm_synapse_spark_pool" {
+    report "spark_version" {
+      absent = true
+      advice = "it is now required"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_synapse_spark_pool" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-synapse-vulnerability-assessment" {
+  message = "azurerm 4 changes Synapse assessments"
+
+  resource "azurerm_synapse_sql_pool_vulnerability_assessment" "azurerm_synapse_workspace_vulnerability_assessment" {
+    report "recurring_scans.email_subscription_admins_enabled" {
+      absent = true
+      advice = "the default was false and is now true; set it to keep what you have"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_synapse_sql_pool_vulnerability_assessment" "this" {
+        recurring_scans {}
+      }
+    HCL
+
+    findings = 1
+  }
+}

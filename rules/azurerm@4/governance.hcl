@@ -1,0 +1,246 @@
+# Budgets, policy and security.
+
+rule "azurerm-4-consumption-budget" {
+  message = "azurerm 4 changes budgets"
+
+  resource "azurerm_consumption_budget_management_group" "azurerm_consumption_budget_resource_group" "azurerm_consumption_budget_subscription" {
+    remove "filter.not" { advice = "the service no longer takes exclusions, so the budget counts these costs too" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_consumption_budget_management_group" "this" {
+        filter {
+          dimension {
+            name = "ResourceId"
+          }
+
+          not {
+            tag {
+              name = "team"
+            }
+          }
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_consumption_budget_management_group" "this" {
+        filter {
+          dimension {
+            name = "ResourceId"
+          }
+        }
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-policy-remediation" {
+  message = "azurerm 4 changes policy remediations"
+
+  resource "azurerm_resource_policy_remediation" "azurerm_resource_group_policy_remediation" "azurerm_subscription_policy_remediation" "azurerm_management_group_policy_remediation" {
+    move "policy_definition_id" { to = "policy_definition_reference_id" }
+  }
+
+  test {
+    before = <<-HCL
+      variable "reference" {}
+
+      resource "azurerm_resource_policy_remediation" "this" {
+        policy_definition_id = var.reference
+      }
+    HCL
+
+    after = <<-HCL
+      variable "reference" {}
+
+      resource "azurerm_resource_policy_remediation" "this" {
+        policy_definition_reference_id = var.reference
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-management-group-policy-remediation" {
+  message = "azurerm 4 changes azurerm_management_group_policy_remediation"
+
+  resource "azurerm_management_group_policy_remediation" {
+    remove "resource_discovery_mode" { advice = "a management group has only one mode" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_management_group_policy_remediation" "this" {
+        resource_discovery_mode = "ExistingNonCompliant"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_management_group_policy_remediation" "this" {
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-security-center-contact" {
+  message = "azurerm 4 changes azurerm_security_center_contact"
+
+  resource "azurerm_security_center_contact" {
+    set "name" { value = "default1" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_security_center_contact" "this" {
+        email = "security@example.com"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_security_center_contact" "this" {
+        email = "security@example.com"
+        name  = "default1"
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-sentinel-alert-rule-scheduled" {
+  message = "azurerm 4 changes azurerm_sentinel_alert_rule_scheduled"
+
+  resource "azurerm_sentinel_alert_rule_scheduled" {
+    move "incident_configuration" { to = "incident" }
+    move "incident.create_incident" { to = "incident.create_incident_enabled" }
+    move "incident.grouping.group_by_entities" { to = "incident.grouping.by_entities" }
+    move "incident.grouping.group_by_alert_details" { to = "incident.grouping.by_alert_details" }
+    move "incident.grouping.group_by_custom_details" { to = "incident.grouping.by_custom_details" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_sentinel_alert_rule_scheduled" "this" {
+        incident_configuration {
+          create_incident = true
+          grouping {
+            group_by_entities       = ["Host"]
+            group_by_alert_details  = ["Severity"]
+            group_by_custom_details = ["Team"]
+          }
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_sentinel_alert_rule_scheduled" "this" {
+        incident {
+          create_incident_enabled = true
+          grouping {
+            by_entities       = ["Host"]
+            by_alert_details  = ["Severity"]
+            by_custom_details = ["Team"]
+          }
+        }
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-sentinel-automation-rule" {
+  message = "azurerm 4 changes azurerm_sentinel_automation_rule"
+
+  resource "azurerm_sentinel_automation_rule" {
+    report "condition" { advice = "write the conditions as JSON in `condition_json`" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_sentinel_automation_rule" "this" {
+        condition {
+          operator = "Contains"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-sentinel-threat-intelligence" {
+  message = "azurerm 4 changes the threat intelligence connector"
+
+  resource "azurerm_sentinel_data_connector_microsoft_threat_intelligence" {
+    remove "bing_safety_phishing_url_lookback_date" { advice = "the feed has been shut down" }
+
+    report "microsoft_emerging_threat_feed_lookback_date" {
+      absent = true
+      advice = "it is now required"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_sentinel_data_connector_microsoft_threat_intelligence" "this" {
+        bing_safety_phishing_url_lookback_date = "1970-01-01T00:00:00Z"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_sentinel_data_connector_microsoft_threat_intelligence" "this" {
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_sentinel_data_connector_microsoft_threat_intelligence" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-sentinel-log-analytics-workspace-onboarding" {
+  message = "azurerm 4 changes azurerm_sentinel_log_analytics_workspace_onboarding"
+
+  resource "azurerm_sentinel_log_analytics_workspace_onboarding" {
+    move "workspace_name" {
+      to      = "workspace_id"
+      from    = ["azurerm_log_analytics_workspace.name"]
+      value   = SOURCE.id
+      absorbs = ["resource_group_name"]
+    }
+
+    report "workspace_name" "resource_group_name" { advice = "set `workspace_id` in place of the names" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_log_analytics_workspace" "main" {}
+
+      resource "azurerm_sentinel_log_analytics_workspace_onboarding" "this" {
+        resource_group_name = "bus"
+        workspace_name      = azurerm_log_analytics_workspace.main.name
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_log_analytics_workspace" "main" {}
+
+      resource "azurerm_sentinel_log_analytics_workspace_onboarding" "this" {
+        workspace_id = azurerm_log_analytics_workspace.main.id
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_sentinel_log_analytics_workspace_onboarding" "this" {
+        workspace_name      = "bus"
+        resource_group_name = "logs"
+      }
+    HCL
+
+    findings = 2
+  }
+}
