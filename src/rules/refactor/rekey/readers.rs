@@ -2,7 +2,7 @@
 
 use super::Declined;
 use super::positional::{Form, Positional};
-use super::spelling::{Spelling, filter};
+use super::spelling::{Spelling, after_keyword, filter};
 use crate::edit::Edit;
 use crate::project::FileRole;
 use crate::rules::refactor::references::is_address;
@@ -68,7 +68,7 @@ fn over_list(spelling: &Spelling<'_, '_>, member: &Positional<'_>, site: &Site<'
     let is_own = |binder| matches!(binder, Binder::LoopValue(head) if head.value.span == reader.head.value.span);
     uses.retain(|span| cx.site(*span).and_then(|site| site.binder(name)).is_some_and(is_own));
     // With many uses, the lookups would read worse than an inner loop does.
-    if !conditions.is_empty() || uses.len() > 2 {
+    if !conditions.is_empty() || elements.starts_with('(') || uses.len() > 2 {
         return None;
     }
     let instance = format!("{}[{}]", cx.text(site.expr.span), spelling.key_of(name));
@@ -112,8 +112,11 @@ fn in_order(spelling: &Spelling<'_, '_>, member: &Positional<'_>, site: &Site<'_
     };
     let name = cx.edit.element_name(spelling.list, whole);
     let (elements, conditions) = spelling.elements(member.gates());
-    let (head, key, filter) =
-        (format!("for {name} in {elements} :"), format!("[{}]", spelling.key_of(&name)), filter(&conditions));
+    let (head, key, filter) = (
+        format!("for {name} {} :", after_keyword("in", &elements)),
+        format!("[{}]", spelling.key_of(&name)),
+        filter(&conditions),
+    );
     let is_broken =
         !is_in_template(site) && !cx.edit.fits(whole, &format!("[{head} {}{key}{filter}]", cx.text(whole.span)));
     let (edge, gap) = if is_broken { ("\n", "\n") } else { ("", " ") };
@@ -140,9 +143,9 @@ fn by_old_loop(
     let needs_index =
         !is_list || old.condition.iter().any(|condition| condition.any(|part| part.as_name() == Some(index)));
     let head = if needs_index {
-        format!("for {index}, {name} in {elements} :")
+        format!("for {index}, {name} {} :", after_keyword("in", &elements))
     } else {
-        format!("for {name} in {elements} :")
+        format!("for {name} {} :", after_keyword("in", &elements))
     };
     let instance = format!("{}[{}]{}", edit.text(site.expr), spelling.key_of(name), filter(&conditions));
     let one_line = if is_list { format!("[{head} {instance}]") } else { format!("{{ {head} {index} => {instance} }}") };

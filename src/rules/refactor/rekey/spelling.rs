@@ -68,7 +68,7 @@ impl Spelling<'_, '_> {
         let list = self.cx.edit.text(self.list);
         match gates {
             [] => (list, Vec::new()),
-            _ if self.keys.is_uniform => (format!("({})", self.gated(gates, list, "[]")), Vec::new()),
+            _ if self.keys.is_uniform => (self.gated(gates, list, "[]"), Vec::new()),
             _ => (list, gates.iter().map(|gate| self.is_open(gate)).collect()),
         }
     }
@@ -147,5 +147,10 @@ impl Spelling<'_, '_> {
 
 /// The `if` clause of a loop, with the space before it.
 pub fn filter(conditions: &[String]) -> String {
-    if conditions.is_empty() { String::new() } else { format!(" if {}", conditions.join(" && ")) }
+    if conditions.is_empty() { String::new() } else { format!(" {}", after_keyword("if", &conditions.join(" && "))) }
+}
+
+/// `terraform fmt` takes a keyword before a parenthesis for a function, and leaves no space.
+pub fn after_keyword(keyword: &str, code: &str) -> String {
+    format!("{keyword}{}{code}", if code.starts_with('(') { "" } else { " " })
 }
