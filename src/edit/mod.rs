@@ -57,6 +57,8 @@ pub struct Fix {
     pub touches: Vec<Span>,
     /// A promise to plan what is planned today, but for these addresses. The guard drops a fix that breaks it.
     pub moves: Option<Vec<Move>>,
+    /// The same change with another filler value. If the two plan differently, the value is the author's to choose.
+    pub variant: Option<Vec<Edit>>,
 }
 
 /// A change of address that leaves the object itself alone, in every instance of a module.
@@ -89,6 +91,7 @@ impl Fix {
             evidence: Evidence::Evident,
             touches: Vec::new(),
             moves: None,
+            variant: None,
         }
     }
 
@@ -115,6 +118,10 @@ impl Fix {
 
     pub fn keeping_plan(self, moves: impl IntoIterator<Item = Move>) -> Self {
         Self { moves: Some(moves.into_iter().collect()), ..self }
+    }
+
+    pub fn if_it_plans_as(self, variant: Vec<Edit>) -> Self {
+        Self { variant: Some(variant), ..self }
     }
 
     pub fn touching(mut self, declaration: Span) -> Self {

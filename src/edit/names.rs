@@ -63,7 +63,9 @@ fn collection_name(collection: &Expr) -> Option<&str> {
         ExprKind::Name(name) => Some(name),
         ExprKind::Index(base, _) => collection_name(base),
         ExprKind::Splat(splat) => collection_name(&splat.each).or_else(|| collection_name(&splat.source)),
-        ExprKind::Call(call) => call.args.first().and_then(collection_name),
+        ExprKind::Call(call) if call.args.len() == 1 || call.name() != "concat" => {
+            call.args.first().and_then(collection_name)
+        }
         ExprKind::Conditional(parts) => parts[1..].iter().find_map(collection_name),
         _ => None,
     }

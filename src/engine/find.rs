@@ -76,6 +76,7 @@ pub fn explain(cx: &Cx<'_>, is_wanted: impl Fn(&Incident<'_>) -> bool + Sync) ->
         let comes_from_refused =
             |operand| cx.trace(operand).places.into_iter().any(|place| refused.contains(&(place.module, place.symbol)));
         incident.environments.is_empty()
+            && incident.problem.is_error()
             && !refused.is_empty()
             && cx.expr(incident.operand).is_some_and(comes_from_refused)
     };

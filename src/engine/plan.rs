@@ -103,6 +103,7 @@ fn within(evaluations: [&Evaluation; 3], outcomes: [&Arc<Outcome>; 3], is_root: 
                 within(evaluations, [first, old, new], false).map(|inner| format!("{}.{inner}", address()))
             }
             _ if has_unknown_keys(&old) || has_unknown_keys(&new) => None,
+            (Some(Planned::Module(first)), _, None) if has_bad_input(evaluations[0], first) => None,
             (Some(_), Some(_), None) => Some(address()),
             (_, None, Some(_)) => (!fails(0, symbol)).then(address),
             _ => None,
@@ -130,4 +131,10 @@ fn plan<'a>(evaluation: &Evaluation, outcome: &'a Outcome, is_root: bool) -> Pla
 fn marks(evaluation: &Evaluation, outcome: &Outcome, symbol: &Symbol) -> Option<Marks> {
     let item = evaluation.project.module(outcome.request.module).declarations.get_index_of(symbol)?;
     outcome.item_marks.get(item).copied()
+}
+
+/// A module instance that cannot take its arguments has never been planned.
+fn has_bad_input(evaluation: &Evaluation, outcome: &Outcome) -> bool {
+    let mut items = evaluation.project.module(outcome.request.module).declarations.keys().zip(&outcome.item_marks);
+    items.any(|(symbol, marks)| matches!(symbol, Symbol::Variable(_)) && marks.has(Marks::FAILED))
 }

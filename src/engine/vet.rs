@@ -87,7 +87,7 @@ impl<'a> Vetting<'a> {
                 .filter(|candidate| self.is_writable(*candidate));
             let (mut rivals, mut others): (Vec<_>, Vec<_>) =
                 candidates.partition(|candidate| self.fix(*candidate).evidence == Evidence::Plausible);
-            if rivals.len() == 1 {
+            if matches!(rivals[..], [only] if self.fix(only).variant.is_none()) {
                 others.append(&mut rivals);
             }
             self.compare(&rivals);
@@ -125,11 +125,19 @@ impl<'a> Vetting<'a> {
         }
         let passed = Passed {
             plan_change: fixes.iter().any(|fix| fix.risk.is_none()).then(|| self.state.plan_change(&trial)).flatten(),
-            has_dead_end: fixes.iter().any(|fix| fix.evidence == Evidence::Plausible) && trial.has_dead_end(),
+            has_dead_end: fixes.iter().any(|fix| fix.evidence == Evidence::Plausible) && trial.has_dead_end()
+                || fixes.iter().any(|fix| self.depends_on_filler(fix, &trial)),
             errors: trial.errors,
             is_ambiguous: false,
         };
         Ok((passed, trial))
+    }
+
+    fn depends_on_filler(&self, fix: &Fix, trial: &Trial) -> bool {
+        fix.variant.as_ref().is_some_and(|edits| {
+            let variant = self.state.try_fixes(&[&Fix::guess("", edits.clone())]);
+            !variant.is_ok_and(|variant| plans_alike(trial, &variant))
+        })
     }
 
     /// Tries fixes together, and by halves where something has to be pinned on one of them.
@@ -156,9 +164,7 @@ impl<'a> Vetting<'a> {
         let best = contenders().map(|(passed, _)| passed.rank()).min();
         let tied: Vec<&Trial> =
             contenders().filter(|(passed, _)| Some(passed.rank()) == best).map(|(_, trial)| trial).collect();
-        let is_ambiguous = tied
-            .windows(2)
-            .any(|pair| plan::difference(&pair[0].evaluation, &pair[0].evaluation, &pair[1].evaluation).is_some());
+        let is_ambiguous = tied.windows(2).any(|pair| !plans_alike(pair[0], pair[1]));
         for (rival, attempt) in rivals.iter().zip(attempts) {
             self.results.insert(*rival, attempt.map(|(passed, _)| Passed { is_ambiguous, ..passed }));
         }
@@ -211,4 +217,8 @@ impl Passed {
     fn rank(&self) -> (bool, usize) {
         (self.plan_change.is_some(), self.errors)
     }
+}
+
+fn plans_alike(a: &Trial, b: &Trial) -> bool {
+    plan::difference(&a.evaluation, &a.evaluation, &b.evaluation).is_none()
 }

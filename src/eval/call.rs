@@ -35,7 +35,7 @@ impl Machine<'_> {
             Ok(value) => {
                 self.work +=
                     value.members().size_hint().0 as u64 + value.as_str().map_or(0, |text| text.len() as u64 / 64);
-                if self.home.is_some() && !call.expands {
+                if self.home.is_some() && (!call.expands || name == "merge") {
                     self.observe(expr, call, &args, &value);
                 }
                 value
@@ -129,6 +129,9 @@ impl Machine<'_> {
                 }
                 _ => {}
             },
+            ("merge", [first, _, ..]) if !self.is_open() && args.iter().all(is_unknown_grouping) => {
+                self.note(Oddity::Overwritten(None), expr.span, span_of(0), first);
+            }
             ("merge", [_, _, ..]) => {
                 let is_group =
                     |map: &Value, member: &Value| member.origin == map.origin && member.origin != Span::NOWHERE;
@@ -139,13 +142,17 @@ impl Machine<'_> {
                 {
                     let is_lost = |entry: &&Entry| args[index + 1..].iter().any(|later| later.get(&entry.0).is_some());
                     if let Some((key, group)) = map.entries().unwrap_or_default().iter().find(is_lost) {
-                        self.note(Oddity::Overwritten(key.clone()), expr.span, span_of(index), group);
+                        self.note(Oddity::Overwritten(Some(key.clone())), expr.span, span_of(index), group);
                     }
                 }
             }
             _ => {}
         }
     }
+}
+
+fn is_unknown_grouping(value: &Value) -> bool {
+    value.is_unknown() && matches!(value.ty(), Type::Mapping(group) if matches!(*group, Type::Sequence(_)))
 }
 
 impl Host for Machine<'_> {

@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::fault::{Fault, Input, Oddity, Problem};
 use super::machine::Machine;
+use super::marks::Reach;
 use crate::project::ModuleId;
+use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind};
-use crate::value::{Field, Name, Optional, Type, Value, convert_declared};
+use crate::value::{Field, Mismatch, MismatchKind, Name, Optional, Type, Value, convert_declared};
 
 #[derive(Debug)]
 pub struct Declared {
@@ -52,21 +56,21 @@ impl Machine<'_> {
     }
 
     /// Converts a value for a variable. One that does not fit reads as unknown.
-    pub fn convert_input(
-        &mut self,
-        module: ModuleId,
-        variable: &Name,
-        ty: &Type,
-        given: &Value,
-        site: crate::source::Span,
-    ) -> Value {
+    pub fn convert_input(&mut self, module: ModuleId, variable: &Name, ty: &Type, given: &Value, site: Span) -> Value {
         let conversion = convert_declared(given, ty);
         let input =
             Input { module, variable: variable.clone(), errors: conversion.errors, dropped: conversion.dropped };
         if !input.errors.is_empty() {
             return self.fail(Problem::Input(input), site, site, given);
         }
-        if !input.dropped.is_empty() && self.frame.reach < super::marks::Reach::Never {
+        let mut by_name: IndexMap<Name, Vec<Mismatch>> = IndexMap::new();
+        for dropped in input.dropped.into_iter().filter(|_| self.frame.reach < Reach::Never) {
+            if let MismatchKind::Dropped(name) = &dropped.kind {
+                by_name.entry(name.clone()).or_default().push(dropped);
+            }
+        }
+        for dropped in by_name.into_values() {
+            let input = Input { module, variable: variable.clone(), errors: Vec::new(), dropped };
             self.report(Problem::Odd(Oddity::Dropped(input)), site, site, given);
         }
         conversion.value

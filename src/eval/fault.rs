@@ -56,6 +56,8 @@ pub enum Problem {
     InvalidType,
     /// A validation's condition is false for the value given at this place.
     Refused(Span),
+    /// A validation's condition does not read its own variable.
+    IgnoresVariable,
     UnknownArgument(Name),
     MissingArgument(Name),
     /// A map holds a null, and the service behind this argument refuses that.
@@ -74,10 +76,10 @@ pub enum Oddity {
     DefeatedDefault,
     /// `lookup` or `try` asks for an attribute that the object's type lacks.
     ImpossibleKey(Name),
-    /// Conversion to a variable's type dropped attributes.
+    /// Conversion to a variable's type dropped attributes, all of one name.
     Dropped(Input),
-    /// `merge` replaced the list under this key with another.
-    Overwritten(Name),
+    /// `merge` replaces the group under this key with another, or may where the keys are unknown.
+    Overwritten(Option<Name>),
 }
 
 /// A value given to a variable, and where it departs from the type.
@@ -137,7 +139,7 @@ impl Problem {
             Self::Input(Input { errors: mismatches, .. })
             | Self::Odd(Oddity::Dropped(Input { dropped: mismatches, .. })) => {
                 if let Some(first) = mismatches.first() {
-                    (discriminant(&first.kind), path_text(&first.path)).hash(&mut hasher);
+                    (discriminant(&first.kind), path_text(&first.path), nesting(&first.found)).hash(&mut hasher);
                     if let MismatchKind::Missing(name) | MismatchKind::Dropped(name) = &first.kind {
                         name.hash(&mut hasher);
                     }
@@ -148,4 +150,9 @@ impl Problem {
         }
         hasher.finish()
     }
+}
+
+/// How many lists deep a value's first element lies.
+fn nesting(value: &Value) -> usize {
+    value.elements().and_then(<[_]>::first).map_or(0, |first| 1 + nesting(first))
 }

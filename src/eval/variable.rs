@@ -4,7 +4,7 @@ use super::fault::{Problem, Role};
 use super::machine::{Home, Machine, Slot};
 use super::marks::{Marked, Marks, Reach};
 use crate::source::Span;
-use crate::syntax::Block;
+use crate::syntax::{Block, Expr};
 use crate::value::{Name, Type, Value};
 
 impl<'a> Machine<'a> {
@@ -42,12 +42,19 @@ impl<'a> Machine<'a> {
         // A validation reads the variable that it belongs to.
         self.slots[item] = Slot::Done(Marked { value: value.clone(), marks: self.frame.marks });
         for validation in block.body.blocks_of("validation") {
-            self.validate(validation, &value, given_at);
+            self.validate(name, validation, &value, given_at);
         }
         if self.frame.failures > 0 { Value::UNKNOWN } else { value }
     }
 
-    fn validate(&mut self, validation: &Block, value: &Value, given_at: Span) {
+    fn validate(&mut self, name: &str, validation: &Block, value: &Value, given_at: Span) {
+        let reads_variable = |part: &Expr| {
+            part.as_member().is_some_and(|member| member.name == name && member.base.as_name() == Some("var"))
+        };
+        if let Some(condition) = validation.body.value("condition").filter(|condition| !condition.any(reads_variable)) {
+            self.fail(Problem::IgnoresVariable, condition.span, condition.span, value);
+            return;
+        }
         if let Some(condition) = validation.body.value("condition")
             && self.eval_as(condition, &Type::Bool, Role::Validation).as_bool() == Some(false)
             && !self.is_open()

@@ -2,6 +2,7 @@
 
 mod context;
 mod correctness;
+mod engine_rules;
 mod incident;
 pub mod language;
 mod modernize;
@@ -11,18 +12,18 @@ mod repair;
 mod rule;
 mod set;
 mod spelling;
+mod suspicious;
 
 use std::sync::{Arc, LazyLock};
 
 pub use context::Cx;
+pub use correctness::null_in_map::arguments as null_free_maps;
 pub use incident::{FaultId, Incident, incidents};
 pub use packs::{PACKS, Pack};
 pub use refactor::Rename;
-pub use rule::{Check, Docs, Finding, Group, Rule, Standing};
+pub use rule::{Check, Docs, FaultCheck, Finding, Group, Rule, Standing};
 pub use set::{RuleSet, UnknownRule};
 pub use spelling::nearest;
-
-use crate::eval::NullFreeMap;
 
 pub const SYNTAX_ERROR: &str = "syntax-error";
 pub const LIMIT_REACHED: &str = "limit-reached";
@@ -31,17 +32,11 @@ pub const UNUSED_SUPPRESSION: &str = "unused-suppression";
 /// Every built-in rule. Faults are offered to them in this order.
 pub fn built_in() -> &'static RuleSet {
     static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
-        [correctness::rules(), modernize::rules(), refactor::rules(), engine_rules::rules()]
+        [correctness::rules(), suspicious::rules(), modernize::rules(), refactor::rules(), engine_rules::rules()]
             .into_iter()
             .flatten()
             .map(Arc::new)
             .collect()
     });
     &RULES
-}
-
-mod engine_rules;
-
-pub fn null_free_maps() -> &'static [NullFreeMap] {
-    &[]
 }

@@ -55,13 +55,14 @@ impl Group {
     }
 }
 
+pub type FaultCheck = fn(&Cx<'_>, &Incident<'_>) -> Option<Finding>;
 pub type ModuleCheck = dyn Fn(&Cx<'_>, &Module) -> Vec<Finding> + Send + Sync;
 pub type ExprCheck = dyn Fn(&Cx<'_>, &Expr) -> Option<Finding> + Send + Sync;
 
 #[derive(Clone)]
 pub enum Check {
     /// Explains faults that evaluation found. Each goes to the first rule that takes it.
-    Fault(fn(&Cx<'_>, &Incident<'_>) -> Option<Finding>),
+    Fault(FaultCheck),
     Module(Arc<ModuleCheck>),
     /// Called for every expression of a configuration file in native syntax.
     Expr(Arc<ExprCheck>),

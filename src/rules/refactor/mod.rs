@@ -3,6 +3,7 @@
 mod count_over_list;
 mod index_keyed_for_each;
 mod legacy_provider_requirement;
+mod loose_variable_type;
 mod moved;
 mod references;
 mod rekey;
@@ -24,6 +25,7 @@ pub fn rules() -> Vec<Rule> {
     vec![
         Rule::new(Group::Refactor, &count_over_list::DOCS, Check::Module(Arc::new(count_over_list::check))),
         Rule::new(Group::Refactor, &index_keyed_for_each::DOCS, Check::Module(Arc::new(index_keyed_for_each::check))),
+        Rule::new(Group::Refactor, &loose_variable_type::DOCS, Check::Module(Arc::new(loose_variable_type::check))),
         Rule::new(Group::Refactor, &slash_comment::DOCS, Check::Module(Arc::new(slash_comment::check))),
         Rule::new(
             Group::Refactor,

@@ -1,0 +1,139 @@
+//! A `for` expression makes the same key twice.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "duplicate-key",
+    summary: "A `for` expression makes the same key twice",
+    explanation: "Where the map only feeds a `for_each` whose body never shows the key, the attribute that tells the \
+        elements apart joins the key. Elements that are wholly alike are taken once.",
+    caveat: "Otherwise a finer key, grouping, or a slip in the data could be meant, and the choice is left to \
+        you. A new key is unsafe if any environment has instances under the old one.",
+    before: r#"
+locals {
+  links = [{ zone = "a", peer = "x" }, { zone = "a", peer = "y" }]
+}
+
+resource "terraform_data" "link" {
+  for_each = { for link in local.links : link.zone => link }
+  input    = each.value.peer
+}
+"#,
+    after: r#"
+locals {
+  links = [{ zone = "a", peer = "x" }, { zone = "a", peer = "y" }]
+}
+
+resource "terraform_data" "link" {
+  for_each = { for link in local.links : "${link.zone}-${link.peer}" => link }
+  input    = each.value.peer
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let Problem::DuplicateKey(key) = &incident.problem else { return None };
+    let expr = cx.expr(incident.site)?;
+    let for_ = expr.as_for()?;
+    let grouped = Fix::guess("group the values by key", [Edit::after(for_.value.span, "...")]);
+    let finding = blame(cx, incident, format!("this `for` makes the key {} more than once", incident.quote(key)));
+    Some(finding.fixes(finer(cx, expr, for_)).fix(grouped))
+}
+
+fn finer(cx: &Cx<'_>, expr: &Expr, for_: &For) -> Option<Fix> {
+    let (key, collection) = (for_.key.as_ref()?, &for_.head.collection);
+    let lists = cx.values(collection);
+    let tables = |more: &[&Name]| -> Option<Vec<Vec<Vec<Name>>>> {
+        let contexts = cx.samples_by_context(key.span).filter(|(context, _)| context.environment.is_some());
+        contexts
+            .map(|(context, keys)| {
+                let elements: Vec<&Value> =
+                    cx.samples_in(context, collection.span).iter().flat_map(|sample| sample.value.members()).collect();
+                // Without a filter, the nth key belongs to the nth element.
+                let rows = keys.iter().zip(&elements).filter(|_| keys.len() == elements.len());
+                rows.map(|(key, element)| {
+                    std::iter::once(key.value.to_text())
+                        .chain(more.iter().map(|name| element.get(name)?.to_text()))
+                        .collect()
+                })
+                .collect()
+            })
+            .collect()
+    };
+    let is_repeated = |list: &&Value| {
+        list.elements().is_some_and(|all| {
+            all.len() <= 1000
+                && all.iter().enumerate().any(|(at, one)| all[..at].iter().any(|other| other.equals(one) == Truth::Yes))
+        })
+    };
+    if lists.iter().any(is_repeated) && for_.head.key.is_none() {
+        return Some(Fix::plausible("take equal elements once", cx.edit.call("distinct", collection)));
+    }
+    let names = candidates(&lists, &Type::Unknown);
+    let pairs =
+        names.iter().enumerate().flat_map(|(at, first)| names[at + 1..].iter().map(move |second| vec![first, second]));
+    let is_identity = |name: &Name| {
+        name.contains("port")
+            || lists
+                .iter()
+                .flat_map(|list| list.members())
+                .all(|element| element.get(name).is_some_and(|value| value.as_str().is_some()))
+    };
+    let mut options: Vec<Vec<&Name>> = names.iter().map(|name| vec![name]).chain(pairs).collect();
+    options.sort_by_key(|more| !more.iter().all(|name| is_identity(name)));
+    let (more, join) =
+        options.into_iter().find_map(|more| Join::for_tables(&tables(&more)?).map(|join| (more, join)))?;
+    let parts: Vec<String> = std::iter::once(cx.edit.text(key.bare()))
+        .chain(more.iter().map(|name| format!("{}{}", for_.head.value.name, attribute_step(name))))
+        .collect();
+    let added = more.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" and ");
+    // Two entries that differ only in a number or a switch are more likely one entry written twice.
+    let fix = Fix::plausible(format!("add {added} to the key"), [Edit::replace(key.span, join.code(&parts))])
+        .guess_if(!more.iter().all(|name| is_identity(name)) || shows_keys(cx, expr));
+    Some(fix.unsafe_if(cx.has_unseen_values(collection), "instances under the old keys may exist"))
+}
+
+/// Whether the keys are anything more than the addresses of instances.
+fn shows_keys(cx: &Cx<'_>, map: &Expr) -> bool {
+    let Some(site) = cx.site(map.span).map(|site| site.outermost()).filter(|site| site.parents.is_empty()) else {
+        return true;
+    };
+    let only_addresses = |site: &Site<'_>| match site.blocks[..] {
+        [block] => {
+            site.parents.is_empty() && site.attribute.key.name == "for_each" && each_uses(cx, block, "key").is_empty()
+        }
+        _ => false,
+    };
+    match (site.blocks.first(), cx.module(map.span)) {
+        (Some(block), Some(module)) if block.kind.name == "locals" => {
+            let readers = cx.references(module.id, &Symbol::Local(site.attribute.key.name.clone()));
+            readers.is_empty()
+                || !readers.iter().all(|reader| cx.site(reader.span).is_some_and(|site| only_addresses(&site)))
+        }
+        _ => !only_addresses(&site),
+    }
+}

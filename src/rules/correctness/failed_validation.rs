@@ -1,0 +1,91 @@
+//! A validation refuses the value that its variable is given.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "failed-validation",
+    summary: "A validation refuses the value that its variable is given",
+    explanation: "Either the value or the condition is wrong. The condition is repaired only where it plainly is: \
+        where it reads an element's attribute off the collection inside `can`, or refuses the variable's own \
+        null default.",
+    caveat: "Anything else is left to you.",
+    before: r#"
+variable "zone" {
+  type    = string
+  default = null
+
+  validation {
+    condition     = can(regex("^[a-c]$", var.zone))
+    error_message = "The zone is a, b or c."
+  }
+}
+"#,
+    after: r#"
+variable "zone" {
+  type    = string
+  default = null
+
+  validation {
+    condition     = var.zone == null ? true : can(regex("^[a-c]$", var.zone))
+    error_message = "The zone is a, b or c."
+  }
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let Problem::Refused(given) = incident.problem else { return None };
+    let site = in_condition(cx, incident.site)?;
+    let (condition, block) = (site.expr, *site.blocks.first()?);
+    let slot = Slot::whole(incident.module, block.label(0)?);
+    let is_default = slot.written_default(cx).is_some_and(|default| default.span == given);
+    let tests_null = condition.any(Expr::is_null);
+    // A default that its validation refuses outright is a way of saying "required" or "set one of these".
+    let is_called = !cx.project.callers(incident.module).is_empty();
+    let is_blank = incident.found.is_null()
+        || incident.found.as_str() == Some("")
+        || incident.found.elements().is_some_and(<[_]>::is_empty);
+    if is_default && is_blank && !is_called && (tests_null || !incident.found.is_null()) {
+        return None;
+    }
+    let own = cx
+        .references(slot.module, &slot.symbol())
+        .into_iter()
+        .find(|reference| condition.span.contains(reference.span));
+    let nullable =
+        own.filter(|_| incident.found.is_null() && !tests_null && slot.written_default(cx).is_some_and(Expr::is_null));
+    let fix = iterated(cx, condition).or_else(|| passing_null(cx, nullable?, condition.span));
+    let message = site
+        .blocks
+        .last()?
+        .body
+        .value("error_message")
+        .and_then(Expr::as_str)
+        .map(|text| format!("it says: {}", text.trim()));
+    let finding = Finding::new(condition.span, format!("this validation refuses the value of `var.{}`", slot.variable));
+    Some(finding.related(given, "the value is given here").note(message).fixes(fix).standing(Standing::Symptom))
+}

@@ -1,0 +1,120 @@
+//! The two results of a conditional have no type in common.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "inconsistent-conditional",
+    summary: "The two results of a conditional have no type in common",
+    explanation: "Both results must convert to one type, whichever is taken. The fix gives an empty fallback the right \
+        kind, removes brackets that nest a list, or, where an object with mixed attributes falls back to \
+        nothing, uses null or a filter.",
+    caveat: "Where both results hold something, which one is wrong is left to you, unless the readers show it.",
+    before: r#"
+locals {
+  labels = terraform.workspace == "prod" ? { tier = "gold" } : []
+}
+"#,
+    after: r#"
+locals {
+  labels = terraform.workspace == "prod" ? { tier = "gold" } : {}
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let Problem::Inconsistent(second) = &incident.problem else { return None };
+    let expr = cx.expr(incident.site)?;
+    let ExprKind::Conditional(parts) = &expr.kind else { return None };
+    let (a, b) = ((&parts[1], &incident.found), (&parts[2], second));
+    let message = match (a.1.describe(), b.1.describe()) {
+        (first, second) if first == second => format!("both results are {first}, but of types that do not unify"),
+        (first, second) => format!("one result is {first} and the other {second}"),
+    };
+    let fixes = [(a, b), (b, a)].into_iter().flat_map(|(own, other)| repairs(cx, expr, &parts[0], own, other));
+    Some(Finding::new(expr.span, message).fixes(fixes))
+}
+
+/// Ways to make one result agree with the other.
+fn repairs(
+    cx: &Cx<'_>,
+    conditional: &Expr,
+    condition: &Expr,
+    (own, value): (&Expr, &Value),
+    (other, model): (&Expr, &Value),
+) -> Vec<Fix> {
+    let is_blank =
+        |expr: &Expr| expr.bare().is_empty_literal() || expr.as_str() == Some("") || expr.as_bool() == Some(false);
+    if is_blank(own) && !is_blank(other) {
+        let nothing = empty(model.shape()).or((model.ty() == Type::String).then_some("\"\""));
+        let written = |code: &str| Fix::evident(format!("fall back to `{code}`"), [Edit::replace(own.span, code)]);
+        let site = cx.site(conditional.span).map(|site| site.outermost());
+        let takes_null = site.is_some_and(|site| {
+            site.parent().map_or(site.is_in("output", "value"), |parent| parent.args_of("merge").is_some())
+        });
+        let null = (takes_null && model.shape() == Shape::Mapping).then(|| written("null"));
+        return nothing
+            .map(written)
+            .into_iter()
+            .chain(null)
+            .chain(filtered(cx, conditional, condition, other, model))
+            .collect();
+    }
+    if is_blank(other) {
+        return Vec::new();
+    }
+    if let Some(fix) = without_outer_brackets(cx, own).filter(|_| is_list(value) && !is_list(model)) {
+        return vec![Fix { evidence: Evidence::Evident, ..fix }];
+    }
+    match (is_list(value), is_list(model)) {
+        (true, true) if holds_lists(value) && !holds_lists(model) => flattened(cx, own, value),
+        (false, true) => reshaped(cx, own, value, &Type::list(model.ty().element()))
+            .into_iter()
+            .map(|fix| fix.guess_if(demand(cx, conditional) == Demand::One))
+            .collect(),
+        (true, false) if demand(cx, conditional) != Demand::Many => as_one(cx, own, value, &model.ty()),
+        _ => Vec::new(),
+    }
+}
+
+/// A `for` with a filter gives all of a value or an empty one, and converts nothing.
+fn filtered(cx: &Cx<'_>, conditional: &Expr, condition: &Expr, full: &Expr, value: &Value) -> Option<Fix> {
+    let is_first = matches!(&conditional.kind, ExprKind::Conditional(parts) if parts[1].span == full.span);
+    let test =
+        if is_first { cx.edit.text(condition) } else { format!("!{}", cx.edit.operand(condition, Precedence::Unary)) };
+    let (key, item, source) =
+        (cx.edit.fresh_name("key", conditional), cx.edit.fresh_name("value", conditional), cx.edit.text(full));
+    let code = match value.shape() {
+        Shape::Mapping => format!("{{ for {key}, {item} in {source} : {key} => {item} if {test} }}"),
+        Shape::Sequence => format!("[for {item} in {source} : {item} if {test}]"),
+        _ => return None,
+    };
+    // The filter evaluates the full value even where the condition kept it from failing.
+    let may_fail = cx.samples_by_context(full.span).any(|(context, samples)| {
+        context.environment.is_some() && samples.iter().any(|sample| sample.value.is_unknown())
+    });
+    Some(Fix::evident("filter it instead", [cx.edit.replace(conditional, &code)]).guess_if(may_fail))
+}

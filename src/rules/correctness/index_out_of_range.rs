@@ -1,0 +1,96 @@
+//! An index is past the end of a list, or reads a resource that is switched off.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "index-out-of-range",
+    summary: "An index is past the end of a list, or reads a resource that is switched off",
+    explanation: "`[0]` fails while `count` is 0. An output then gives null. A local gets a fallback if nothing that \
+        is planned depends on it. `list[length(list)]` is one past the last element.",
+    caveat: "A resource that needs the missing instance, or a list that is too short, is left to you.",
+    before: r#"
+resource "terraform_data" "vault" {
+  count = 0
+}
+
+output "vault" {
+  value = terraform_data.vault[0].id
+}
+"#,
+    after: r#"
+resource "terraform_data" "vault" {
+  count = 0
+}
+
+output "vault" {
+  value = try(terraform_data.vault[0].id, null)
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let (Problem::OutOfRange(_) | Problem::Call(_, Refusal::EmptyList)) = incident.problem else { return None };
+    let (access, list) = (cx.expr(incident.site)?, cx.expr(incident.operand)?);
+    let instances = named_block(cx, if let ExprKind::Splat(splat) = &list.kind { &splat.source } else { list });
+    let length = match incident.found.ty() {
+        Type::Tuple(elements) => elements.len(),
+        _ => incident.found.members().count(),
+    };
+    let message = match (&incident.problem, instances) {
+        (_, Some(_)) if length == 0 => format!("{} has no instances, so none can be read", code(cx, list.span)),
+        (Problem::OutOfRange(index), _) if !incident.is_secret => {
+            format!("{} has length {length}, so there is no index {index}", code(cx, list.span))
+        }
+        _ => format!("{} has no element at this index", code(cx, list.span)),
+    };
+    let finding = blame(cx, incident, message)
+        .related(instances.and_then(|block| block.body.value("count")).map(|count| count.span), "it is counted here");
+    if let ExprKind::Index(_, key) = &access.kind
+        && key.args_of("length").is_some_and(|args| args.iter().any(|measured| cx.edit.same_code(measured, list)))
+    {
+        return Some(finding.fix(Fix::plausible("read the last element", [Edit::after(key.span, " - 1")])));
+    }
+    Some(finding.fixes(instances.filter(|_| length == 0).map(|_| fallbacks(cx, access)).unwrap_or_default()))
+}
+
+fn fallbacks(cx: &Cx<'_>, access: &Expr) -> Vec<Fix> {
+    let Some(site) = cx.site(access.span).map(|site| site.with_steps()) else { return Vec::new() };
+    let edits = |fallback: &str| cx.edit.wrap(site.expr, "try(", &format!(", {fallback})"));
+    let fix = |fallback: &str| Fix::plausible(format!("fall back to `{fallback}`"), edits(fallback));
+    let is_output = |site: &Site<'_>| site.is_in("output", "value");
+    match (site.blocks.first(), cx.module(access.span)) {
+        (Some(block), Some(module)) if block.kind.name == "locals" => {
+            let readers = cx.references(module.id, &Symbol::Local(site.attribute.key.name.clone()));
+            let only_shown = readers
+                .iter()
+                .all(|reader| cx.site(reader.span).is_some_and(|site| is_output(&site) && site.parents.is_empty()));
+            let irrelevant = |fix: Fix| if only_shown { fix } else { fix.if_it_plans_as(edits("\"?\"")) };
+            std::iter::once(fix("null")).chain((!only_shown).then(|| fix("\"\""))).map(irrelevant).collect()
+        }
+        _ => vec![fix("null").guess_if(!is_output(&site))],
+    }
+}

@@ -1,0 +1,194 @@
+//! A function is given arguments that it refuses.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "invalid-argument",
+    summary: "A function is given arguments that it refuses",
+    explanation: "The fix gives the argument the shape that the function takes, or calls the function that takes that \
+        shape: `concat` for `merge` of lists, `tolist` around a set, brackets around a single value, `try` \
+        for a `lookup` whose default has another type or a `coalesce` that ends in `\"\"`.",
+    caveat: "Where the arguments could be put right in several ways, the choice is left to you.",
+    before: r#"
+locals {
+  ours = [{ host = "img" }]
+  all  = merge(local.ours, [{ host = "docs" }])
+}
+"#,
+    after: r#"
+locals {
+  ours = [{ host = "img" }]
+  all  = concat(local.ours, [{ host = "docs" }])
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let Problem::Call(function, refusal) = &incident.problem else { return None };
+    let expr = cx.expr(incident.site)?;
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    let found = &incident.found;
+    let (message, fixes) = match refusal {
+        Refusal::Arity { min, max } => (arity(function, *min, *max), bracketed(cx, call, *max).into_iter().collect()),
+        Refusal::Argument { index, wanted } => {
+            let message = format!("argument {} of `{function}` cannot be {}", index + 1, found.describe());
+            let generic = || {
+                call.args
+                    .get(*index)
+                    .filter(|_| !call.expands)
+                    .map(|argument| reshaped(cx, argument, found, wanted))
+                    .unwrap_or_default()
+            };
+            (message, by_function(cx, expr, call, found).unwrap_or_else(generic))
+        }
+        Refusal::Mixed => {
+            (format!("`{function}` finds no type that all these values have"), flattened(cx, call.args.first()?, found))
+        }
+        Refusal::DefaultType => (
+            "the default of `lookup` must have the type of the map's elements".to_owned(),
+            other_default(cx, expr, found),
+        ),
+        Refusal::AllEmpty => (
+            format!("`{function}` skips null and empty arguments, and has no other"),
+            with_fallback(cx, expr, call).into_iter().collect(),
+        ),
+        Refusal::Value(why) => (format!("`{function}` {why}"), Vec::new()),
+        Refusal::Undefined | Refusal::Null { .. } | Refusal::MissingKey(_) | Refusal::EmptyList => return None,
+    };
+    Some(blame(cx, incident, message).fixes(fixes))
+}
+
+fn arity(function: &str, min: usize, max: Option<usize>) -> String {
+    let count = match max {
+        Some(max) if max == min => min.to_string(),
+        Some(max) => format!("{min} to {max}"),
+        None => format!("at least {min}"),
+    };
+    format!("`{function}` takes {count} argument{}", if max.unwrap_or(min) == 1 { "" } else { "s" })
+}
+
+/// Puts brackets around several arguments where one list is taken.
+fn bracketed(cx: &Cx<'_>, call: &Call, max: Option<usize>) -> Option<Fix> {
+    let takes_list = matches!(
+        call.name(),
+        "flatten" | "toset" | "tolist" | "distinct" | "compact" | "sort" | "sum" | "alltrue" | "anytrue"
+    );
+    let [first, .., last] = &*call.args else { return None };
+    let are_lists = call.name() != "flatten" && call.args.iter().all(|arg| shape_of(cx, arg) == Shape::Sequence);
+    let (open, close) = if are_lists { ("concat(", ")") } else { ("[", "]") };
+    (takes_list && max == Some(1)).then(|| {
+        Fix::plausible("pass them as one list", [Edit::before(first.span, open), Edit::after(last.span, close)])
+    })
+}
+
+/// Repairs that depend on which function it is. `None` leaves it to the argument's shape.
+fn by_function(cx: &Cx<'_>, expr: &Expr, call: &Call, found: &Value) -> Option<Vec<Fix>> {
+    let shapes: Vec<Shape> = call.args.iter().map(|arg| shape_of(cx, arg)).collect();
+    let all_are = |wanted: &[Shape]| shapes.iter().all(|shape| wanted.contains(shape) || *shape == Shape::Unknown);
+    let renamed =
+        |function: &str| Fix::plausible(format!("call `{function}`"), [Edit::replace(call.function.span, function)]);
+    let swapped = |a: &Expr, b: &Expr| {
+        Fix::plausible(
+            "swap the arguments",
+            [Edit::replace(a.span, cx.edit.text(b)), Edit::replace(b.span, cx.edit.text(a))],
+        )
+    };
+    let fix = match (call.name(), &*call.args, &shapes[..]) {
+        ("merge", [_], _) if call.expands && is_list(found) => renamed("concat"),
+        _ if call.expands => return None,
+        ("merge" | "max" | "min", [list], _) if is_list(found) => {
+            Fix::plausible("expand the list into arguments", cx.edit.wrap(list, "", "..."))
+        }
+        ("merge", ..) if all_are(&[Shape::Sequence, Shape::Set]) => renamed("concat"),
+        ("merge", args, _) => {
+            // Records in a list are no entries of a map; how they become entries is the author's choice.
+            let list = args.iter().zip(&shapes).find(|(_, shape)| **shape == Shape::Sequence)?.0;
+            Fix::plausible("merge the list's maps too", cx.edit.wrap(list, "merge(", "...)"))
+                .guess_if(are_records(found))
+        }
+        ("concat", ..) if all_are(&[Shape::Mapping]) => renamed("merge"),
+        ("concat", args, _) if found.shape() == Shape::Set => {
+            let sets = args.iter().zip(&shapes).filter(|(_, shape)| **shape == Shape::Set);
+            Fix::plausible("convert the sets with tolist()", sets.flat_map(|(set, _)| cx.edit.call("tolist", set)))
+        }
+        ("concat", ..) if all_are(&[Shape::Primitive]) => return Some(Vec::new()),
+        ("join", [a, b], [Shape::Sequence | Shape::Set, Shape::Primitive])
+        | ("contains", [a, b], [Shape::Primitive, Shape::Sequence | Shape::Set]) => swapped(a, b),
+        ("join", [_, text], [_, Shape::Primitive]) => Fix::plausible("remove the join()", cx.edit.unwrap(expr, text)),
+        ("join", [separator, first, .., last], _) if shapes.iter().all(|shape| *shape == Shape::Primitive) => {
+            let is_separator = separator.as_str().is_some_and(|text| !text.contains(char::is_alphanumeric));
+            Fix::plausible("pass them as one list", [Edit::before(first.span, "["), Edit::after(last.span, "]")])
+                .guess_if(!is_separator)
+        }
+        ("contains", [map, needle], [Shape::Mapping, _]) => {
+            let is_value = cx
+                .values(needle)
+                .iter()
+                .any(|needle| found.members().any(|member| member.equals(needle) == Truth::Yes));
+            let function = if is_value { "values" } else { "keys" };
+            Fix::plausible(format!("search its {function}"), cx.edit.call(function, map))
+        }
+        ("contains", _, [Shape::Primitive, Shape::Primitive]) => renamed("strcontains").guess_if(true),
+        ("values", [list], _) if is_list(found) => Fix::plausible("remove the values()", cx.edit.unwrap(expr, list)),
+        ("lookup" | "keys" | "length", ..) if !is_list(found) => return Some(Vec::new()),
+        _ => return None,
+    };
+    Some(vec![fix])
+}
+
+/// Whether the maps of a list share a key, so that merging them would lose something.
+fn are_records(list: &Value) -> bool {
+    let mut keys = rustc_hash::FxHashSet::default();
+    !list.is_known()
+        || !list.members().flat_map(|map| map.entries().unwrap_or_default()).all(|entry| keys.insert(&entry.0))
+}
+
+fn other_default(cx: &Cx<'_>, call: &Expr, map: &Value) -> Vec<Fix> {
+    let Some([base, key, default]) = call.args_of("lookup") else { return Vec::new() };
+    let step = key.as_str().map_or_else(|| format!("[{}]", cx.edit.text(key)), attribute_step);
+    let tried = Fix::evident(
+        "use try(), which converts nothing",
+        [cx.edit.replace(call, &format!("try({}{step}, {})", cx.edit.term(base), cx.edit.text(default)))],
+    );
+    // Where the element type is declared, a blank default is simply the wrong blank.
+    let is_declared = cx.open_values(base).iter().any(|open| open.ty().element().shape() != Shape::Unknown);
+    let is_blank = default.is_empty_literal() || default.as_str() == Some("");
+    let blank = empty(map.ty().element().shape()).filter(|_| is_declared && is_blank);
+    blank
+        .map(|blank| Fix::evident(format!("default to `{blank}`"), [Edit::replace(default.span, blank)]))
+        .into_iter()
+        .chain([tried])
+        .collect()
+}
+
+fn with_fallback(cx: &Cx<'_>, expr: &Expr, call: &Call) -> Option<Fix> {
+    let [.., before, last] = &*call.args else { return None };
+    let is_blank = last.as_str() == Some("") || last.is_empty_literal() || last.is_null();
+    let edits = [Edit::before(expr.span, "try("), Edit::after(before.span, ")")];
+    (is_blank && !cx.text(expr.span).contains("<<"))
+        .then(|| Fix::evident(format!("fall back to `{}` with try()", cx.text(last.span)), edits))
+}

@@ -1,0 +1,222 @@
+//! `for_each` is given a list, or a set of anything but strings.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised, singular};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "invalid-for-each",
+    summary: "`for_each` is given a list, or a set of anything but strings",
+    explanation: "`for_each` takes a map or a set of strings. Strings become a set. Objects become a map keyed by an \
+        attribute that is unique in every known environment, or else by several; never by position, which \
+        would replace instances whenever the list changes.",
+    caveat: "If the body uses `each.key` and no attribute is plainly the name, the key is left to you.",
+    before: r#"
+variable "feeds" {
+  type    = list(object({ name = string, days = number }))
+  default = [{ name = "nightly", days = 7 }]
+}
+
+resource "terraform_data" "feed" {
+  for_each = var.feeds
+  input    = each.value.days
+}
+"#,
+    after: r#"
+variable "feeds" {
+  type    = list(object({ name = string, days = number }))
+  default = [{ name = "nightly", days = 7 }]
+}
+
+resource "terraform_data" "feed" {
+  for_each = { for feed in var.feeds : feed.name => feed }
+  input    = each.value.days
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let Problem::WrongType(Role::ForEach | Role::ForEachElement) = incident.problem else { return None };
+    let for_each = cx.expr(incident.site)?;
+    let message = format!("`for_each` needs a map or a set of strings, but is given {}", incident.found.describe());
+    Some(blame(cx, incident, message).fixes(repairs(
+        cx,
+        for_each.bare(),
+        &incident.found,
+        enclosing_block(cx, for_each)?,
+    )))
+}
+
+fn repairs<'a>(cx: &Cx<'a>, for_each: &'a Expr, found: &Value, block: &'a Block) -> Vec<Fix> {
+    if found.ty() == Type::String {
+        return vec![
+            Fix::plausible("make it a set of one", cx.edit.wrap(for_each, "toset([", "])"))
+                .guess_if(found.as_str().is_none_or(|text| text.contains(','))),
+        ];
+    }
+    if let ExprKind::Splat(splat) = &for_each.kind
+        && matches!(splat.each.kind, ExprKind::Element)
+        && matches!(shape_of(cx, &splat.source), Shape::Set | Shape::Mapping)
+    {
+        return vec![Fix::evident("remove the splat", [Edit::delete(splat.marker)])];
+    }
+    let lists: Vec<&Value> = cx.values(for_each).into_iter().filter(|value| is_list(value)).collect();
+    let sample = lists.iter().copied().find(|list| list.members().next().is_some()).unwrap_or(found);
+    let read: Vec<&str> =
+        each_uses(cx, block, "value").iter().filter_map(|value| Some(attribute_read(cx, value)?.1)).collect();
+    if let Some(map) = for_each
+        .as_tuple()
+        .filter(|_| sample.members().any(|only| matches!(only.kind, Kind::Map(_))))
+        .and_then(|_| without_brackets(cx, for_each))
+    {
+        return vec![map];
+    }
+    match sample.ty().element() {
+        _ if !is_list(found) => Vec::new(),
+        _ if holds_lists(sample) => flattened(cx, for_each, sample).into_iter().rev().take(1).collect(),
+        Type::Number | Type::Bool => vec![by_text(cx, for_each, &lists)],
+        element if element.shape() == Shape::Mapping || !read.is_empty() => {
+            by_attribute(cx, for_each, block, &lists, &element, &read).into_iter().collect()
+        }
+        _ => vec![Fix::plausible("convert it to a set", cx.edit.call("toset", for_each))],
+    }
+}
+
+/// The result of `condition ? list : []` that has elements, and the other one.
+fn switched(for_each: &Expr) -> Option<(&Expr, &Expr)> {
+    let ExprKind::Conditional(parts) = &for_each.kind else { return None };
+    [(&parts[1], &parts[2]), (&parts[2], &parts[1])]
+        .into_iter()
+        .find(|(_, other)| without_toset(other).is_empty_literal())
+}
+
+/// A name for the list's element; failing that, the block's own.
+fn element_name(cx: &Cx<'_>, for_each: &Expr) -> String {
+    let label = enclosing_block(cx, for_each)
+        .and_then(|block| block.labels.last())
+        .filter(|label| !matches!(label.name.as_str(), "this" | "main" | "default"));
+    match (cx.edit.element_name(for_each, for_each), label) {
+        (name, Some(label)) if name == "item" => cx.edit.fresh_name(&singular(&label.name), for_each),
+        (name, _) => name,
+    }
+}
+
+/// Turns `list`, or `toset(list)`, into a `for` around it.
+fn looped(cx: &Cx<'_>, for_each: &Expr, open: &str, name: &str, result: &str, close: &str) -> Vec<Edit> {
+    // The results of a conditional must unify, which only maps of plain values surely do.
+    if let Some((list, nothing)) = switched(for_each).filter(|_| result.starts_with("tostring(")) {
+        let blank = Edit::replace(nothing.span, format!("{}{}", open.trim(), close.trim()));
+        return looped(cx, list.bare(), open, name, result, close).into_iter().chain([blank]).collect();
+    }
+    let list = without_toset(for_each);
+    let text = cx.edit.text(list);
+    let code = cx.edit.fit(for_each, format!("{open}for {name} in {text} : {result}{close}"), || {
+        if text.contains('\n') {
+            format!("{}\nfor {name} in {text} : {result}\n{}", open.trim(), close.trim())
+        } else {
+            format!("{}\nfor {name} in {text} :\n{result}\n{}", open.trim(), close.trim())
+        }
+    });
+    vec![cx.edit.replace(for_each, &code)]
+}
+
+fn by_text(cx: &Cx<'_>, for_each: &Expr, lists: &[&Value]) -> Fix {
+    let name = element_name(cx, for_each);
+    let inner = cx.values(without_toset(for_each));
+    let tables: Vec<Vec<Vec<Name>>> = lists
+        .iter()
+        .chain(&inner)
+        .map(|list| list.members().filter_map(|element| Some(vec![element.to_text()?])).collect())
+        .collect();
+    match Join::for_tables(&tables) {
+        Some(_) => Fix::plausible(
+            "key each element by its text",
+            looped(cx, for_each, "{ ", &name, &format!("tostring({name}) => {name}"), " }"),
+        ),
+        None => Fix::plausible(
+            "convert it to a set of strings",
+            looped(cx, for_each, "toset([", &name, &format!("tostring({name})"), "])"),
+        ),
+    }
+}
+
+fn by_attribute<'a>(
+    cx: &Cx<'a>,
+    for_each: &'a Expr,
+    block: &'a Block,
+    lists: &[&Value],
+    element: &Type,
+    read: &[&str],
+) -> Option<Fix> {
+    let elements = || lists.iter().flat_map(|list| list.members());
+    let holds_the_entries = |map: &Value| match read.first() {
+        Some(name) => map.get(name).is_none() && (elements_have(map, name) || map.members().next().is_none()),
+        None => {
+            map.entries().is_some_and(|entries| entries.len() == 1)
+                && cx
+                    .expr(map.origin)
+                    .and_then(Expr::as_object)
+                    .is_some_and(|items| items.iter().all(|item| item.key.as_str().is_none()))
+        }
+    };
+    let mut keys = rustc_hash::FxHashSet::default();
+    if elements().next().is_some() && elements().all(holds_the_entries) {
+        let is_lossless = lists.iter().all(|list| {
+            keys.clear();
+            list.members().flat_map(|map| map.entries().unwrap_or_default()).all(|entry| keys.insert(&entry.0))
+        });
+        return Some(
+            Fix::plausible("merge the maps into one", cx.edit.wrap(for_each, "merge(", "...)")).guess_if(!is_lossless),
+        );
+    }
+    let key = Key::choose(lists, element)?;
+    let shows_key = each_uses(cx, block, "key").iter().any(|key| attribute_read(cx, key).is_none());
+    let edits = keyed_in_place(cx, without_toset(for_each), for_each, &key).unwrap_or_else(|| {
+        let name = element_name(cx, for_each);
+        looped(cx, for_each, "{ ", &name, &format!("{} => {name}", key.code(&name)), " }")
+    });
+    Some(Fix::plausible(format!("key it by {}", key.describe()), edits).guess_if(shows_key && !key.is_the_name()))
+}
+
+/// Turns `[for x in list : value]` into `{ for x in list : key => value }`, where the key can be read off the value.
+fn keyed_in_place(cx: &Cx<'_>, list: &Expr, for_each: &Expr, key: &Key) -> Option<Vec<Edit>> {
+    let for_ = list.as_for().filter(|for_| for_.key.is_none() && list.span == for_each.span)?;
+    let parts = match for_.value.as_name() {
+        Some(name) => key.parts(name),
+        None => key
+            .attributes
+            .iter()
+            .map(|name| for_.value.item(name).map(|item| cx.edit.text(item.value.bare())))
+            .collect::<Option<_>>()?,
+    };
+    let (open, close) = (list.span.head(1), list.span.tail(1));
+    let inside = cx.text(open.until(close));
+    let pad = |is_spaced: bool| if is_spaced { "" } else { " " };
+    Some(vec![
+        Edit::replace(open, format!("{{{}", pad(inside.starts_with(char::is_whitespace)))),
+        Edit::before(for_.value.span, format!("{} => ", key.join.code(&parts))),
+        Edit::replace(close, format!("{}}}", pad(inside.ends_with(char::is_whitespace)))),
+    ])
+}

@@ -1,0 +1,124 @@
+//! An operator, condition, key, loop or `count` is given the wrong type.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "invalid-operand",
+    summary: "An operator, condition, key, loop or `count` is given the wrong type",
+    explanation: "The fix writes what the code plainly stands for: `concat` for `+` on lists, a template for `+` on \
+        text, `? 1 : 0` for a bool in `count`, `length` for a list there.",
+    caveat: "Whether a list or text counts as true is left to you.",
+    before: r#"
+resource "terraform_data" "vault" {
+  count = terraform.workspace == "prod"
+}
+"#,
+    after: r#"
+resource "terraform_data" "vault" {
+  count = terraform.workspace == "prod" ? 1 : 0
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let found = &incident.found;
+    let wanted = match incident.problem {
+        Problem::WrongType(Role::Number | Role::Count) => "a number",
+        Problem::WrongType(Role::Bool | Role::Validation) => "a bool",
+        Problem::WrongType(Role::Key) => "a key",
+        Problem::WrongType(Role::Collection | Role::DynamicForEach) => "a collection",
+        Problem::NotIndexable => "something that can be indexed",
+        _ => return None,
+    };
+    let operand = cx.expr(incident.operand)?;
+    let fixes = match (&incident.problem, found.ty()) {
+        (Problem::WrongType(Role::Count), Type::Bool) => {
+            vec![Fix::evident("count 1 or 0", cx.edit.wrap(operand.bare(), "", " ? 1 : 0"))]
+        }
+        (Problem::WrongType(Role::Count), ty) if ty.shape() != Shape::Primitive => {
+            vec![Fix::plausible("count its elements", cx.edit.call("length", operand))]
+        }
+        (Problem::WrongType(Role::Number), _) => {
+            joined(cx, operand, found).map_or_else(|| as_one(cx, operand, found, &Type::Number), |fix| vec![fix])
+        }
+        (Problem::WrongType(Role::Bool), _) => {
+            crate::rules::repair::validation::as_test(cx, operand, found).into_iter().collect()
+        }
+        (Problem::WrongType(Role::Key), _) => reshaped(cx, operand, found, &Type::String),
+        (Problem::WrongType(Role::DynamicForEach), Type::Bool) => {
+            vec![Fix::plausible("make one block or none", cx.edit.wrap(operand.bare(), "", " ? [1] : []"))]
+        }
+        (Problem::WrongType(Role::Collection | Role::DynamicForEach), Type::Number) => {
+            vec![Fix::guess("iterate that many times", cx.edit.call("range", operand))]
+        }
+        (Problem::WrongType(Role::Collection | Role::DynamicForEach), _) => {
+            reshaped(cx, operand, found, &Type::list(Type::String))
+        }
+        _ => Vec::new(),
+    };
+    let is_number = found.ty() == Type::Number && wanted == "a number";
+    let message = if is_number {
+        "`count` must be a whole number, and not negative".to_owned()
+    } else {
+        format!("{} is {}, but {wanted} is needed", code(cx, operand.span), found.describe())
+    };
+    Some(blame(cx, incident, message).fixes(fixes))
+}
+
+/// `a + b + c` on lists, maps or text.
+fn joined(cx: &Cx<'_>, operand: &Expr, found: &Value) -> Option<Fix> {
+    fn terms<'a>(expr: &'a Expr, all: &mut Vec<&'a Expr>) {
+        match &expr.kind {
+            ExprKind::Binary(BinaryOp::Add, sides) => sides.iter().for_each(|side| terms(side, all)),
+            _ => all.push(expr),
+        }
+    }
+    let site = cx.site(operand.span)?;
+    let sum = *site
+        .parents
+        .iter()
+        .rev()
+        .take_while(|parent| matches!(parent.kind, ExprKind::Binary(BinaryOp::Add, _)))
+        .last()?;
+    let mut all = Vec::new();
+    terms(sum, &mut all);
+    let arguments = all.iter().map(|term| cx.edit.text(term)).collect::<Vec<_>>().join(", ");
+    let piece = |term: &&Expr| {
+        let text = cx.edit.text(term.bare());
+        text.strip_prefix('"')
+            .and_then(|text| text.strip_suffix('"'))
+            .filter(|_| term.as_str().is_some())
+            .map_or_else(|| format!("${{{text}}}"), str::to_owned)
+    };
+    let code = match found.shape() {
+        Shape::Sequence => format!("concat({arguments})"),
+        Shape::Set => format!("setunion({arguments})"),
+        Shape::Mapping => format!("merge({arguments})"),
+        _ => found.as_str().map(|_| format!("\"{}\"", all.iter().map(piece).collect::<String>()))?,
+    };
+    Some(Fix::plausible("join the operands", [cx.edit.replace(sum, &code)]))
+}

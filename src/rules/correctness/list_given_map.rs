@@ -1,0 +1,208 @@
+//! A variable declared as a list is given a map.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "list-given-map",
+    summary: "A variable declared as a list is given a map",
+    explanation: "A map does not convert to a list. Either the type becomes a map, together with its default and the \
+        same declaration in the modules it is passed to, or the value becomes a list. The readers and the \
+        other environments decide which.",
+    caveat: "Where both would work but plan different things, the choice is left to you. Retyping is unsafe if \
+        the variable may have values that tfmod cannot see.",
+    before: r#"
+variable "queues" {
+  type    = list(object({ retention = number }))
+  default = { jobs = { retention = 7 } }
+}
+
+resource "terraform_data" "queue" {
+  for_each = var.queues
+  input    = each.value.retention
+}
+"#,
+    after: r#"
+variable "queues" {
+  type    = map(object({ retention = number }))
+  default = { jobs = { retention = 7 } }
+}
+
+resource "terraform_data" "queue" {
+  for_each = var.queues
+  input    = each.value.retention
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let Problem::Input(input) = &incident.problem else { return None };
+    let mismatch = input.errors.first().filter(|mismatch| is_map_for_list(mismatch))?;
+    let slot = Slot::at(input, &mismatch.path);
+    let is_empty = mismatch.found.entries().is_some_and(<[_]>::is_empty);
+    let reads_keys = slot.is_read_against_its_type(cx) || reads_keys(cx, &slot);
+    let retyped = retyped(cx, &slot).filter(|_| reads_keys || !is_empty).map(|edits| {
+        let fix = Fix::plausible("declare it as a map", edits);
+        // A map of plain values could be meant for its keys as well as for its values.
+        fix.guess_if(!reads_keys && mismatch.wanted.element().shape() == Shape::Primitive)
+    });
+    let same_slot = input.errors.iter().filter(|other| is_map_for_list(other) && Slot::at(input, &other.path) == slot);
+    let mut edits: Vec<Edit> = Vec::new();
+    for written in same_slot
+        .filter_map(|other| Some(as_list_literal(cx, written_part(cx, incident.site, &incident.found, &other.path)?)))
+    {
+        edits.extend(Some(written).filter(|written| !edits.ends_with(written)).into_iter().flatten());
+    }
+    let rewritten = Fix::plausible("write the value as a list", edits)
+        .guess_if(!is_empty && mismatch.wanted.element().shape() == Shape::Primitive);
+    let retyped = retyped.map(|fix| {
+        if reads_keys && !reads_positions(cx, &slot) { Fix { evidence: Evidence::Evident, ..fix } } else { fix }
+    });
+    let unseen = slot.has_unseen_values(cx) && !slot.is_read_against_its_type(cx);
+    let retyped = retyped.map(|fix| fix.unsafe_if(unseen, "other callers may give it a list"));
+    let message = format!(
+        "{} is declared as {}, but is given a map",
+        input_path(incident, input, &mismatch.path),
+        mismatch.wanted.describe()
+    );
+    let declaration = slot.block(cx)?.span;
+    Some(
+        blame_input(cx, incident, input, mismatch, message)
+            .label("this is a map")
+            .fixes(retyped.into_iter().chain([rewritten]).map(|fix| fix.touching(declaration))),
+    )
+}
+
+fn is_map_for_list(mismatch: &Mismatch) -> bool {
+    let (Type::List(element) | Type::Set(element)) = &mismatch.wanted else { return false };
+    let is_like_element =
+        |ty: &Type| element.shape() == Shape::Unknown || ty.shape() == Shape::Unknown || ty.shape() == element.shape();
+    let found = mismatch.found.ty();
+    // An object that would do as the one element is not a map of them.
+    let is_one_element = matches!(&**element, Type::Object(_))
+        && found.parts().next().is_some()
+        && fits(&mismatch.found, element)
+        && !mismatch.found.members().all(|member| fits(member, element));
+    mismatch.kind == MismatchKind::WrongType
+        && found.shape() == Shape::Mapping
+        && !matches!(mismatch.found.kind, Kind::Partial(_))
+        && found.parts().all(is_like_element)
+        && !is_one_element
+}
+
+/// Changes the declaration, and those of the variables that it is passed to unchanged.
+fn retyped(cx: &Cx<'_>, first: &Slot) -> Option<Vec<Edit>> {
+    let (mut slots, mut edits) = (vec![first.clone()], Vec::new());
+    let mut next = 0;
+    while let Some(slot) = slots.get(next).cloned() {
+        next += 1;
+        let written = slot.written_type(cx)?;
+        edits.push(Edit::replace(
+            if let ExprKind::Call(call) = &written.kind { call.function.span } else { written.span },
+            "map",
+        ));
+        edits.extend(
+            slot.written_default(cx)
+                .filter(|default| default.as_tuple().is_some_and(<[_]>::is_empty))
+                .map(|default| Edit::replace(default.span, "{}")),
+        );
+        for receiver in receivers(cx, &slot) {
+            if matches!(receiver.ty(cx), Some(Type::List(_) | Type::Set(_))) && !slots.contains(&receiver) {
+                slots.push(receiver);
+            }
+        }
+    }
+    Some(edits)
+}
+
+/// The slots of called modules that get this one, on its own or within a larger value.
+fn receivers(cx: &Cx<'_>, slot: &Slot) -> Vec<Slot> {
+    let mut found = Vec::new();
+    for call in cx.project.module(slot.module).calls() {
+        let Some(callee) = cx.project.callee(slot.module, call) else { continue };
+        for argument in &call.body.attributes {
+            let places = cx.project.trace(slot.module, &argument.value).places;
+            let passed = (0..=slot.path.len()).find(|&depth| {
+                let outer = Slot { path: slot.path[..depth].to_vec(), ..slot.clone() };
+                places.iter().any(|place| place.is_exact && outer.holds(place))
+            });
+            found.extend(
+                passed.map(|depth| Slot {
+                    path: slot.path[depth..].to_vec(),
+                    ..Slot::whole(callee.id, &argument.key.name)
+                }),
+            );
+        }
+    }
+    found
+}
+
+fn loops_over<'a>(cx: &Cx<'a>, slot: &Slot) -> impl Iterator<Item = (&'a Expr, &'a Expr)> {
+    slot.uses(cx)
+        .into_iter()
+        .filter_map(|expr| Some((expr, cx.site(expr.span)?.parent()?)))
+        .collect::<Vec<_>>()
+        .into_iter()
+}
+
+/// Whether a loop names the keys, and not as an index.
+fn reads_keys(cx: &Cx<'_>, slot: &Slot) -> bool {
+    let is_index = |name: &str| matches!(name, "i" | "n" | "idx" | "index");
+    loops_over(cx, slot).any(|(expr, parent)| {
+        parent.as_for().is_some_and(|for_| {
+            for_.head.collection.span == expr.span && for_.head.key.as_ref().is_some_and(|key| !is_index(&key.name))
+        })
+    })
+}
+
+fn reads_positions(cx: &Cx<'_>, slot: &Slot) -> bool {
+    loops_over(cx, slot).any(|(_, parent)| match &parent.kind {
+        ExprKind::Index(_, key) => key.as_number().is_some() || key.is_path("count", "index"),
+        _ => matches!(parent.kind, ExprKind::Splat(_)),
+    })
+}
+
+/// Drops the keys of a literal, keeping its order and comments. Any other map gives its `values()`.
+fn as_list_literal(cx: &Cx<'_>, map: &Expr) -> Vec<Edit> {
+    let map = map.bare();
+    let Some(items) = map.as_object() else { return cx.edit.call("values", map) };
+    let close = map.span.tail(1);
+    let mut edits = vec![Edit::replace(map.span.head(1), "["), Edit::replace(close, "]")];
+    for (index, item) in items.iter().enumerate() {
+        edits.push(Edit::delete(item.key.span.before().until(item.value.span)));
+        let after = cx.text(item.value.span.until(items.get(index + 1).map_or(close, |next| next.key.span)));
+        if after.contains('\n') && !after.trim_start().starts_with(',') {
+            edits.push(Edit::after(
+                item.value.span,
+                if cx.text(item.value.span).starts_with("<<") { "\n," } else { "," },
+            ));
+        }
+    }
+    if let (Some(first), Some(last), false) = (items.first(), items.last(), cx.text(map.span).contains('\n')) {
+        edits.extend([map.span.head(1).until(first.key.span), last.value.span.until(close)].map(Edit::delete));
+    }
+    edits
+}

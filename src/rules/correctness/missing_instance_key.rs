@@ -1,0 +1,167 @@
+//! A resource or module with `count` or `for_each` is read without an instance key.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "missing-instance-key",
+    summary: "A resource or module with `count` or `for_each` is read without an instance key",
+    explanation: "A block that is switched on and off gets `[0]`. One that repeats as the reader does gets the \
+        reader's index or key. Where a list is wanted, every instance is read. An index on a block with one \
+        instance is removed.",
+    caveat: "Where nothing shows which of several instances is meant, the choice is left to you.",
+    before: r#"
+resource "terraform_data" "vault" {
+  count = terraform.workspace == "prod" ? 1 : 0
+}
+
+resource "terraform_data" "backup" {
+  count = terraform.workspace == "prod" ? 1 : 0
+  input = terraform_data.vault.id
+}
+"#,
+    after: r#"
+resource "terraform_data" "vault" {
+  count = terraform.workspace == "prod" ? 1 : 0
+}
+
+resource "terraform_data" "backup" {
+  count = terraform.workspace == "prod" ? 1 : 0
+  input = terraform_data.vault[0].id
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let (read, base) = match incident.problem {
+        Problem::MissingInstanceKey | Problem::UnexpectedInstanceKey => {
+            (cx.expr(incident.site)?, cx.expr(incident.operand)?)
+        }
+        _ => return None,
+    };
+    let (block, name) = (named_block(cx, base)?, code(cx, base.span));
+    let (message, fixes) = match Repetition::of(block) {
+        Repetition::Single => (
+            format!("{name} has no `count`, so it takes no index"),
+            vec![Fix::evident("remove the index", [Edit::delete(base.span.until(read.span.after()))])],
+        ),
+        Repetition::Count(_) => {
+            (format!("{name} has `count`, so an instance must be chosen"), keys(cx, block, read, base))
+        }
+        Repetition::ForEach(_) => {
+            (format!("{name} has `for_each`, so an instance must be chosen"), keys(cx, block, read, base))
+        }
+    };
+    Some(Finding::new(read.span, message).related(block.header(), "it is declared here").fixes(fixes))
+}
+
+fn keys(cx: &Cx<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> {
+    let indexed =
+        |key: &str| Fix::plausible(format!("read instance `[{key}]`"), [Edit::after(base.span, format!("[{key}]"))]);
+    let Some(site) = cx.site(read.span) else { return Vec::new() };
+    let whole = site.with_steps().expr;
+    // In `x.id[count.index]` the key is there, one step too late.
+    if let Some(ExprKind::Index(_, key)) = site.parent().map(|parent| &parent.kind).filter(|_| whole.span != read.span)
+        && (key.is_path("count", "index")
+            || key.is_path("each", "key")
+            || (key.as_number().is_some() && read.as_member().is_some_and(|member| member.name == "id")))
+    {
+        let step = read.span.until(site.parent().map_or(read.span, |parent| parent.span).after());
+        return vec![Fix::plausible(
+            "move the key to the instance",
+            [Edit::after(base.span, cx.text(step)), Edit::delete(step)],
+        )];
+    }
+    let reader = site.blocks.first().map_or(Repetition::Single, |reader| Repetition::of(reader));
+    let is_output = site.is_in("output", "value") && site.outermost().with_steps().parents.is_empty();
+    let wants_all = demand(cx, whole) == Demand::Many && !may_be_a_list(cx, base, read);
+    match (Repetition::of(block), reader) {
+        (Repetition::Count(_), _) if is_switched(cx, block) && !wants_all => {
+            vec![Fix { evidence: Evidence::Evident, ..indexed("0") }]
+        }
+        (Repetition::Count(own), Repetition::Count(other)) if !wants_all && same_values(cx, own, other) => {
+            vec![indexed("count.index")]
+        }
+        (Repetition::Count(_), _) => {
+            vec![
+                Fix::plausible("read every instance", [Edit::after(base.span, "[*]")])
+                    .guess_if(!wants_all && !is_output),
+                indexed("0").guess_if(true),
+            ]
+        }
+        (Repetition::ForEach(own), Repetition::ForEach(other))
+            if !wants_all && (same_values(cx, own, other) || cx.edit.same_code(other, base)) =>
+        {
+            vec![indexed("each.key")]
+        }
+        _ => {
+            let attribute = read
+                .as_member()
+                .map(|member| member.name)
+                .filter(|name| cx.values(base).iter().any(|instances| instances.get(name).is_some()));
+            let all = Fix::plausible(
+                "read every instance",
+                [Edit::before(base.span, "values("), Edit::after(base.span, ")[*]")],
+            )
+            .guess_if(!wants_all);
+            match attribute {
+                Some(key) => vec![Fix::evident(
+                    "write the key in brackets",
+                    [Edit::replace(base.span.until(read.span.after()), format!("[{}]", quote(key)))],
+                )],
+                None => vec![all],
+            }
+        }
+    }
+}
+
+/// Whether one instance's attribute could itself be the list that is wanted.
+fn may_be_a_list(cx: &Cx<'_>, base: &Expr, read: &Expr) -> bool {
+    let Some(member) = read.as_member() else { return true };
+    let known = cx
+        .values(base)
+        .into_iter()
+        .flat_map(Value::members)
+        .find_map(|instance| instance.get(member.name).map(Value::shape));
+    known.map_or(member.name.ends_with('s'), |shape| shape != Shape::Primitive)
+}
+
+fn same_values(cx: &Cx<'_>, a: &Expr, b: &Expr) -> bool {
+    let same_keys = |(a, b): (&&Value, &&Value)| {
+        let keys = |value: &Value| {
+            value
+                .entries()
+                .map(|entries| entries.iter().map(|entry| entry.0.clone()).collect::<Vec<_>>())
+                .or_else(|| value.elements()?.iter().map(Value::to_text).collect())
+        };
+        a.equals(b) == Truth::Yes || keys(a).is_some_and(|keys_of_a| Some(keys_of_a) == keys(b))
+    };
+    let (values_of_a, values_of_b) = (cx.values(a), cx.values(b));
+    cx.edit.same_code(a, b)
+        || (!values_of_a.is_empty()
+            && values_of_a.len() == values_of_b.len()
+            && values_of_a.iter().zip(&values_of_b).all(same_keys))
+}

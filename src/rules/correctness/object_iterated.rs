@@ -1,0 +1,89 @@
+//! One object is iterated as if it were a list of objects.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "object-iterated",
+    summary: "One object is iterated as if it were a list of objects",
+    explanation: "A loop or dynamic block over an object visits its attributes one by one, so the element is a single \
+        setting and not the object. Brackets make it a list of one.",
+    caveat: "Always safe.",
+    before: r#"
+locals {
+  probe = { path = "/", port = 80 }
+  urls  = [for probe in local.probe : ":${probe.port}${probe.path}"]
+}
+"#,
+    after: r#"
+locals {
+  probe = { path = "/", port = 80 }
+  urls  = [for probe in [local.probe] : ":${probe.port}${probe.path}"]
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    if !matches!(
+        incident.problem,
+        Problem::NoAttributes(_)
+            | Problem::NoSuchKey(_)
+            | Problem::NotIndexable
+            | Problem::Call(_, Refusal::Argument { index: 0, .. })
+    ) {
+        return None;
+    }
+    let member = cx.expr(incident.site)?.as_member()?;
+    let object = container(cx, member.base)
+        .filter(|_| !matches!(member.base.kind, ExprKind::Index(..) | ExprKind::Element))?
+        .bare();
+    let values: Vec<&Value> = cx.values(object).into_iter().chain(cx.open_values(object)).collect();
+    values.iter().find(|value| value.get(member.name).is_some() || value.ty().field(member.name).is_some())?;
+    let may_be_null = values.iter().any(|value| value.is_null())
+        || Slot::read_by(cx, object).is_some_and(|slot| slot.written_default(cx).is_some_and(Expr::is_null));
+    let edits = match &object.kind {
+        _ if member.base.is_path("each", "value") => Vec::new(),
+        ExprKind::Conditional(parts) => {
+            let as_list = |result: &Expr| {
+                if result.is_empty_literal() {
+                    vec![cx.edit.replace(result, "[]")]
+                } else {
+                    cx.edit.wrap(result, "[", "]")
+                }
+            };
+            parts[1..].iter().flat_map(as_list).collect()
+        }
+        // A splat gives no element for null.
+        _ if may_be_null => cx.edit.wrap(object, "", "[*]"),
+        _ => cx.edit.wrap(object, "[", "]"),
+    };
+    let message = format!("{} is one object, so the loop visits its attributes", code(cx, object.span));
+    Some(
+        Finding::new(incident.site, message)
+            .related(object.span, "this is iterated")
+            .fix(Fix::evident("make it a list of one", edits)),
+    )
+}

@@ -1,0 +1,144 @@
+//! `each`, `count` or an iterator is used where another one applies.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "wrong-iterator",
+    summary: "`each`, `count` or an iterator is used where another one applies",
+    explanation: "`each` needs `for_each` on the resource or module, and `count.index` needs `count`. A dynamic block \
+        has its own iterator. The fix writes what the block does provide.",
+    caveat: "A set has no positions, so what replaces `count.index` there is left to you.",
+    before: r#"
+locals {
+  zones = ["a", "b"]
+}
+
+resource "terraform_data" "node" {
+  count = length(local.zones)
+  input = each.value
+}
+"#,
+    after: r#"
+locals {
+  zones = ["a", "b"]
+}
+
+resource "terraform_data" "node" {
+  count = length(local.zones)
+  input = local.zones[count.index]
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let (used, message) = match &incident.problem {
+        Problem::MisplacedIterator if cx.text(incident.operand) == "each" => {
+            (incident.site, "this block has no `for_each`")
+        }
+        Problem::MisplacedIterator => (incident.site, "this block has no `count`"),
+        Problem::Undeclared(Some(_)) => (incident.site, "no iterator has that name"),
+        Problem::NoAttributes(_) | Problem::NoSuchKey(_) => (incident.operand, "it is the element of the outer block"),
+        _ => return None,
+    };
+    let site = cx.site(used)?;
+    let ExprKind::Attr(root, part) = &site.expr.kind else { return None };
+    let (root, part) = (root.as_name()?, part.name.as_str());
+    let fixes = match &incident.problem {
+        Problem::MisplacedIterator if root == "each" => {
+            inner_iterators(cx, &site, part).into_iter().chain(under_count(cx, &site, part)).collect()
+        }
+        Problem::MisplacedIterator => without_count(cx, &site),
+        Problem::Undeclared(_) if matches!(part, "key" | "value") => {
+            Some(inner_iterators(cx, &site, part)).filter(|fixes| !fixes.is_empty())?
+        }
+        _ if site.expr.is_path("each", "value") => {
+            let name = attribute_read(cx, site.expr)?.1;
+            let has_it = |(_, binder): &(&str, Binder<'_>)| matches!(binder, Binder::Dynamic(block) if block.body.value("for_each").is_some_and(|list| cx.values(list).iter().any(|list| elements_have(list, name))));
+            site.binders().iter().any(has_it).then(|| inner_iterators(cx, &site, part))?
+        }
+        _ => return None,
+    };
+    Some(Finding::new(incident.site, format!("`{root}.{part}` does not apply here: {message}")).fixes(fixes))
+}
+
+fn instead(cx: &Cx<'_>, expr: &Expr, code: &str) -> Fix {
+    Fix::plausible(format!("write `{code}`"), [cx.edit.replace(expr, code)])
+}
+
+/// The enclosing dynamic blocks and loops, innermost first.
+fn inner_iterators(cx: &Cx<'_>, site: &Site<'_>, part: &str) -> Vec<Fix> {
+    let codes = site.binders().into_iter().rev().filter_map(|(name, binder)| match (binder, part) {
+        (Binder::Dynamic(_), "key" | "value") => Some(format!("{name}.{part}")),
+        (Binder::LoopKey(_), "key") | (Binder::LoopValue(_), "value") => Some(name.to_owned()),
+        _ => None,
+    });
+    codes.map(|code| instead(cx, site.expr, &code)).collect()
+}
+
+fn under_count(cx: &Cx<'_>, site: &Site<'_>, part: &str) -> Option<Fix> {
+    let collection = counted_over(cx, site.blocks.first()?).filter(|_| site.attribute.key.name != "count")?;
+    let holds_text =
+        || cx.values(collection).iter().all(|list| list.members().all(|element| element.shape() == Shape::Primitive));
+    let list = match (part, shape_of(cx, collection)) {
+        ("key", Shape::Mapping) => format!("keys({})", cx.edit.text(collection)),
+        ("key", _) if !holds_text() => return Some(instead(cx, site.expr, "count.index").guess_if(true)),
+        _ => as_list(cx, collection),
+    };
+    Some(instead(cx, site.expr, &format!("{list}[count.index]")))
+}
+
+fn without_count(cx: &Cx<'_>, site: &Site<'_>) -> Vec<Fix> {
+    let iterated = site.blocks.iter().rev().find_map(|block| {
+        let for_each = block.body.value("for_each").filter(|for_each| !for_each.span.contains(site.expr.span))?;
+        Some((block.iterator().unwrap_or("each"), for_each))
+    });
+    let Some((iterator, for_each)) = iterated else { return Vec::new() };
+    let source = definition(cx, for_each)
+        .as_for()
+        .map_or_else(|| without_toset(definition(cx, for_each)), |for_| &for_.head.collection);
+    let is_source = |list: &Expr| cx.edit.same_code(list, source) || cx.edit.same_code(list, for_each);
+    if let Some((access, list)) = site.outermost().parent().and_then(|access| Some((access, container(cx, access)?))) {
+        if is_source(list) {
+            return vec![instead(cx, access, &format!("{iterator}.value"))];
+        }
+        if named_block(cx, list).is_some_and(|block| block.body.value("for_each").is_some()) {
+            return vec![instead(cx, site.expr, &format!("{iterator}.key"))];
+        }
+    }
+    match (shape_of(cx, for_each), shape_of(cx, source)) {
+        (Shape::Sequence, _) => vec![instead(cx, site.expr, &format!("{iterator}.key"))],
+        (_, Shape::Sequence) => {
+            vec![instead(cx, site.expr, &format!("index({}, {iterator}.value)", cx.edit.text(source)))]
+        }
+        (Shape::Mapping, _) => vec![
+            instead(cx, site.expr, &format!("index(keys({}), {iterator}.key)", cx.edit.text(for_each))).guess_if(true),
+        ],
+        _ => vec![
+            instead(cx, site.expr, &format!("index(sort({}), {iterator}.key)", cx.edit.text(for_each))).guess_if(true),
+        ],
+    }
+}

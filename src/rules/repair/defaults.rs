@@ -1,0 +1,167 @@
+//! Optional attributes, and the defaults that their readers give them.
+//!
+//! An omitted `optional()` attribute is null, not absent, so neither `lookup(o, "k", d)` nor
+//! `try(o.k, d)` gives `d`. The default has to move into the type, or the reader has to test for null.
+
+use super::reshape::fits;
+use super::variable::Slot;
+use crate::edit::{Edit, Fix, attribute_step, key_text};
+use crate::eval::evaluate_standalone;
+use crate::project::{Hop, Version};
+use crate::rules::Cx;
+use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::value::{Shape, Type, Value};
+
+/// A read of an attribute that allows for its absence.
+#[derive(Clone, Copy)]
+pub struct Fallback<'a> {
+    /// The `lookup` or `try` call.
+    pub call: &'a Expr,
+    pub read: &'a Expr,
+    pub default: &'a Expr,
+}
+
+impl<'a> Fallback<'a> {
+    pub fn of(cx: &Cx<'a>, read: &'a Expr) -> Option<Self> {
+        if let Some(default) = read.as_member()?.default {
+            return Some(Self { call: read, read, default });
+        }
+        let site = cx.site(read.span)?.outermost();
+        let call = site.parent()?;
+        match call.args_of("try")? {
+            [first, default] if first.span == site.expr.span => Some(Self { call, read, default }),
+            _ => None,
+        }
+    }
+
+    /// The reader with an explicit test. `coalesce` will not do: it skips `""` too.
+    pub fn with_null_test(&self, cx: &Cx<'_>) -> Option<Edit> {
+        let member = self.read.as_member()?;
+        let default = cx.edit.text(self.default);
+        // A `try` may also be there for a missing parent, so it stays unless the parent is a plain name.
+        let is_plain =
+            member.default.is_some() || member.base.as_name().is_some() || member.base.is_path("each", "value");
+        let read = format!("{}{}", cx.edit.term(member.base), attribute_step(member.name));
+        let tested = if is_plain { read.clone() } else { format!("try({read}, null)") };
+        Some(cx.edit.replace(self.call, &format!("{tested} != null ? {read} : {default}")))
+    }
+}
+
+/// Whether a reader copes with an attribute that is absent or null.
+pub fn allows_absence(cx: &Cx<'_>, read: &Expr) -> bool {
+    let guards = |parent: &&Expr| match &parent.kind {
+        ExprKind::Call(call) => matches!(call.name(), "try" | "can" | "coalesce"),
+        ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, operands) => operands.iter().any(Expr::is_null),
+        _ => false,
+    };
+    read.as_member().is_some_and(|member| member.default.is_some())
+        || cx.site(read.span).is_some_and(|site| site.parents.iter().any(guards))
+}
+
+/// What keeps the readers of an optional attribute working as they do while it is absent.
+pub struct KeptDefaults {
+    /// The second argument for `optional`.
+    pub default: Option<String>,
+    pub reader_edits: Vec<Edit>,
+}
+
+impl KeptDefaults {
+    /// `None` where some reader depends on absence in a way that null cannot stand in for.
+    pub fn new(cx: &Cx<'_>, readers: &[&Expr], ty: &Type) -> Option<Self> {
+        let readers: Vec<&Expr> = readers.iter().filter_map(|reader| cx.expr(reader.span)).collect();
+        let parent_call = |reader: &Expr, function: &str| {
+            cx.site(reader.span).and_then(|site| site.outermost().parent()?.args_of(function).map(<[_]>::len))
+        };
+        let in_can: Vec<&&Expr> = readers.iter().filter(|reader| parent_call(reader, "can").is_some()).collect();
+        if readers.iter().any(|reader| parent_call(reader, "try").is_some_and(|args| args > 2)) {
+            return None;
+        }
+        let fallbacks: Vec<Fallback<'_>> = readers.iter().filter_map(|reader| Fallback::of(cx, reader)).collect();
+        // A default in the type reaches every reader, so all those that notice absence must agree on it.
+        let noticing = readers.iter().filter(|reader| allows_absence(cx, reader)).count();
+        let shared = fallbacks.first().map(|first| first.default).filter(|first| {
+            let is_fitting = evaluate_standalone(first, &[]).is_ok_and(|value| !value.is_null() && fits(&value, ty));
+            first.is_constant()
+                && is_fitting
+                && noticing == fallbacks.len()
+                && fallbacks.iter().all(|other| cx.edit.same_code(first, other.default))
+        });
+        if let Some(default) = shared {
+            return Some(Self { default: Some(cx.edit.text(default)), reader_edits: Vec::new() });
+        }
+        let mut reader_edits: Vec<Edit> = fallbacks
+            .iter()
+            .filter(|fallback| !fallback.default.is_null())
+            .map(|fallback| fallback.with_null_test(cx))
+            .collect::<Option<_>>()?;
+        for reader in in_can {
+            let call = cx.site(reader.span)?.outermost().parent()?;
+            reader_edits.push(cx.edit.replace(call, &format!("try({}, null) != null", cx.edit.text(reader))));
+        }
+        Some(Self { default: None, reader_edits })
+    }
+
+    /// The text that follows the type inside `optional(...)`, up to the closing parenthesis.
+    pub fn closing(&self) -> String {
+        self.default.as_ref().map_or_else(|| ")".to_owned(), |default| format!(", {default})"))
+    }
+}
+
+/// Gives an attribute that is `optional` already, or a whole variable, this default.
+pub fn with_default(cx: &Cx<'_>, slot: &Slot, default: &str) -> Option<Edit> {
+    match slot.written_default(cx) {
+        Some(written) => written.is_null().then(|| Edit::replace(written.span, default)),
+        None => slot.split().and(slot.written_type(cx)).map(|ty| Edit::after(ty.span, format!(", {default}"))),
+    }
+}
+
+/// Makes the default of a `lookup` or `try` apply to an optional attribute that was omitted.
+pub fn revived(cx: &Cx<'_>, call: &Expr, null: &Value) -> Option<Fix> {
+    let slot = Slot::declared_at(cx, null.origin)?;
+    let call = cx.expr(call.span)?;
+    let fallback = Fallback::of(cx, call.args_of("try").and_then(<[_]>::first).map_or(call, Expr::bare))?;
+    let (object, name) = slot.split()?;
+    match KeptDefaults::new(cx, &object.readers(cx, name), &slot.ty(cx)?).and_then(|kept| kept.default) {
+        Some(default) => Some(Fix::evident("move the default into the type", with_default(cx, &slot, &default))),
+        None => Some(Fix::evident("test for null", fallback.with_null_test(cx))),
+    }
+}
+
+/// Adds an attribute that callers give, and code reads, to an object type.
+pub fn declared(cx: &Cx<'_>, object: &Slot, name: &str) -> Option<Fix> {
+    let given = object.dropped(cx, name);
+    let ty = Some(declarable(&given.iter().collect::<Vec<_>>())).filter(|_| !given.is_empty())?;
+    let kept = KeptDefaults::new(cx, &object.readers(cx, name), &ty)?;
+    let field = format!("{} = optional({ty}{}", key_text(name), kept.closing());
+    let edits = cx.edit.add_item(object.written_fields(cx)?, &field).into_iter().chain(kept.reader_edits);
+    Some(needing_optional(
+        cx,
+        &object.child(Hop::Named(name.into())),
+        Fix::evident(format!("declare `{name}` in the type"), edits),
+    ))
+}
+
+/// Grades a fix that writes `optional()` unsafe where the module still supports engines without it.
+pub fn needing_optional(cx: &Cx<'_>, slot: &Slot, fix: Fix) -> Fix {
+    let is_too_new = cx.project.module(slot.module).supports_engines_before(Version::OPTIONAL_ATTRIBUTES);
+    fix.unsafe_if(
+        is_too_new,
+        format!("optional() needs Terraform {}, and required_version allows older ones", Version::OPTIONAL_ATTRIBUTES),
+    )
+}
+
+/// The type that an author would declare for these values; `any` where they differ in kind.
+pub fn declarable(values: &[&Value]) -> Type {
+    let values: Vec<&Value> = values.iter().copied().filter(|value| !value.is_null()).collect();
+    let Some(first) = values.first().filter(|first| values.iter().all(|value| value.shape() == first.shape())) else {
+        return Type::Any;
+    };
+    let element = || declarable(&values.iter().flat_map(|value| value.members()).collect::<Vec<_>>());
+    match first.shape() {
+        Shape::Primitive if values.iter().all(|value| value.ty() == first.ty()) => first.ty(),
+        Shape::Sequence => Type::list(element()),
+        Shape::Set => Type::set(element()),
+        Shape::Mapping => Some(element()).filter(|element| !element.has_any()).map_or(Type::Any, Type::map),
+        Shape::Primitive | Shape::Unknown => Type::Any,
+    }
+}

@@ -1,0 +1,73 @@
+//! Lists within lists, where a flat one is wanted.
+
+use super::elements::container;
+use crate::edit::{Edit, Fix};
+use crate::rules::Cx;
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Shape, Value};
+
+pub fn is_list(value: &Value) -> bool {
+    matches!(value.shape(), Shape::Sequence | Shape::Set) && !value.is_null()
+}
+
+pub fn holds_lists(value: &Value) -> bool {
+    is_list(value) && value.ty().parts().any(|element| matches!(element.shape(), Shape::Sequence | Shape::Set))
+}
+
+/// Takes the brackets off `[x]`.
+pub fn without_brackets(cx: &Cx<'_>, brackets: &Expr) -> Option<Fix> {
+    let [only] = brackets.as_tuple()? else { return None };
+    Some(Fix::plausible("remove the extra brackets", cx.edit.unwrap(brackets, only.bare())))
+}
+
+/// Ways to make `list`, whose value `found` holds lists, flat: where the nesting is made, and else here.
+pub fn flattened(cx: &Cx<'_>, list: &Expr, found: &Value) -> Vec<Fix> {
+    if !holds_lists(found) {
+        return Vec::new();
+    }
+    let maker = cx.expr(found.origin).map(|maker| match maker.args_of("toset").or(maker.args_of("tolist")) {
+        Some([inner]) => inner.bare(),
+        _ => maker,
+    });
+    let at_origin = maker.and_then(|maker| flattened_literal(cx, maker, found));
+    let target = list.bare().args_of("toset").and_then(<[_]>::first).unwrap_or(list);
+    at_origin.into_iter().chain([Fix::plausible("flatten the list", cx.edit.call("flatten", target))]).collect()
+}
+
+fn flattened_literal(cx: &Cx<'_>, maker: &Expr, found: &Value) -> Option<Fix> {
+    let is_flat_list = |value: &Value| value.shape() == Shape::Sequence && !holds_lists(value);
+    match &maker.kind {
+        ExprKind::Tuple(elements) if elements.len() == 1 => without_brackets(cx, maker),
+        ExprKind::Tuple(_) if found.members().all(is_flat_list) && !cx.text(maker.span).contains('\n') => {
+            Some(Fix::plausible(
+                "join the lists with concat()",
+                [Edit::replace(maker.span.head(1), "concat("), Edit::replace(maker.span.tail(1), ")")],
+            ))
+        }
+        ExprKind::Tuple(_) | ExprKind::For(_) | ExprKind::Splat(_) => {
+            Some(Fix::plausible("flatten the list where it is made", cx.edit.call("flatten", maker)))
+        }
+        ExprKind::Call(call) if call.name() == "concat" => {
+            let nested =
+                call.args.iter().filter(|arg| cx.values(arg).into_iter().chain(cx.open_values(arg)).any(holds_lists));
+            let edits = nested.flat_map(|arg| {
+                without_brackets(cx, arg).map_or_else(|| cx.edit.call("flatten", arg), |fix| fix.edits)
+            });
+            Some(Fix::plausible("flatten the nested argument of concat()", edits))
+        }
+        _ => None,
+    }
+}
+
+/// Takes off the brackets that made a list the one element of the collection that `element` comes from.
+pub fn without_outer_brackets(cx: &Cx<'_>, element: &Expr) -> Option<Fix> {
+    let collection = container(cx, cx.expr(element.span)?)?;
+    let nested =
+        cx.values(collection).into_iter().chain(cx.open_values(collection)).find(|value| holds_lists(value))?;
+    let maker = cx.expr(nested.origin)?;
+    let results = match &maker.kind {
+        ExprKind::Conditional(parts) => &parts[1..],
+        _ => std::slice::from_ref(maker),
+    };
+    results.iter().find_map(|result| without_brackets(cx, result.bare()))
+}

@@ -1,0 +1,222 @@
+//! A part of an input variable: its declared type, the values given for it, and the code that reads it.
+
+use crate::eval::{Fault, Input, Marks, Oddity, Problem, evaluate_standalone};
+use crate::project::{Hop, ModuleId, Place, Symbol};
+use crate::rules::Cx;
+use crate::source::Span;
+use crate::syntax::{Block, Expr, Item};
+use crate::value::{Name, Step, Type, Value};
+
+/// One place in a variable's type. All elements of a collection are the same slot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub module: ModuleId,
+    pub variable: Name,
+    pub path: Vec<Hop>,
+}
+
+impl Slot {
+    pub fn whole(module: ModuleId, variable: &str) -> Self {
+        Self { module, variable: variable.into(), path: Vec::new() }
+    }
+
+    pub fn at(input: &Input, path: &[Step]) -> Self {
+        let hop = |step: &Step| if let Step::Attribute(name) = step { Hop::Named(name.clone()) } else { Hop::Element };
+        Self { module: input.module, variable: input.variable.clone(), path: path.iter().map(hop).collect() }
+    }
+
+    /// The nearest slot that `expr` reads as a whole.
+    pub fn read_by(cx: &Cx<'_>, expr: &Expr) -> Option<Self> {
+        let place = cx
+            .trace(expr)
+            .places
+            .into_iter()
+            .find(|place| place.is_exact && matches!(place.symbol, Symbol::Variable(_)))?;
+        let mut slot = Self::whole(place.module, place.symbol.name());
+        for hop in place.path {
+            let is_object = matches!(slot.ty(cx), Some(Type::Object(_)));
+            slot.path.push(if is_object { hop } else { Hop::Element });
+        }
+        Some(slot)
+    }
+
+    /// The slot whose `optional(...)` stands at `span`.
+    pub fn declared_at(cx: &Cx<'_>, span: Span) -> Option<Self> {
+        let site =
+            cx.site(span).filter(|site| site.is_in("variable", "type") && site.expr.args_of("optional").is_some())?;
+        let hops = site.parents.iter().filter_map(|parent| match parent.as_object() {
+            Some(items) => {
+                Some(Hop::Named(items.iter().find(|item| item.value.span.contains(span))?.key.as_str()?.into()))
+            }
+            None => ["list", "set", "map", "tuple"]
+                .iter()
+                .any(|kind| parent.args_of(kind).is_some())
+                .then_some(Hop::Element),
+        });
+        Some(Self {
+            module: cx.module(span)?.id,
+            variable: site.blocks.first()?.label(0)?.into(),
+            path: hops.collect(),
+        })
+    }
+
+    pub fn child(&self, hop: Hop) -> Self {
+        Self { path: self.path.iter().cloned().chain([hop]).collect(), ..self.clone() }
+    }
+
+    /// The enclosing object and this attribute's name.
+    pub fn split(&self) -> Option<(Self, &Name)> {
+        let (Hop::Named(name), path) = self.path.split_last()? else { return None };
+        Some((Self { path: path.to_vec(), ..self.clone() }, name))
+    }
+
+    pub fn symbol(&self) -> Symbol {
+        Symbol::Variable(self.variable.clone())
+    }
+
+    pub fn block<'a>(&self, cx: &Cx<'a>) -> Option<&'a Block> {
+        cx.project.module(self.module).variable(&self.variable)
+    }
+
+    pub fn ty(&self, cx: &Cx<'_>) -> Option<Type> {
+        let whole = cx.evaluation.declared(self.module, &self.variable)?.ty.clone();
+        self.path.iter().try_fold(whole, |ty, hop| match hop {
+            Hop::Named(name) => ty.field(name).map(|field| field.ty.clone()),
+            Hop::Element => Some(ty.element()),
+        })
+    }
+
+    /// The type as written, without the `optional(...)` around it.
+    pub fn written_type<'a>(&self, cx: &Cx<'a>) -> Option<&'a Expr> {
+        self.written(cx).map(without_optional)
+    }
+
+    fn written<'a>(&self, cx: &Cx<'a>) -> Option<&'a Expr> {
+        self.path.iter().try_fold(self.block(cx)?.body.value("type")?, |written, hop| match hop {
+            Hop::Named(name) => {
+                without_optional(written).args_of("object")?.first()?.item(name).map(|item| &item.value)
+            }
+            Hop::Element => {
+                ["list", "set", "map"].iter().find_map(|kind| without_optional(written).args_of(kind)?.first())
+            }
+        })
+    }
+
+    /// The `{ ... }` of this slot's `object(...)`.
+    pub fn written_fields<'a>(&self, cx: &Cx<'a>) -> Option<&'a Expr> {
+        self.written_type(cx)?.args_of("object")?.first()
+    }
+
+    /// This attribute's `name = type` in its object.
+    pub fn written_field<'a>(&self, cx: &Cx<'a>) -> Option<&'a Item> {
+        let (object, name) = self.split()?;
+        object.written_fields(cx)?.item(name)
+    }
+
+    /// The variable's `default`, or for an attribute the second argument of its `optional`.
+    pub fn written_default<'a>(&self, cx: &Cx<'a>) -> Option<&'a Expr> {
+        if self.path.is_empty() {
+            self.block(cx)?.body.value("default")
+        } else {
+            self.written(cx)?.args_of("optional")?.get(1)
+        }
+    }
+
+    pub fn holds(&self, place: &Place) -> bool {
+        let same_hop = |(own, other): (&Hop, &Hop)| *own == Hop::Element || own == other;
+        place.module == self.module
+            && place.symbol == self.symbol()
+            && place.path.len() == self.path.len()
+            && self.path.iter().zip(&place.path).all(same_hop)
+    }
+
+    /// Whether `expr` may be this very part, as it is.
+    pub fn is_read_by(&self, cx: &Cx<'_>, expr: &Expr) -> bool {
+        cx.trace(expr).places.iter().any(|place| place.is_exact && self.holds(place))
+    }
+
+    /// The expressions, in any module, that read the attribute `name` of this part.
+    pub fn readers<'a>(&self, cx: &Cx<'a>, name: &str) -> Vec<&'a Expr> {
+        let members = cx.members_named(name).iter().map(|(_, expr)| *expr);
+        members.filter(|expr| expr.as_member().is_some_and(|member| self.is_read_by(cx, member.base))).collect()
+    }
+
+    /// The expressions in the variable's own module that are this very part.
+    pub fn uses<'a>(&self, cx: &Cx<'a>) -> Vec<&'a Expr> {
+        let mut uses = Vec::new();
+        cx.project.walk(self.module, &mut |expr| {
+            let is_reference = expr.root().as_name().is_some() || expr.args_of("lookup").is_some();
+            uses.extend(Some(expr).filter(|expr| is_reference && self.is_read_by(cx, expr)));
+        });
+        uses
+    }
+
+    /// The values that the variable's default, var files and callers give for the whole variable, unconverted.
+    pub fn given(&self, cx: &Cx<'_>) -> Vec<Value> {
+        let contexts =
+            cx.evaluation.contexts(self.module).iter().filter_map(|context| context.outcome.request.concrete.as_ref());
+        let arguments =
+            contexts.flat_map(|concrete| &concrete.arguments).filter(|argument| argument.name == self.variable);
+        let default = self.block(cx).and_then(|block| evaluate_standalone(block.body.value("default")?, &[]).ok());
+        default.into_iter().chain(arguments.map(|argument| argument.given.value.clone())).collect()
+    }
+
+    /// Whether the variable may be given values that no known environment shows.
+    pub fn has_unseen_values(&self, cx: &Cx<'_>) -> bool {
+        cx.references(self.module, &self.symbol()).iter().any(|reference| cx.has_unseen_values(reference))
+    }
+
+    /// Whether some code cannot work with this part as it is declared, whatever its value.
+    pub fn is_read_against_its_type(&self, cx: &Cx<'_>) -> bool {
+        let proven = cx.evaluation.open.iter().flat_map(|outcome| &outcome.faults);
+        let mut misuses =
+            proven.filter(|fault| fault.problem.is_error() && !matches!(fault.problem, Problem::Input(_)));
+        misuses.any(|fault| cx.expr(fault.operand).is_some_and(|operand| self.is_read_by(cx, operand)))
+    }
+
+    /// The values given for the attribute `name`, which this part's type does not have.
+    pub fn dropped(&self, cx: &Cx<'_>, name: &str) -> Vec<Value> {
+        let faults = cx.evaluation.contexts(self.module).iter().flat_map(|context| &context.outcome.faults);
+        let inputs =
+            faults.filter(|fault| !fault.marks.has(Marks::ASSUMED)).filter_map(|fault: &Fault| match &fault.problem {
+                Problem::Odd(Oddity::Dropped(input)) => Some(input),
+                _ => None,
+            });
+        let objects =
+            inputs.flat_map(|input| input.dropped.iter().filter(|dropped| Self::at(input, &dropped.path) == *self));
+        objects.filter_map(|dropped| dropped.found.get(name).cloned()).collect()
+    }
+}
+
+fn without_optional(written: &Expr) -> &Expr {
+    written.args_of("optional").and_then(<[_]>::first).unwrap_or(written)
+}
+
+/// The part of a value at `path`.
+pub fn part<'v>(value: &'v Value, path: &[Step]) -> Option<&'v Value> {
+    path.iter().try_fold(value, |value, step| match step {
+        Step::Attribute(name) | Step::Key(name) => value.get(name),
+        Step::Index(index) => value.elements()?.get(*index),
+    })
+}
+
+/// The expression that puts the part at `path` into `given`, which is written at `site`.
+pub fn written_part<'a>(cx: &Cx<'a>, site: Span, given: &Value, path: &[Step]) -> Option<&'a Expr> {
+    let Some((last, path)) = path.split_last() else { return cx.expr(site) };
+    let container = cx.expr(part(given, path)?.origin)?;
+    match last {
+        _ if container.as_for().is_some_and(|for_| !for_.groups) => container.as_for().map(|for_| &for_.value),
+        Step::Attribute(name) | Step::Key(name) => container.item(name).map(|item| &item.value),
+        Step::Index(index) => container.as_tuple()?.get(*index),
+    }
+}
+
+/// Where an object's attribute has its name written: in the object's literal, or in one that was merged into it.
+pub fn written_key(cx: &Cx<'_>, object: &Value, name: &str) -> Option<Span> {
+    let own = cx.expr(object.origin).and_then(|literal| literal.item(name));
+    let merged = || {
+        let origin = object.get(name)?.origin;
+        cx.site(origin)?.parent()?.item(name).filter(|item| item.value.span == origin)
+    };
+    own.or_else(merged).map(|item| item.key.span)
+}

@@ -1,0 +1,123 @@
+//! `merge` of grouped maps keeps only the last group for each key.
+
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
+use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
+use crate::project::{Hop, Module, Repetition, Symbol};
+use crate::rules::repair::blame::{blame, blame_input, code, input_path};
+use crate::rules::repair::defaults::{
+    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
+};
+use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::{
+    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
+    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
+};
+use crate::rules::repair::flatten::{children_path, flatten_then_map};
+use crate::rules::repair::keys::{Join, Key, candidates};
+use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
+use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
+use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
+use crate::rules::repair::variable::{Slot, part, written_key, written_part};
+use crate::rules::spelling::{misspelling_of, nearest};
+use crate::rules::{Cx, Docs, Finding, Incident, Standing};
+use crate::source::{Span, quote};
+use crate::syntax::{
+    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
+};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+
+pub const DOCS: Docs = Docs {
+    name: "merge-overwrites-groups",
+    summary: "`merge` of grouped maps keeps only the last group for each key",
+    explanation: "`merge` replaces a key's whole value, so the earlier map's members are lost. One grouping over all \
+        the elements keeps them.",
+    caveat: "Unsafe: the groups gain members, and replacing them may be meant.",
+    before: r#"
+locals {
+  old     = [{ tier = "web", name = "a" }]
+  new     = [{ tier = "web", name = "b" }]
+  by_tier = merge({ for s in local.old : s.tier => s... }, { for s in local.new : s.tier => s... })
+}
+"#,
+    after: r#"
+locals {
+  old     = [{ tier = "web", name = "a" }]
+  new     = [{ tier = "web", name = "b" }]
+  by_tier = { for s in concat(local.old, local.new) : s.tier => s... }
+}
+"#,
+};
+
+pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let Problem::Odd(Oddity::Overwritten(key)) = &incident.problem else { return None };
+    let (maker, _) = grouping(cx, &incident.found)?;
+    let merge = cx.expr(incident.site)?;
+    let ExprKind::Call(call) = &merge.kind else { return None };
+    let is_grouped =
+        |arg: &Expr| cx.values(arg).iter().all(|map| map.members().all(|group| grouping(cx, group).is_some()));
+    // A literal after the groups is an override, and meant as one.
+    if !call.expands && !call.args.iter().all(is_grouped) {
+        return None;
+    }
+    let edits = as_one_loop(cx, merge, call).unwrap_or_else(|| regrouped(cx, merge, call));
+    let fix = Fix::evident("group all the elements at once", edits)
+        .unsafe_because("the groups would gain the members that are lost today");
+    let which = key
+        .as_ref()
+        .map_or_else(|| "any group whose key".to_owned(), |key| format!("the group {}, which", incident.quote(key)));
+    Some(
+        Finding::new(merge.span, format!("`merge` drops {which} a later map has too"))
+            .related(maker.span, "the groups are made here")
+            .fix(fix),
+    )
+}
+
+/// Where the loops differ only in their collections, one loop over all of them.
+fn as_one_loop(cx: &Cx<'_>, merge: &Expr, call: &Call) -> Option<Vec<Edit>> {
+    let loops: Vec<(&Expr, &For)> = call
+        .args
+        .iter()
+        .map(|arg| cx.expr(arg.span).map(|arg| definition(cx, arg)).and_then(|arg| Some((arg, arg.as_for()?))))
+        .collect::<Option<_>>()?;
+    let name = &loops.first()?.1.head.value.name;
+    let body = |(expr, for_): &(&Expr, &For)| {
+        let mut renames = Vec::new();
+        expr.walk(&mut |part| {
+            renames.extend(
+                (part.as_name() == Some(&for_.head.value.name)).then(|| Edit::replace(part.span, name.as_str())),
+            )
+        });
+        let text = |part: &Expr| cx.edit.text_with(part.span, &renames);
+        let filter = for_.condition.as_ref().map(|filter| format!(" if {}", text(filter))).unwrap_or_default();
+        for_.key
+            .as_ref()
+            .filter(|_| for_.groups && for_.head.key.is_none())
+            .map(|key| format!("{} => {}...{filter}", text(key), text(&for_.value)))
+    };
+    let shared = body(loops.first()?).filter(|first| loops.iter().all(|other| body(other).as_ref() == Some(first)))?;
+    let known = |(_, for_): &(&Expr, &For)| {
+        (shape_of(cx, &for_.head.collection) != Shape::Unknown).then(|| as_list(cx, &for_.head.collection))
+    };
+    let head = format!("for {name} in concat({})", loops.iter().map(known).collect::<Option<Vec<_>>>()?.join(", "));
+    Some(vec![cx.edit.replace(
+        merge,
+        &cx.edit.fit(merge, format!("{{ {head} : {shared} }}"), || format!("{{\n{head} :\n{shared}\n}}")),
+    )])
+}
+
+/// Takes any grouped maps apart, and groups their members again.
+fn regrouped(cx: &Cx<'_>, merge: &Expr, call: &Call) -> Vec<Edit> {
+    let [pair, groups, key, members, member] =
+        ["pair", "groups", "key", "members", "member"].map(|hint| cx.edit.fresh_name(hint, merge));
+    let listed =
+        |args: &[Expr]| format!("[{}]", args.iter().map(|arg| cx.edit.text(arg)).collect::<Vec<_>>().join(", "));
+    let maps = match call.args.split_last().filter(|_| call.expands) {
+        Some((last, [])) => cx.edit.text(last),
+        Some((last, rest)) => format!("concat({}, {})", listed(rest), cx.edit.text(last)),
+        None => listed(&call.args),
+    };
+    let pairs = format!(
+        "for {key}, {members} in {groups} : [for {member} in {members} : {{ key = {key}, member = {member} }}]"
+    );
+    vec![cx.edit.replace(merge, &format!("{{\nfor {pair} in flatten([\nfor {groups} in {maps} : [\n{pairs}\n]\n]) : {pair}.key => {pair}.member...\n}}"))]
+}
