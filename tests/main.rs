@@ -1,10 +1,26 @@
 //! Tests of the command and the library as users meet them, linked as one binary so that builds stay quick.
 
+mod api;
+mod commands;
+mod configuration;
+mod discovery;
 mod engine;
+mod file_forms;
 mod fixtures;
+mod formats;
 mod fuzz;
 mod limits;
 mod reference;
 mod rename;
 mod state;
 mod support;
+
+// These need links, signals, a shell or a pseudo-terminal.
+#[cfg(unix)]
+mod bulk;
+#[cfg(unix)]
+mod interactive;
+#[cfg(unix)]
+mod links;
+#[cfg(unix)]
+mod writing;

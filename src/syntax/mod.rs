@@ -75,7 +75,10 @@ impl Document {
         };
         let ((body, comments), error) = match parsed {
             Ok(parsed) => (parsed, None),
-            Err(failure) => (Default::default(), Some(plain_cause(text).unwrap_or(failure).locate(id, text))),
+            Err(failure) => (
+                Default::default(),
+                Some(plain_cause(text).or_else(|| unseen_cause(text, &failure)).unwrap_or(failure).locate(id, text)),
+            ),
         };
         Self { id, source: Arc::new(source), body, comments, error }
     }
@@ -139,6 +142,21 @@ fn plain_cause(text: &str) -> Option<Failure> {
     }
     let conflict = if text.starts_with("<<<<<<<") { 0 } else { text.find("\n<<<<<<<")? + 1 };
     Some(Failure::new(conflict, "the file has an unresolved merge conflict"))
+}
+
+/// Names a character that cannot be seen, where one is the likely cause of the failure.
+fn unseen_cause(text: &str, failure: &Failure) -> Option<Failure> {
+    let rest = text.get(failure.offset..).filter(|_| !failure.is_limit)?;
+    let is_unseen = |c: &char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'));
+    if let Some(c) = rest.chars().next().filter(is_unseen) {
+        return Some(Failure::new(failure.offset, format!("an invisible character, U+{:04X}", c as u32)));
+    }
+    // A heredoc that opens properly is a template's token, so a bare `<<` is one that does not.
+    let opener = Tokens::new(text)
+        .find(|token| token.kind == TokenKind::Symbol(b'<') && text[token.range.start..].starts_with("<<"))?;
+    let is_padded =
+        opener.range.start <= failure.offset && text[opener.range.start..].lines().next()?.ends_with([' ', '\t']);
+    is_padded.then(|| Failure::new(opener.range.start, "a space follows the heredoc's marker"))
 }
 
 impl Failure {

@@ -1,0 +1,87 @@
+//! Files as people and editors save them.
+
+use crate::support::{BROKEN, FIXED, Tree, has};
+
+type Form = fn(&str) -> Vec<u8>;
+
+const FORMS: [(&str, Form); 9] = [
+    ("mark", |text| format!("\u{feff}{text}").into()),
+    ("crlf", |text| text.replace('\n', "\r\n").into()),
+    ("mixed ends", |text| text.replacen('\n', "\r\n", 1).into()),
+    ("tabs", |text| text.replace("  ", "\t").into()),
+    ("no final newline", |text| text.trim_end().into()),
+    ("größe 名前", |text| text.replace("\"a\"", "\"größe 名前\"").into()),
+    ("latin-1", |text| [text.as_bytes(), b"# caf\xe9\n"].concat()),
+    ("lone return", |text| format!("{text}/* a\rb */\n").into()),
+    ("colons", |text| text.replace("\n}", "\n  input    = { \"a\" : 1, b : 2 }\n}").into()),
+];
+
+/// Each form in a directory of its name.
+fn in_every_form(text: &str) -> Tree {
+    let tree = Tree::new(&[]);
+    FORMS.iter().for_each(|(name, form)| tree.write(&format!("{name}/my main.tf"), form(text)));
+    tree
+}
+
+#[test]
+fn every_form_gives_the_same_finding_and_is_kept() {
+    let tree = in_every_form(BROKEN);
+    let mut expected = FORMS.map(|(name, _)| format!("{name}/my main.tf:2"));
+    expected.sort();
+    assert_eq!(tree.places(&[]), expected);
+    tree.run(&["check"]).never_says("\r").never_says("␍");
+    tree.run(&["fix"]).exits(0);
+    assert_eq!(tree.contents(), in_every_form(FIXED).contents());
+}
+
+#[test]
+fn git_makes_the_same_bytes_from_the_diff() {
+    if has("git") {
+        let tree = in_every_form(BROKEN);
+        tree.git_apply(&tree.run(&["fix", "--dry-run"]).exits(1).bytes);
+        assert_eq!(tree.contents(), in_every_form(FIXED).contents());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn git_reads_unusual_names_in_the_diff() {
+    if has("git") {
+        let name = "a\"b\\c\n\u{1b}/main.tf";
+        let tree = Tree::new(&[(name, BROKEN)]);
+        tree.git_apply(&tree.run(&["fix", "--dry-run"]).never_says("\u{1b}").bytes);
+        assert_eq!(tree.read(name), FIXED);
+    }
+}
+
+#[test]
+fn what_is_not_hcl_gets_a_message_that_names_the_cause() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let cases = [
+        (utf16(&format!("\u{feff}{BROKEN}")), "UTF-16"),
+        (utf16(BROKEN), "UTF-16"),
+        (b"PK\x03\x04\x14\0\0\0\x08\xff".to_vec(), "binary"),
+        (b"locals {\n<<<<<<< ours\n  a = 1\n=======\n  a = 2\n>>>>>>> theirs\n}\n".to_vec(), "merge conflict"),
+    ];
+    for (bytes, cause) in cases {
+        for name in ["other.tf", "prod.tfvars", "other.tf.json"] {
+            let tree = Tree::new(&[("main.tf", "locals {}\n")]);
+            tree.write(name, &bytes);
+            let before = tree.contents();
+            tree.run(&["fix"]).exits(1).says(cause).says(name);
+            assert_eq!(tree.contents(), before);
+        }
+    }
+}
+
+#[test]
+fn characters_that_cannot_be_seen_are_named() {
+    let cases = [
+        ("locals {\n  a\u{a0}= 1\n}\n", "U+00A0"),
+        ("locals {\r  a = 1\r}\r", "carriage return"),
+        ("locals {\n  a = <<T \ntext\nT\n}\n", "a space follows"),
+    ];
+    for (text, cause) in cases {
+        Tree::new(&[("main.tf", text)]).run(&["check"]).exits(1).says(cause);
+    }
+}
