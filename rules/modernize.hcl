@@ -63,15 +63,15 @@ rule "lookup-without-default" {
 
   case {
     match   = lookup(M, K)
-    where   = !reads_resource(M) || has_for_each(M)
+    where   = !(reads_resource(M) || is_module(M)) || has_for_each(M)
     replace = M[K]
   }
 
-  # The engine checks a path into a resource against its schema: it refuses brackets around an
+  # The engine checks a path into a resource or module before it evaluates it: it refuses brackets around an
   # attribute's name, and a missing attribute fails even within try().
   case {
     match   = lookup(M, K)
-    where   = !in_call("try", "can")
+    where   = !has_for_each(M) && !in_call("try", "can")
     replace = M.K
   }
 
@@ -120,8 +120,8 @@ rule "nested-lookup" {
     terraform = ">= 0.12.20"
   }
 
-  # Within a resource, a missing attribute fails even in try().
-  where = !reads_resource(M) || has_for_each(M)
+  # A missing attribute of a resource or module fails even in try(), and an outer try() must still see its errors.
+  where = !reads_resource(M) && !is_module(M) && !in_call("try", "can")
 
   # Each case leaves a default alone that lookup() is known to turn into a string.
   case {

@@ -12,6 +12,8 @@ mod fuzz;
 mod limits;
 mod reference;
 mod rename;
+mod rewrites_on_engine;
+mod rule_language;
 mod state;
 mod support;
 

@@ -29,7 +29,7 @@ pub enum Condition {
     },
     Code {
         hole: Name,
-        test: fn(&Cx<'_>, &Expr) -> bool,
+        test: fn(&Cx<'_>, &Expr) -> Truth,
     },
     Place {
         predicate: &'static str,
@@ -146,7 +146,7 @@ impl Condition {
                 test(scene.site, &|name| names.iter().any(|glob| glob.is_match(name))).into()
             }
             Self::Code { hole, test } => match scene.captures.get(hole) {
-                Some(Capture::Expression(code)) => test(scene.cx, code).into(),
+                Some(Capture::Expression(code)) => test(scene.cx, code),
                 _ => Truth::Unknown,
             },
             Self::Value { subject, holes, test } => {

@@ -10,8 +10,9 @@ use super::place::{is_fragment, is_static};
 use super::reader::{Read, Reader};
 use super::template::Template;
 use crate::edit::{Edit, Fix};
+use crate::project::Symbol;
 use crate::rules::{Check, Cx, Finding};
-use crate::syntax::{Block, Expr, ExprKind, Site};
+use crate::syntax::{Block, Expr, ExprKind, Site, parse_expr};
 use crate::value::Truth;
 
 /// The longest replacement that the title of a fix spells out.
@@ -91,9 +92,24 @@ fn first_match<'a, 'p: 'a>(
 fn replacement(cx: &Cx<'_>, site: &Site<'_>, code: &str) -> Edit {
     // Only a heredoc's marker ends in a line break, and an attribute has its own.
     let code = if site.parents.is_empty() { code.trim_end() } else { code };
+    if extends_reference(site, code) {
+        return Edit::replace(site.expr.span, format!("({code})"));
+    }
     let edit = cx.edit.replace(site.expr, code);
     let is_spread = edit.text != code && code.contains('\n') && !code.contains("<<");
     if is_spread { Edit::replace(edit.span, format!("(\n{code}\n)")) } else { edit }
+}
+
+/// Whether a `["name"]` after the site would join a path into a resource or module, where the engine wants a dot.
+fn extends_reference(site: &Site<'_>, code: &str) -> bool {
+    let steps = std::iter::successors(Some(site.with_steps().expr), |step| step.base());
+    let is_named = |step: &Expr| matches!(&step.kind, ExprKind::Index(_, key) if key.as_str().is_some());
+    let is_checked = |new: Expr| {
+        let mut named = std::iter::successors(Some(&new), |step| step.base()).filter_map(Symbol::named_by);
+        let is_local = new.root().as_name().is_some_and(|root| site.binder(root).is_some());
+        !is_local && named.any(|symbol| symbol.has_instances())
+    };
+    steps.take_while(|step| step.span != site.expr.span).any(is_named) && parse_expr(code).is_ok_and(is_checked)
 }
 
 impl Case {

@@ -1,6 +1,6 @@
 //! The questions that a condition can ask by name.
 
-use crate::project::{Repetition, Symbol};
+use crate::project::Symbol;
 use crate::rules::Cx;
 use crate::syntax::{Block, Expr, ExprKind, Site};
 use crate::value::{Shape, Truth, Type, Value};
@@ -10,7 +10,7 @@ pub enum Predicate {
     /// About what an expression evaluates to.
     Value(fn(&Value) -> Truth),
     /// About the code that one hole took.
-    Code(fn(&Cx<'_>, &Expr) -> bool),
+    Code(fn(&Cx<'_>, &Expr) -> Truth),
     /// About what encloses the match, given a name.
     Place(fn(&Site<'_>, &dyn Fn(&str) -> bool) -> bool),
 }
@@ -26,11 +26,12 @@ pub const PREDICATES: &[(&str, Predicate)] = &[
     ("is_map", Predicate::Value(|value| has_type(value, |ty| ty.shape() == Shape::Mapping))),
     ("is_null", Predicate::Value(|value| if value.is_unknown() { Truth::Unknown } else { value.is_null().into() })),
     ("is_known", Predicate::Value(|value| if value.is_known() { Truth::Yes } else { Truth::Unknown })),
-    ("is_literal", Predicate::Code(|_, code| code.is_constant())),
-    ("is_reference", Predicate::Code(|_, code| code.bare().root().as_name().is_some())),
+    ("is_literal", Predicate::Code(|_, code| code.is_constant().into())),
+    ("is_reference", Predicate::Code(|_, code| code.bare().root().as_name().is_some().into())),
     ("reads_resource", Predicate::Code(reads_resource)),
-    ("has_count", Predicate::Code(|cx, code| matches!(repetition(cx, code), Some(Repetition::Count(_))))),
-    ("has_for_each", Predicate::Code(|cx, code| matches!(repetition(cx, code), Some(Repetition::ForEach(_))))),
+    ("is_module", Predicate::Code(is_module)),
+    ("has_count", Predicate::Code(|cx, code| has_argument(cx, code, "count"))),
+    ("has_for_each", Predicate::Code(|cx, code| has_argument(cx, code, "for_each"))),
     ("in_resource", Predicate::Place(|site, is| in_labelled(site, "resource", is))),
     ("in_data", Predicate::Place(|site, is| in_labelled(site, "data", is))),
     ("in_block", Predicate::Place(|site, is| site.blocks.iter().any(|block| is(block_type(block))))),
@@ -42,15 +43,31 @@ fn has_type(value: &Value, test: impl Fn(&Type) -> bool) -> Truth {
     if value.shape() == Shape::Unknown { Truth::Unknown } else { test(&value.ty()).into() }
 }
 
-fn reads_resource(cx: &Cx<'_>, code: &Expr) -> bool {
-    std::iter::successors(Some(code.bare()), |step| step.base().map(Expr::bare)).any(|step| {
-        step.as_name() == Some("self") || matches!(cx.project.reference(step), Some(Symbol::Resource { .. }))
-    })
+/// What a step is applied to, with `lookup` counted as one.
+fn base(code: &Expr) -> Option<&Expr> {
+    code.base().or_else(|| code.args_of("lookup")?.first()).map(Expr::bare)
 }
 
-fn repetition<'a>(cx: &Cx<'a>, code: &Expr) -> Option<Repetition<'a>> {
-    let symbol = cx.project.reference(code.bare()).filter(Symbol::has_instances)?;
-    cx.module(code.span)?.block(&symbol).map(Repetition::of)
+fn reads_resource(cx: &Cx<'_>, code: &Expr) -> Truth {
+    let is_resource = |step: &Expr| {
+        step.as_name() == Some("self") || matches!(cx.project.reference(step), Some(Symbol::Resource { .. }))
+    };
+    std::iter::successors(Some(code.bare()), |step| base(step)).any(is_resource).into()
+}
+
+fn is_module(cx: &Cx<'_>, code: &Expr) -> Truth {
+    let is_call = |code: &Expr| matches!(cx.project.reference(code), Some(Symbol::Call(_)));
+    match base(code.bare()).filter(|base| is_call(base)) {
+        Some(call) => Truth::any(["count", "for_each"].map(|name| has_argument(cx, call, name))),
+        None => is_call(code.bare()).into(),
+    }
+}
+
+/// Unknown where the declaration cannot be seen, as in a file that does not parse.
+fn has_argument(cx: &Cx<'_>, code: &Expr, name: &str) -> Truth {
+    let Some(symbol) = cx.project.reference(code.bare()).filter(Symbol::has_instances) else { return Truth::No };
+    let block = cx.module(code.span).and_then(|module| module.block(&symbol));
+    block.map_or(Truth::Unknown, |block| block.body.attribute(name).is_some().into())
 }
 
 fn in_labelled(site: &Site<'_>, kind: &str, is: &dyn Fn(&str) -> bool) -> bool {

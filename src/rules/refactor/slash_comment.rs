@@ -23,7 +23,7 @@ fn finding(cx: &Cx<'_>, comment: Span) -> Option<Finding> {
     // A longer run is a ruled line, which keeps its width.
     let marks = "#".repeat(if slashes == 2 { 1 } else { slashes });
     let span = comment.head(slashes as u32);
-    Some(
-        Finding::new(span, "the comment starts with `//`").fix(Fix::evident("write `#`", [Edit::replace(span, marks)])),
-    )
+    // One edit over a comment that is only slashes would count as cutting it out, and it would be put back.
+    let edits = [Edit::replace(span.head(1), marks), Edit::delete(span.tail(slashes as u32 - 1))];
+    Some(Finding::new(span, "the comment starts with `//`").fix(Fix::evident("write `#`", edits)))
 }
