@@ -55,6 +55,7 @@ fn patterns_match_structure_and_replacements_fit_their_place() {
         ("X * 2", "abs(X)", "(1 + 2) * 2", "abs(1 + 2)"),
         ("-X", "(0 - X)", "[-(1), 2 - -3]", "[0 - 1, 2 - (0 - 3)]"),
         ("abs(X)", "X", "[for n in [1] : abs(n)-1]", "[for n in [1] : (n)-1]"),
+        ("\"${X}\"", "X", "[for n in [1] : n if\"${n > 0}\"]", "[for n in [1] : n if(n > 0)]"),
         ("tolist(X)", "X", "tolist([{ a = [1] }][*].a)[0]", "([{ a = [1] }][*].a)[0]"),
         ("min(X, X)", "X", "[min(1 + 1, 1+1), min(1, 2)]", "[1 + 1, min(1, 2)]"),
         ("abs(abs(X))", "abs(X)", "abs(abs(abs(\"${abs(1)}\")))", "abs(1)"),

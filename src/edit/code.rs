@@ -136,9 +136,17 @@ pub fn needs_parentheses_at(document: &Document, site: &Site<'_>, code: &str) ->
     // `f(x)-1` must not become the one name `n-1`.
     let runs_on = document.source.text.get(span.end as usize..).is_some_and(|after| after.starts_with('-'))
         && Tokens::new(code).last().is_some_and(|last| last.kind == TokenKind::Word);
+    // Nor `in"${x}"` the name `inx`.
+    let joins_keyword =
+        document.source.text.get(..span.start as usize).is_some_and(|before| before.ends_with(char::is_alphabetic))
+            && code.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '-'));
     let starts_key = new.root().as_name().is_some() && site.with_steps().is_key();
     let is_loose = site.parent().is_some_and(|parent| new.precedence() < parent.precedence_wanted_of(site.expr));
-    is_loose || runs_on || starts_key || (has_bare_line_break(code) && line_breaks_matter(&site.parents, span))
+    is_loose
+        || runs_on
+        || joins_keyword
+        || starts_key
+        || (has_bare_line_break(code) && line_breaks_matter(&site.parents, span))
 }
 
 pub fn parenthesised(code: &str, is_needed: bool) -> String {

@@ -3,7 +3,7 @@
 use globset::{Glob, GlobMatcher};
 
 use super::hole::{Capture, Captures, Holes, Role, Word, mentions};
-use super::predicate::{IN_ARGUMENT, PREDICATES, Predicate};
+use super::predicate::{IN_ARGUMENT, PREDICATES, PlaceTest, Predicate};
 use super::reader::{Read, Reader};
 use crate::eval::{Context, Marks, Reach, evaluate_standalone, functions};
 use crate::project::Inputs;
@@ -34,7 +34,7 @@ pub enum Condition {
     Place {
         predicate: &'static str,
         names: Vec<GlobMatcher>,
-        test: fn(&Site<'_>, &dyn Fn(&str) -> bool) -> bool,
+        test: PlaceTest,
     },
 }
 

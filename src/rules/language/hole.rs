@@ -103,11 +103,6 @@ pub struct Holes {
 }
 
 impl Holes {
-    /// Holes that each take an expression.
-    pub fn named(names: &[&str]) -> Self {
-        Self { roles: names.iter().map(|name| (Name::new(name), Role::Expression)).collect(), plain: Vec::new() }
-    }
-
     pub fn of_pattern(reader: &Reader, pattern: &Expr) -> Read<Self> {
         let mut holes = Self::default();
         let mut all = mentions(reader, pattern);

@@ -12,8 +12,11 @@ pub enum Predicate {
     /// About the code that one hole took.
     Code(fn(&Cx<'_>, &Expr) -> Truth),
     /// About what encloses the match, given a name.
-    Place(fn(&Site<'_>, &dyn Fn(&str) -> bool) -> bool),
+    Place(PlaceTest),
 }
+
+/// The second argument tells whether a name is one of those asked for.
+pub type PlaceTest = fn(&Site<'_>, &dyn Fn(&str) -> bool) -> bool;
 
 pub const IN_ARGUMENT: &str = "in_argument";
 
