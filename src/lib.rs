@@ -30,7 +30,6 @@
 //! # Ok(())
 //! # }
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod cli;

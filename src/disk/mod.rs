@@ -19,7 +19,6 @@ mod walk;
 mod write;
 
 pub use config::{Config, Setting};
-pub use load::Loaded;
 pub use rule_files::rule_files;
 pub use schedule::Workers;
 pub use survey::{Survey, Targets};

@@ -77,6 +77,7 @@ pub fn singular(name: &str) -> String {
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
     match name.strip_suffix("ies") {
         Some(stem) => format!("{stem}y"),
+        None if ends_with(&["elves", "alves"]) => format!("{}f", &name[..name.len() - 3]),
         None if ends_with(&["sses", "xes", "tches", "nches", "shes", "aliases", "statuses"]) => {
             name[..name.len() - 2].to_owned()
         }

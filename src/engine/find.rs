@@ -45,7 +45,13 @@ pub fn findings(evaluation: &Evaluation, settings: &Settings) -> Vec<Found> {
         let key = |found: &Found| {
             (&project.document(found.finding.span.file).source.path, found.finding.span.start, found.finding.span.end)
         };
-        (key(a), &a.rule.name, &a.finding.message).cmp(&(key(b), &b.rule.name, &b.finding.message))
+        // Of several witnesses of one mistake, the one that led to most fixes is kept.
+        (key(a), &a.rule.name, b.finding.fixes.len(), &a.finding.message).cmp(&(
+            key(b),
+            &b.rule.name,
+            a.finding.fixes.len(),
+            &b.finding.message,
+        ))
     });
     all.dedup_by(|a, b| {
         a.finding.span == b.finding.span

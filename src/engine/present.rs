@@ -13,7 +13,7 @@ use super::secrets::secret_spans;
 use super::vet::{Dropped, Verdict, Vetting};
 use crate::edit::{Fix, apply};
 use crate::eval::Evaluation;
-use crate::project::Project;
+use crate::project::{Environment, Project};
 use crate::source::{FileId, Span};
 
 const EXCERPT_LINES: usize = 3;
@@ -67,6 +67,18 @@ fn change(project: &Project, file: FileId, new: String) -> Change {
     Change { path: source.path.clone(), real_path: project.file(file).real_path.clone(), old: source.text.clone(), new }
 }
 
+/// The var files, and the root too where the finding lies in a module that it calls.
+fn environment_name(project: &Project, environment: &Environment, file: FileId) -> Option<String> {
+    let root = &project.folder(environment.root).path;
+    let root = if root.as_os_str().is_empty() { ".".into() } else { root.to_string_lossy() };
+    match (project.users(file).contains(&environment.root) || root == ".", environment.name.as_str()) {
+        (true, "") => None,
+        (true, name) => Some(name.to_owned()),
+        (false, "") => Some(root.into_owned()),
+        (false, name) => Some(format!("{root}: {name}")),
+    }
+}
+
 pub struct Presenter<'a> {
     evaluation: &'a Evaluation,
     with_edits: bool,
@@ -80,8 +92,10 @@ impl<'a> Presenter<'a> {
 
     pub fn finding(&self, found: &Found, verdict: &Verdict) -> result::Finding {
         let (project, finding) = (&self.evaluation.project, &found.finding);
-        let environments =
-            found.environments.iter().map(|index| &project.environments()[*index].name).filter(|name| !name.is_empty());
+        let environments = found
+            .environments
+            .iter()
+            .filter_map(|index| environment_name(project, &project.environments()[*index], finding.span.file));
         let dropped = match &verdict.dropped {
             Some(Dropped::OutsidePaths) => {
                 Some("a fix would have to write to a file outside the given paths".to_owned())
@@ -109,7 +123,7 @@ impl<'a> Presenter<'a> {
                 .map(|(span, label)| self.location(*span, label))
                 .collect(),
             notes: finding.notes.iter().cloned().chain(dropped).collect(),
-            environments: environments.cloned().collect(),
+            environments: environments.collect(),
             fixes: fixes.collect(),
             skipped: None,
         }

@@ -161,7 +161,12 @@ impl Host for Machine<'_> {
             return FileContent::Unknown;
         };
         let project = home.evaluator.project;
-        project.data().read(&project.folder(concrete.root).real_path.join(path))
+        let content = project.data().read(&project.folder(concrete.root).real_path.join(path));
+        // A file that is not here may be generated, or kept out of the repository.
+        if matches!(content, FileContent::Absent) {
+            self.frame.marks |= Marks::ASSUMED;
+        }
+        content
     }
 
     fn render(&mut self, template: &str, variables: &Value) -> Value {

@@ -7,7 +7,7 @@ use super::functions::Refusal;
 use super::marks::Marks;
 use crate::project::{ModuleId, Symbol};
 use crate::source::Span;
-use crate::value::{Mismatch, MismatchKind, Name, Value, path_text};
+use crate::value::{Mismatch, MismatchKind, Name, Shape, Type, Value, path_text};
 
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -126,10 +126,11 @@ impl Problem {
     }
 
     /// Tells two problems at one site apart, so that mending one and meeting the next counts as progress.
-    pub fn signature(&self) -> u64 {
+    pub fn signature(&self, found: &Value) -> u64 {
         let mut hasher = rustc_hash::FxHasher::default();
         discriminant(self).hash(&mut hasher);
         match self {
+            Self::WrongType(Role::ForEach | Role::ForEachElement) => (nesting(&found.ty()) > 1).hash(&mut hasher),
             Self::Null(role) | Self::WrongType(role) => role.hash(&mut hasher),
             Self::Call(name, Refusal::Argument { index, .. } | Refusal::Null { index }) => {
                 (name, index).hash(&mut hasher)
@@ -139,7 +140,7 @@ impl Problem {
             Self::Input(Input { errors: mismatches, .. })
             | Self::Odd(Oddity::Dropped(Input { dropped: mismatches, .. })) => {
                 if let Some(first) = mismatches.first() {
-                    (discriminant(&first.kind), path_text(&first.path), nesting(&first.found)).hash(&mut hasher);
+                    (discriminant(&first.kind), path_text(&first.path), nesting(&first.found.ty())).hash(&mut hasher);
                     if let MismatchKind::Missing(name) | MismatchKind::Dropped(name) = &first.kind {
                         name.hash(&mut hasher);
                     }
@@ -152,7 +153,8 @@ impl Problem {
     }
 }
 
-/// How many lists deep a value's first element lies.
-fn nesting(value: &Value) -> usize {
-    value.elements().and_then(<[_]>::first).map_or(0, |first| 1 + nesting(first))
+/// How many lists deep a type's first element lies.
+fn nesting(ty: &Type) -> usize {
+    let first = ty.parts().next().filter(|_| matches!(ty.shape(), Shape::Sequence | Shape::Set));
+    first.map_or(0, |first| 1 + nesting(first))
 }

@@ -139,7 +139,7 @@ impl<'a> Machine<'a> {
         if problem.is_error() {
             self.frame.marks |= Marks::FAILED;
         }
-        if self.reported.insert((site, problem.signature(), marks.has(Marks::ASSUMED))) {
+        if self.reported.insert((site, problem.signature(found), marks.has(Marks::ASSUMED))) {
             let module = self.home.map_or(ModuleId(0), |home| home.module.id);
             self.faults.push(Fault {
                 problem,
@@ -171,7 +171,7 @@ impl<'a> Machine<'a> {
         let is_hidden =
             |fault: &mut Fault| operand.contains(fault.site) && fault.problem.is_error() && !fault.problem.is_static();
         for fault in self.faults.extract_if(checkpoint.faults.., is_hidden) {
-            self.reported.remove(&(fault.site, fault.problem.signature(), fault.marks.has(Marks::ASSUMED)));
+            self.reported.remove(&(fault.site, fault.problem.signature(&fault.found), fault.marks.has(Marks::ASSUMED)));
         }
         self.frame.failures = checkpoint.failures;
         if self.faults.len() == checkpoint.faults {

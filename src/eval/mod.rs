@@ -26,13 +26,12 @@ mod tests;
 mod traversal;
 mod variable;
 
-pub use declared::Declared;
 pub use evaluation::{Context, Evaluation};
 pub use evaluator::NullFreeMap;
 pub use fault::{Fault, Input, Oddity, Problem, Role};
 pub use functions::Refusal;
 pub use marks::{Marked, Marks, Reach, Sample};
-pub use outcome::{Child, Instance, InstanceKey, Limit, Outcome};
+pub use outcome::{InstanceKey, Outcome};
 
 use crate::syntax::Expr;
 use crate::value::{Name, Value};

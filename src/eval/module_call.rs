@@ -41,6 +41,9 @@ impl<'a> Machine<'a> {
             let outcome = home.evaluator.outcome(Request { module: callee.id, concrete });
             machine.work += if outcome.request.concrete.is_some() { outcome.work + INSTANCE_COST } else { 1 };
             machine.frame.marks |= outcome.outputs.marks;
+            if outcome.refuses_arguments() {
+                machine.frame.marks |= Marks::FAILED;
+            }
             let outputs = outcome.outputs.value.clone();
             machine.children.push(Child { call: name.clone(), key, outcome });
             outputs

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::fault::Fault;
+use super::fault::{Fault, Problem};
 use super::marks::{Marked, Marks};
 use crate::project::{ModuleId, Symbol};
 use crate::source::Span;
@@ -82,6 +82,13 @@ pub struct Outcome {
     pub limit: Option<Limit>,
     /// The expressions evaluated here and in all children, as if nothing were memoised.
     pub work: u64,
+}
+
+impl Outcome {
+    /// Whether a value does not fit its variable, so that this instance has never been planned.
+    pub fn refuses_arguments(&self) -> bool {
+        self.faults.iter().any(|fault| matches!(fault.problem, Problem::Input(_) | Problem::Refused(_)))
+    }
 }
 
 impl PartialEq for Request {

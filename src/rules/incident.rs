@@ -25,7 +25,7 @@ pub struct FaultId {
 
 impl FaultId {
     pub fn of(fault: &Fault) -> Self {
-        Self { site: fault.site, signature: fault.problem.signature() }
+        Self { site: fault.site, signature: fault.problem.signature(&fault.found) }
     }
 }
 

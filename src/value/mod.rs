@@ -12,7 +12,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 pub use compare::Content;
-pub use convert::{Conversion, Mismatch, MismatchKind, Step, convert, convert_declared};
+pub use convert::{Mismatch, MismatchKind, Step, convert, convert_declared};
 pub use display::path_text;
 pub use truth::Truth;
 pub use types::{Field, Optional, Shape, Type};

@@ -1,30 +1,13 @@
 //! A variable declared as a list is given a map.
 
-use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
-use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
-use crate::project::{Hop, Module, Repetition, Symbol};
-use crate::rules::repair::blame::{blame, blame_input, code, input_path};
-use crate::rules::repair::defaults::{
-    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
-};
-use crate::rules::repair::demand::{Demand, demand};
-use crate::rules::repair::elements::{
-    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
-    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
-};
-use crate::rules::repair::flatten::{children_path, flatten_then_map};
-use crate::rules::repair::keys::{Join, Key, candidates};
-use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
-use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
-use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
-use crate::rules::repair::variable::{Slot, part, written_key, written_part};
-use crate::rules::spelling::{misspelling_of, nearest};
-use crate::rules::{Cx, Docs, Finding, Incident, Standing};
-use crate::source::{Span, quote};
-use crate::syntax::{
-    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
-};
-use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+use crate::edit::{Edit, Evidence, Fix};
+use crate::eval::Problem;
+use crate::rules::repair::blame::{blame_input, input_path};
+use crate::rules::repair::reshape::fits;
+use crate::rules::repair::variable::{Slot, written_part};
+use crate::rules::{Cx, Docs, Finding, Incident};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Kind, Mismatch, MismatchKind, Shape, Type};
 
 pub const DOCS: Docs = Docs {
     name: "list-given-map",
@@ -63,8 +46,10 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let mismatch = input.errors.first().filter(|mismatch| is_map_for_list(mismatch))?;
     let slot = Slot::at(input, &mismatch.path);
     let is_empty = mismatch.found.entries().is_some_and(<[_]>::is_empty);
-    let reads_keys = slot.is_read_against_its_type(cx) || reads_keys(cx, &slot);
-    let retyped = retyped(cx, &slot).filter(|_| reads_keys || !is_empty).map(|edits| {
+    let slots = with_receivers(cx, &slot);
+    let cannot_be_list = slot.is_read_against_its_type(cx);
+    let reads_keys = cannot_be_list || slots.iter().any(|slot| reads_keys(cx, slot));
+    let retyped = retyped(cx, &slots).filter(|_| reads_keys || !is_empty).map(|edits| {
         let fix = Fix::plausible("declare it as a map", edits);
         // A map of plain values could be meant for its keys as well as for its values.
         fix.guess_if(!reads_keys && mismatch.wanted.element().shape() == Shape::Primitive)
@@ -79,9 +64,13 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let rewritten = Fix::plausible("write the value as a list", edits)
         .guess_if(!is_empty && mismatch.wanted.element().shape() == Shape::Primitive);
     let retyped = retyped.map(|fix| {
-        if reads_keys && !reads_positions(cx, &slot) { Fix { evidence: Evidence::Evident, ..fix } } else { fix }
+        if reads_keys && !slots.iter().any(|slot| reads_positions(cx, slot)) {
+            Fix { evidence: Evidence::Evident, ..fix }
+        } else {
+            fix
+        }
     });
-    let unseen = slot.has_unseen_values(cx) && !slot.is_read_against_its_type(cx);
+    let unseen = slot.has_unseen_values(cx) && !cannot_be_list;
     let retyped = retyped.map(|fix| fix.unsafe_if(unseen, "other callers may give it a list"));
     let message = format!(
         "{} is declared as {}, but is given a map",
@@ -113,27 +102,31 @@ fn is_map_for_list(mismatch: &Mismatch) -> bool {
         && !is_one_element
 }
 
-/// Changes the declaration, and those of the variables that it is passed to unchanged.
-fn retyped(cx: &Cx<'_>, first: &Slot) -> Option<Vec<Edit>> {
-    let (mut slots, mut edits) = (vec![first.clone()], Vec::new());
+/// A slot, and the lists in called modules that it is passed to unchanged.
+fn with_receivers(cx: &Cx<'_>, first: &Slot) -> Vec<Slot> {
+    let mut slots = vec![first.clone()];
     let mut next = 0;
     while let Some(slot) = slots.get(next).cloned() {
         next += 1;
-        let written = slot.written_type(cx)?;
-        edits.push(Edit::replace(
-            if let ExprKind::Call(call) = &written.kind { call.function.span } else { written.span },
-            "map",
-        ));
-        edits.extend(
-            slot.written_default(cx)
-                .filter(|default| default.as_tuple().is_some_and(<[_]>::is_empty))
-                .map(|default| Edit::replace(default.span, "{}")),
-        );
         for receiver in receivers(cx, &slot) {
             if matches!(receiver.ty(cx), Some(Type::List(_) | Type::Set(_))) && !slots.contains(&receiver) {
                 slots.push(receiver);
             }
         }
+    }
+    slots
+}
+
+fn retyped(cx: &Cx<'_>, slots: &[Slot]) -> Option<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for slot in slots {
+        let written = slot.written_type(cx)?;
+        edits.push(Edit::replace(
+            if let ExprKind::Call(call) = &written.kind { call.function.span } else { written.span },
+            "map",
+        ));
+        let default = slot.written_default(cx).filter(|default| default.as_tuple().is_some_and(<[_]>::is_empty));
+        edits.extend(default.map(|default| Edit::replace(default.span, "{}")));
     }
     Some(edits)
 }

@@ -1,30 +1,17 @@
 //! Null reaches a place that needs a value.
 
-use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
-use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
-use crate::project::{Hop, Module, Repetition, Symbol};
-use crate::rules::repair::blame::{blame, blame_input, code, input_path};
-use crate::rules::repair::defaults::{
-    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
-};
+use crate::edit::{Edit, Evidence, Fix, parenthesised};
+use crate::eval::{Problem, Refusal, Role};
+use crate::rules::repair::blame::{blame, code};
+use crate::rules::repair::defaults::{allows_absence, revived, with_default};
 use crate::rules::repair::demand::{Demand, demand};
-use crate::rules::repair::elements::{
-    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
-    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
-};
-use crate::rules::repair::flatten::{children_path, flatten_then_map};
-use crate::rules::repair::keys::{Join, Key, candidates};
-use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
-use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
-use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
-use crate::rules::repair::variable::{Slot, part, written_key, written_part};
-use crate::rules::spelling::{misspelling_of, nearest};
-use crate::rules::{Cx, Docs, Finding, Incident, Standing};
-use crate::source::{Span, quote};
-use crate::syntax::{
-    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
-};
-use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+use crate::rules::repair::elements::{attribute_read, definition, shape_of, without_toset};
+use crate::rules::repair::reshape::empty;
+use crate::rules::repair::validation::{negation, passing_null};
+use crate::rules::repair::variable::Slot;
+use crate::rules::{Cx, Docs, Finding, Incident};
+use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::value::{Shape, Type, Value};
 
 pub const DOCS: Docs = Docs {
     name: "null-value",
@@ -78,6 +65,9 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     Some(match (fix, &incident.problem) {
         (Some(fix), _) => finding.fix(fix),
         (None, Problem::Null(Role::Base)) => finding.fixes(absent_object(cx, incident, operand)),
+        (None, Problem::Null(Role::DynamicForEach)) if matches!(found.ty(), Type::Object(_)) => {
+            finding.fix(Fix::plausible("make it a list of one or none", cx.edit.wrap(operand, "", "[*]")))
+        }
         (None, Problem::Null(Role::Bool)) => {
             finding.fixes(by_default(cx, found, "false").map(|fix| fix.guess_if(true)))
         }
@@ -153,9 +143,11 @@ fn absent_collection(cx: &Cx<'_>, operand: &Expr, found: &Value, is_for_each: bo
     let in_place =
         in_place.map(|site| Fix::evident(format!("write `{nothing}`"), [Edit::replace(site.expr.span, nothing)]));
     let text = cx.edit.text(operand);
+    let is_in_loop =
+        cx.site(operand.span).and_then(|site| site.parent()).is_some_and(|parent| parent.as_for().is_some());
     let at_use = Fix::evident(
         format!("use `{nothing}` for null"),
-        [cx.edit.replace(operand, &format!("{text} != null ? {text} : {nothing}"))],
+        [cx.edit.replace(operand, &parenthesised(&format!("{text} != null ? {text} : {nothing}"), is_in_loop))],
     );
     let is_short = operand.root().as_name().is_some();
     in_place.into_iter().chain(by_default(cx, found, nothing)).chain(is_short.then_some(at_use)).collect()

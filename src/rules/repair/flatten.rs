@@ -52,7 +52,9 @@ pub fn children_path(children: &Expr) -> Option<Vec<&str>> {
 pub fn flatten_then_map<'a>(cx: &Cx<'a>, block: &'a Block, children: &'a Expr) -> Option<Fix> {
     let path = children_path(children)?;
     let for_each = block.body.value("for_each")?;
-    let parents = parents(cx, block, for_each, path.is_empty())?;
+    let argument = cx.site(children.span)?.attribute.key.name.as_str();
+    let noun = if block.kind.name == "module" { argument } else { &block.labels.last()?.name };
+    let parents = parents(cx, for_each, path.is_empty().then_some(noun))?;
     let lists: Vec<&Value> = cx.values(children);
     let element = lists.first().copied().or(cx.open_values(children).first().copied())?.ty();
     let is_keyed = element.shape() == Shape::Mapping;
@@ -158,18 +160,17 @@ pub fn flatten_then_map<'a>(cx: &Cx<'a>, block: &'a Block, children: &'a Expr) -
     )
 }
 
-fn parents<'a>(cx: &Cx<'a>, block: &Block, for_each: &'a Expr, is_bare_list: bool) -> Option<Parents<'a>> {
+/// Where each parent is nothing but its list of children, `child` is a word for one of those.
+fn parents<'a>(cx: &Cx<'a>, for_each: &'a Expr, child: Option<&str>) -> Option<Parents<'a>> {
     let is_passed_on = |for_: &&crate::syntax::For| !for_.groups && for_.value.as_name() == Some(&for_.head.value.name);
     let Some((for_, key)) =
         definition(cx, for_each).as_for().filter(is_passed_on).and_then(|for_| Some((for_, for_.key.as_ref()?)))
     else {
         let owner = cx.edit.element_name(for_each, for_each);
-        let members = block
-            .labels
-            .last()
-            .map(|label| format!("{}s", singular(&label.name)))
-            .filter(|name| is_identifier(name) && singular(name) != owner && name != "thiss");
-        let (key, variable) = if is_bare_list {
+        let members = child.map(|child| format!("{}s", singular(child))).filter(|name| {
+            is_identifier(name) && singular(name) != owner && !matches!(name.as_str(), "this" | "names")
+        });
+        let (key, variable) = if child.is_some() {
             (owner, members.unwrap_or_else(|| "members".to_owned()))
         } else {
             (format!("{owner}_key"), owner)

@@ -62,12 +62,12 @@ impl Join {
 }
 
 impl Key {
-    /// A key that is known, and unique within each list. With no elements to go by, the `element` type's name attribute.
+    /// A key that is known, and unique within each list. With no elements to go by, the `element` type's name, or else all its attributes.
     pub fn choose(lists: &[&Value], element: &Type) -> Option<Self> {
         let candidates = candidates(lists, element);
         if lists.iter().all(|list| list.members().next().is_none()) {
-            let name = candidates.into_iter().next().filter(|name| rank(name) < Rank::Other)?;
-            return Some(Self { attributes: vec![name], join: Join::Separator('-') });
+            let count = if rank(candidates.first()?) < Rank::Other { 1 } else { candidates.len() };
+            return Some(Self { attributes: candidates[..count].to_vec(), join: Join::Separator('-') });
         }
         let mut subsets: Vec<Vec<&Name>> = (1..1u32 << candidates.len())
             .map(|bits| {
@@ -151,7 +151,7 @@ pub fn candidates(lists: &[&Value], element: &Type) -> Vec<Name> {
         }
         (None, Type::Object(fields)) => fields
             .iter()
-            .filter(|field| field.ty == Type::String && field.optional.is_none())
+            .filter(|field| matches!(field.ty, Type::String | Type::Number) && field.optional.is_none())
             .map(|field| field.name.clone())
             .collect(),
         _ => Vec::new(),

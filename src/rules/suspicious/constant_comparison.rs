@@ -1,30 +1,14 @@
 //! `==` or `!=` compares values whose types always differ.
 
-use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
-use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
-use crate::project::{Hop, Module, Repetition, Symbol};
-use crate::rules::repair::blame::{blame, blame_input, code, input_path};
-use crate::rules::repair::defaults::{
-    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
-};
-use crate::rules::repair::demand::{Demand, demand};
-use crate::rules::repair::elements::{
-    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
-    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
-};
-use crate::rules::repair::flatten::{children_path, flatten_then_map};
-use crate::rules::repair::keys::{Join, Key, candidates};
-use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
-use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
-use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
-use crate::rules::repair::variable::{Slot, part, written_key, written_part};
-use crate::rules::spelling::{misspelling_of, nearest};
-use crate::rules::{Cx, Docs, Finding, Incident, Standing};
-use crate::source::{Span, quote};
-use crate::syntax::{
-    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
-};
-use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+use crate::edit::{Edit, Fix};
+use crate::eval::{Oddity, Problem};
+use crate::rules::repair::blame::code;
+use crate::rules::repair::elements::without_toset;
+use crate::rules::repair::validation::only_relaxes;
+use crate::rules::repair::variable::Slot;
+use crate::rules::{Cx, Docs, Finding, Incident};
+use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::value::{Shape, Type, Value, convert};
 
 pub const DOCS: Docs = Docs {
     name: "constant-comparison",
@@ -82,6 +66,9 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     {
         return None;
     }
+    if makes_no_difference(cx, comparison, subject) {
+        return None;
+    }
     let is_equal = *op == BinaryOp::Equal;
     let fix = match (value.ty(), written.shape()) {
         (Type::List(_) | Type::Set(_) | Type::Map(_), Shape::Sequence | Shape::Set | Shape::Mapping)
@@ -114,9 +101,8 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         });
     let is_harmless = (is_equal && only_relaxes(cx, comparison)) || (fails && !cx.has_unseen_values(subject));
     let message = format!(
-        "{} is {} (`{}`), which never equals this {}",
+        "{} is of type {}, which never equals this {}",
         code(cx, subject.span),
-        value.describe(),
         kind(&value.ty()),
         kind(&written.ty())
     );
@@ -126,6 +112,21 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
             .related(declaration, "it is declared here")
             .fix(fix.unsafe_if(!is_harmless, "the answer was always the same, and may now differ")),
     )
+}
+
+/// In `x != [] ? [for ... in x : ...] : []` the loop gives nothing for an empty `x` anyway.
+fn makes_no_difference(cx: &Cx<'_>, comparison: &Expr, subject: &Expr) -> bool {
+    let is_over_subject = |result: &Expr| {
+        cx.edit.same_code(result.bare().as_for().map_or(without_toset(result), |for_| &for_.head.collection), subject)
+    };
+    cx.site(comparison.span).is_some_and(|site| {
+        site.parents.iter().any(|parent| match &parent.kind {
+            ExprKind::Conditional(parts) if parts[0].span.contains(comparison.span) => {
+                parts[1..].iter().any(is_over_subject) && parts[1..].iter().any(Expr::is_empty_literal)
+            }
+            _ => false,
+        })
+    })
 }
 
 fn kind(ty: &Type) -> String {

@@ -1,30 +1,12 @@
 //! An attribute is given that the variable's type does not have.
 
-use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text, parenthesised};
-use crate::eval::{Input, Oddity, Problem, Refusal, Role, evaluate_standalone};
-use crate::project::{Hop, Module, Repetition, Symbol};
-use crate::rules::repair::blame::{blame, blame_input, code, input_path};
-use crate::rules::repair::defaults::{
-    Fallback, KeptDefaults, allows_absence, declarable, declared, needing_optional, revived, with_default,
-};
-use crate::rules::repair::demand::{Demand, demand};
-use crate::rules::repair::elements::{
-    as_list, attribute_read, container, counted_over, definition, each_uses, elements_have, enclosing_block, grouping,
-    is_singleton, is_switched, iterated_block, named_block, shape_of, without_toset,
-};
-use crate::rules::repair::flatten::{children_path, flatten_then_map};
-use crate::rules::repair::keys::{Join, Key, candidates};
-use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_brackets, without_outer_brackets};
-use crate::rules::repair::reshape::{as_one, empty, fits, reshaped};
-use crate::rules::repair::validation::{in_condition, iterated, negation, only_relaxes, over_each, passing_null};
-use crate::rules::repair::variable::{Slot, part, written_key, written_part};
-use crate::rules::spelling::{misspelling_of, nearest};
-use crate::rules::{Cx, Docs, Finding, Incident, Standing};
-use crate::source::{Span, quote};
-use crate::syntax::{
-    BinaryOp, Binder, Block, Call, Expr, ExprKind, For, Part, Precedence, Site, UnaryOp, is_identifier,
-};
-use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Step, Truth, Type, Value, convert};
+use crate::edit::Fix;
+use crate::eval::{Oddity, Problem};
+use crate::rules::repair::variable::{Slot, written_key};
+use crate::rules::spelling::misspelling_of;
+use crate::rules::{Cx, Docs, Finding, Incident};
+use crate::source::Span;
+use crate::value::{MismatchKind, Type};
 
 pub const DOCS: Docs = Docs {
     name: "dropped-attribute",
@@ -62,12 +44,15 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         return None;
     }
     let slot = Slot::at(input, &first.path);
+    // An attribute that is read is reported there.
+    if !slot.readers(cx, name).is_empty() {
+        return None;
+    }
     let mut keys: Vec<Span> =
         input.dropped.iter().filter_map(|dropped| written_key(cx, &dropped.found, name)).collect();
     keys.sort();
     keys.dedup();
     let respelt = near
-        .filter(|_| slot.readers(cx, name).is_empty())
         .map(|near| Fix::plausible(format!("spell it `{near}`"), keys.iter().map(|key| cx.edit.rename(*key, near))));
     let shown = if incident.is_secret { "this attribute".to_owned() } else { format!("`{name}`") };
     let finding =
