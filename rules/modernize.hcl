@@ -205,6 +205,12 @@ rule "padded-splat" {
     replace = try(X[0].A, Y[0].B, D)
   }
 
+  case {
+    match   = concat(X[*].A, Y[*].B, [D])[0]
+    where   = reads_resource(Y) && has_count(Y)
+    replace = try(X[0].A, Y[0].B, D)
+  }
+
   test {
     before = <<-EOT
       resource "terraform_data" "spare" {
@@ -222,6 +228,28 @@ rule "padded-splat" {
 
       output "spare" {
         value = try(terraform_data.spare[0].id, "")
+      }
+    EOT
+    safety = "safe"
+  }
+
+  test {
+    before = <<-EOT
+      resource "terraform_data" "named" { count = 0 }
+      resource "terraform_data" "prefixed" { count = 1 }
+
+      locals {
+        a = element(concat(terraform_data.named[*].id, terraform_data.prefixed[*].id, [""]), 0)
+        b = concat(terraform_data.named[*].id, terraform_data.prefixed[*].id, [""])[0]
+      }
+    EOT
+    after  = <<-EOT
+      resource "terraform_data" "named" { count = 0 }
+      resource "terraform_data" "prefixed" { count = 1 }
+
+      locals {
+        a = try(terraform_data.named[0].id, terraform_data.prefixed[0].id, "")
+        b = try(terraform_data.named[0].id, terraform_data.prefixed[0].id, "")
       }
     EOT
     safety = "safe"
