@@ -2,6 +2,7 @@
 
 rule "aws-6-accessanalyzer-archive-rule-booleans" {
   message = "aws 6 changes aws_accessanalyzer_archive_rule"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_accessanalyzer_archive_rule" {
     convert "filter.exists" {
@@ -31,6 +32,7 @@ rule "aws-6-accessanalyzer-archive-rule-booleans" {
 
 rule "aws-6-lb-target-group-booleans" {
   message = "aws 6 changes aws_lb_target_group"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_lb_target_group" "aws_alb_target_group" {
     convert "preserve_client_ip" {
@@ -56,6 +58,7 @@ rule "aws-6-lb-target-group-booleans" {
 
 rule "aws-6-cloudtrail-event-data-store-booleans" {
   message = "aws 6 changes aws_cloudtrail_event_data_store"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_cloudtrail_event_data_store" {
     convert "suspend" {
@@ -81,6 +84,7 @@ rule "aws-6-cloudtrail-event-data-store-booleans" {
 
 rule "aws-6-spot-fleet-request-booleans" {
   message = "aws 6 changes aws_spot_fleet_request"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_spot_fleet_request" {
     convert "terminate_instances_on_delete" {
@@ -106,6 +110,7 @@ rule "aws-6-spot-fleet-request-booleans" {
 
 rule "aws-6-elasticache-cluster-booleans" {
   message = "aws 6 changes aws_elasticache_cluster"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_elasticache_cluster" {
     convert "auto_minor_version_upgrade" {
@@ -131,6 +136,7 @@ rule "aws-6-elasticache-cluster-booleans" {
 
 rule "aws-6-elasticache-replication-group-booleans" {
   message = "aws 6 changes aws_elasticache_replication_group"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_elasticache_replication_group" {
     convert "at_rest_encryption_enabled" "auto_minor_version_upgrade" {
@@ -158,6 +164,7 @@ rule "aws-6-elasticache-replication-group-booleans" {
 
 rule "aws-6-evidently-feature-booleans" {
   message = "aws 6 changes aws_evidently_feature"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_evidently_feature" {
     convert "variations.value.bool_value" {
@@ -191,6 +198,7 @@ rule "aws-6-evidently-feature-booleans" {
 
 rule "aws-6-imagebuilder-container-recipe-booleans" {
   message = "aws 6 changes aws_imagebuilder_container_recipe"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_imagebuilder_container_recipe" {
     convert "instance_configuration.block_device_mapping.ebs.delete_on_termination" {
@@ -235,6 +243,7 @@ rule "aws-6-imagebuilder-container-recipe-booleans" {
 
 rule "aws-6-imagebuilder-image-recipe-booleans" {
   message = "aws 6 changes aws_imagebuilder_image_recipe"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_imagebuilder_image_recipe" {
     convert "block_device_mapping.ebs.delete_on_termination" "block_device_mapping.ebs.encrypted" {
@@ -270,6 +279,7 @@ rule "aws-6-imagebuilder-image-recipe-booleans" {
 
 rule "aws-6-launch-template-booleans" {
   message = "aws 6 changes aws_launch_template"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_launch_template" {
     convert "ebs_optimized" "block_device_mappings.ebs.delete_on_termination" {
@@ -338,6 +348,7 @@ rule "aws-6-launch-template-booleans" {
 
 rule "aws-6-mq-broker-booleans" {
   message = "aws 6 changes aws_mq_broker"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_mq_broker" {
     convert "logs.audit" {

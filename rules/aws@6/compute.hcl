@@ -2,6 +2,7 @@
 
 rule "aws-6-instance" {
   message = "aws 6 changes aws_instance"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_instance" {
     move "cpu_core_count" { to = "cpu_options.core_count" }
@@ -44,6 +45,7 @@ rule "aws-6-instance" {
 
 rule "aws-6-spot-instance-request" {
   message = "aws 6 changes aws_spot_instance_request"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_spot_instance_request" {
     move "cpu_core_count" { to = "cpu_options.core_count" }
@@ -84,6 +86,7 @@ rule "aws-6-spot-instance-request" {
 
 rule "aws-6-launch-template" {
   message = "aws 6 changes aws_launch_template"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_launch_template" {
     remove "elastic_gpu_specifications" { advice = "AWS has shut down Elastic Graphics" }
@@ -165,6 +168,7 @@ rule "aws-6-data-ami" {
 
 rule "aws-6-batch-compute-environment" {
   message = "aws 6 changes aws_batch_compute_environment"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_batch_compute_environment" {
     move "compute_environment_name" { to = "name" }
@@ -210,6 +214,7 @@ rule "aws-6-batch-compute-environment" {
 
 rule "aws-6-data-batch-compute-environment" {
   message = "aws 6 changes data.aws_batch_compute_environment"
+  caveat  = "The result is written for aws 6."
 
   data "aws_batch_compute_environment" {
     move "compute_environment_name" { to = "name" }
@@ -232,6 +237,7 @@ rule "aws-6-data-batch-compute-environment" {
 
 rule "aws-6-batch-job-queue" {
   message = "aws 6 changes aws_batch_job_queue"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_batch_job_queue" {
     move "compute_environments" {
@@ -276,6 +282,7 @@ rule "aws-6-batch-job-queue" {
 
 rule "aws-6-ecs-task-definition" {
   message = "aws 6 changes aws_ecs_task_definition"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_ecs_task_definition" {
     remove "inference_accelerator" { advice = "AWS has shut down Elastic Inference" }
@@ -320,6 +327,7 @@ rule "aws-6-data-ecs-task-definition" {
 
 rule "aws-6-data-ecs-task-execution" {
   message = "aws 6 changes data.aws_ecs_task_execution"
+  caveat  = "The result is written for aws 6."
 
   data "aws_ecs_task_execution" {
     remove "overrides.inference_accelerator_overrides" { advice = "AWS has shut down Elastic Inference" }
@@ -350,6 +358,7 @@ rule "aws-6-data-ecs-task-execution" {
 
 rule "aws-6-eks-addon" {
   message = "aws 6 changes aws_eks_addon"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_eks_addon" {
     move "resolve_conflicts" {
@@ -382,6 +391,7 @@ rule "aws-6-eks-addon" {
 
 rule "aws-6-sagemaker-notebook-instance" {
   message = "aws 6 changes aws_sagemaker_notebook_instance"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_sagemaker_notebook_instance" {
     remove "accelerator_types" {
@@ -405,6 +415,7 @@ rule "aws-6-sagemaker-notebook-instance" {
 
 rule "aws-6-sagemaker-image-version" {
   message = "aws 6 changes aws_sagemaker_image_version"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_sagemaker_image_version" {
     export "id" {

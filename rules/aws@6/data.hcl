@@ -73,6 +73,7 @@ rule "aws-6-elasticache-replication-group" {
 
 rule "aws-6-elasticache-engine" {
   message = "aws 6 changes ElastiCache engine names"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_elasticache_replication_group" "aws_elasticache_user" "aws_elasticache_user_group" {
     convert "engine" {
@@ -98,6 +99,7 @@ rule "aws-6-elasticache-engine" {
 
 rule "aws-6-opensearch-domain" {
   message = "aws 6 changes aws_opensearch_domain"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_opensearch_domain" {
     export "kibana_endpoint" {
@@ -127,6 +129,7 @@ rule "aws-6-opensearch-domain" {
 
 rule "aws-6-data-opensearch-domain" {
   message = "aws 6 changes data.aws_opensearch_domain"
+  caveat  = "The result is written for aws 6."
 
   data "aws_opensearch_domain" {
     export "kibana_endpoint" {
@@ -156,6 +159,7 @@ rule "aws-6-data-opensearch-domain" {
 
 rule "aws-6-data-quicksight-data-set" {
   message = "aws 6 changes data.aws_quicksight_data_set"
+  caveat  = "The result is written for aws 6."
 
   data "aws_quicksight_data_set" {
     export "tags_all" { to = "tags" }
@@ -196,6 +200,7 @@ rule "aws-6-data-quicksight-data-set" {
 
 rule "aws-6-redshift-cluster" {
   message = "aws 6 changes aws_redshift_cluster"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_redshift_cluster" {
     remove "cluster_public_key" "cluster_revision_number" "endpoint" { computed = true }

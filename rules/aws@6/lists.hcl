@@ -2,6 +2,7 @@
 
 rule "aws-6-bedrock-logging" {
   message = "aws 6 changes Bedrock logging"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_bedrock_model_invocation_logging_configuration" {
     reshape "logging_config" "logging_config.cloudwatch_config" {
@@ -42,6 +43,7 @@ rule "aws-6-bedrock-logging" {
 
 rule "aws-6-opensearchserverless-security-config" {
   message = "aws 6 changes aws_opensearchserverless_security_config"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_opensearchserverless_security_config" {
     reshape "saml_options" {
@@ -71,6 +73,7 @@ rule "aws-6-opensearchserverless-security-config" {
 
 rule "aws-6-data-opensearchserverless-security-config" {
   message = "aws 6 changes data.aws_opensearchserverless_security_config"
+  caveat  = "The result is written for aws 6."
 
   data "aws_opensearchserverless_security_config" {
     reshape "saml_options" {
@@ -100,6 +103,7 @@ rule "aws-6-data-opensearchserverless-security-config" {
 
 rule "aws-6-paymentcryptography-key" {
   message = "aws 6 changes aws_paymentcryptography_key"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_paymentcryptography_key" {
     reshape "key_attributes" "key_attributes.key_modes_of_use" {
@@ -129,6 +133,7 @@ rule "aws-6-paymentcryptography-key" {
 
 rule "aws-6-rekognition-stream-processor" {
   message = "aws 6 changes aws_rekognition_stream_processor"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_rekognition_stream_processor" {
     reshape "regions_of_interest.bounding_box" {
@@ -158,6 +163,7 @@ rule "aws-6-rekognition-stream-processor" {
 
 rule "aws-6-resiliencehub-resiliency-policy" {
   message = "aws 6 changes aws_resiliencehub_resiliency_policy"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_resiliencehub_resiliency_policy" {
     reshape "policy" "policy.az" "policy.hardware" "policy.region" "policy.software" {
@@ -197,6 +203,7 @@ rule "aws-6-resiliencehub-resiliency-policy" {
 
 rule "aws-6-verifiedpermissions-schema" {
   message = "aws 6 changes aws_verifiedpermissions_schema"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_verifiedpermissions_schema" {
     reshape "definition" {
@@ -226,6 +233,7 @@ rule "aws-6-verifiedpermissions-schema" {
 
 rule "aws-6-data-lb-listener-rule" {
   message = "aws 6 changes data.aws_lb_listener_rule"
+  caveat  = "The result is written for aws 6."
 
   data "aws_lb_listener_rule" {
     reshape "action.authenticate_cognito" "action.authenticate_oidc" "action.fixed_response" {

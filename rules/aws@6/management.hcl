@@ -2,6 +2,7 @@
 
 rule "aws-6-data-identitystore" {
   message = "aws 6 changes Identity Store look-ups"
+  caveat  = "The result is written for aws 6."
 
   data "aws_identitystore_group" "aws_identitystore_user" {
     move "filter" { to = "alternate_identifier" }
@@ -34,6 +35,7 @@ rule "aws-6-data-identitystore" {
 
 rule "aws-6-guardduty-organization-configuration" {
   message = "aws 6 changes aws_guardduty_organization_configuration"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_guardduty_organization_configuration" {
     move "auto_enable" {
@@ -100,6 +102,7 @@ rule "aws-6-guardduty-detector" {
 
 rule "aws-6-ssm-association" {
   message = "aws 6 changes aws_ssm_association"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_ssm_association" {
     move "instance_id" {
@@ -137,6 +140,7 @@ rule "aws-6-ssm-association" {
 
 rule "aws-6-cur-report-definition" {
   message = "aws 6 changes aws_cur_report_definition"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_cur_report_definition" {
     set "s3_prefix" { value = "" }

@@ -2,6 +2,7 @@
 
 rule "aws-6-eip" {
   message = "aws 6 changes aws_eip"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_eip" {
     move "vpc" {
@@ -36,6 +37,7 @@ rule "aws-6-eip" {
 
 rule "aws-6-flow-log" {
   message = "aws 6 changes aws_flow_log"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_flow_log" {
     move "log_group_name" {
@@ -78,6 +80,7 @@ rule "aws-6-flow-log" {
 
 rule "aws-6-dx-gateway-association" {
   message = "aws 6 changes aws_dx_gateway_association"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_dx_gateway_association" {
     move "vpn_gateway_id" { to = "associated_gateway_id" }
@@ -104,6 +107,7 @@ rule "aws-6-dx-gateway-association" {
 
 rule "aws-6-networkmanager-core-network" {
   message = "aws 6 changes aws_networkmanager_core_network"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_networkmanager_core_network" {
     move "base_policy_region" {
@@ -130,6 +134,7 @@ rule "aws-6-networkmanager-core-network" {
 
 rule "aws-6-lb-listener" {
   message = "aws 6 changes aws_lb_listener"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_lb_listener" "aws_alb_listener" {
     remove "mutual_authentication.advertise_trust_store_ca_names" {
@@ -189,6 +194,7 @@ rule "aws-6-lb-listener" {
 
 rule "aws-6-api-gateway-account" {
   message = "aws 6 changes aws_api_gateway_account"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_api_gateway_account" {
     remove "reset_on_delete" {
@@ -212,6 +218,7 @@ rule "aws-6-api-gateway-account" {
 
 rule "aws-6-api-gateway-deployment" {
   message = "aws 6 changes aws_api_gateway_deployment"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_api_gateway_deployment" {
     remove "stage_name" { where = VALUE == null || VALUE == "" }
@@ -266,6 +273,7 @@ rule "aws-6-api-gateway-deployment" {
 
 rule "aws-6-cloudfront-key-value-store" {
   message = "aws 6 changes aws_cloudfront_key_value_store"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_cloudfront_key_value_store" {
     export "id" {
@@ -296,6 +304,7 @@ rule "aws-6-cloudfront-key-value-store" {
 
 rule "aws-6-cloudfront-response-headers-policy" {
   message = "aws 6 changes aws_cloudfront_response_headers_policy"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_cloudfront_response_headers_policy" {
     remove "etag" { computed = true }
@@ -317,6 +326,7 @@ rule "aws-6-cloudfront-response-headers-policy" {
 
 rule "aws-6-data-globalaccelerator-accelerator" {
   message = "aws 6 changes data.aws_globalaccelerator_accelerator"
+  caveat  = "The result is written for aws 6."
 
   data "aws_globalaccelerator_accelerator" {
     remove "id" {
@@ -364,6 +374,7 @@ rule "aws-6-data-globalaccelerator-accelerator" {
 
 rule "aws-6-data-service-discovery-service" {
   message = "aws 6 changes data.aws_service_discovery_service"
+  caveat  = "The result is written for aws 6."
 
   data "aws_service_discovery_service" {
     export "tags_all" { to = "tags" }

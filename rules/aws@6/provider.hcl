@@ -2,6 +2,7 @@
 
 rule "aws-6-version" {
   message = "the aws provider must be raised to version 6"
+  caveat  = "The result is written for aws 6."
 
   provider "aws" {
     raise = "6.0"
@@ -34,6 +35,7 @@ rule "aws-6-version" {
 
 rule "aws-6-provider" {
   message = "aws 6 changes the provider block"
+  caveat  = "The result is written for aws 6."
 
   provider "aws" {
     remove "endpoints.opsworks" "endpoints.sdb" "endpoints.simpledb" "endpoints.worklink" {}

@@ -2,6 +2,7 @@
 
 rule "aws-6-cloudformation-stack-set-instance" {
   message = "aws 6 changes aws_cloudformation_stack_set_instance"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_cloudformation_stack_set_instance" {
     move "region" { to = "stack_set_instance_region" }
@@ -32,6 +33,7 @@ rule "aws-6-cloudformation-stack-set-instance" {
 
 rule "aws-6-config-aggregate-authorization" {
   message = "aws 6 changes aws_config_aggregate_authorization"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_config_aggregate_authorization" {
     move "region" { to = "authorized_aws_region" }
@@ -62,6 +64,7 @@ rule "aws-6-config-aggregate-authorization" {
 
 rule "aws-6-servicequotas-template" {
   message = "aws 6 changes aws_servicequotas_template"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_servicequotas_template" {
     move "region" { to = "aws_region" }
@@ -92,6 +95,7 @@ rule "aws-6-servicequotas-template" {
 
 rule "aws-6-data-servicequotas-templates" {
   message = "aws 6 changes data.aws_servicequotas_templates"
+  caveat  = "The result is written for aws 6."
 
   data "aws_servicequotas_templates" {
     move "region" { to = "aws_region" }
@@ -122,6 +126,7 @@ rule "aws-6-data-servicequotas-templates" {
 
 rule "aws-6-ssmincidents-replication-set" {
   message = "aws 6 changes aws_ssmincidents_replication_set"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_ssmincidents_replication_set" {
     move "region" { to = "regions" }
@@ -148,6 +153,7 @@ rule "aws-6-ssmincidents-replication-set" {
 
 rule "aws-6-data-ssmincidents-replication-set" {
   message = "aws 6 changes data.aws_ssmincidents_replication_set"
+  caveat  = "The result is written for aws 6."
 
   data "aws_ssmincidents_replication_set" {
     export "region" { to = "regions" }
@@ -174,6 +180,7 @@ rule "aws-6-data-ssmincidents-replication-set" {
 
 rule "aws-6-dx-hosted-connection" {
   message = "aws 6 changes aws_dx_hosted_connection"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_dx_hosted_connection" {
     export "region" { to = "connection_region" }
@@ -200,6 +207,7 @@ rule "aws-6-dx-hosted-connection" {
 
 rule "aws-6-data-vpc-endpoint-service" {
   message = "aws 6 changes data.aws_vpc_endpoint_service"
+  caveat  = "The result is written for aws 6."
 
   data "aws_vpc_endpoint_service" {
     export "region" { to = "service_region" }
@@ -226,6 +234,7 @@ rule "aws-6-data-vpc-endpoint-service" {
 
 rule "aws-6-data-vpc-peering-connection" {
   message = "aws 6 changes data.aws_vpc_peering_connection"
+  caveat  = "The result is written for aws 6."
 
   data "aws_vpc_peering_connection" {
     export "region" { to = "requester_region" }
@@ -271,6 +280,7 @@ rule "aws-6-data-vpc-peering-connection" {
 
 rule "aws-6-s3-bucket" {
   message = "aws 6 changes aws_s3_bucket"
+  caveat  = "The result is written for aws 6."
 
   resource "aws_s3_bucket" {
     export "region" {
@@ -300,6 +310,7 @@ rule "aws-6-s3-bucket" {
 
 rule "aws-6-data-s3-bucket" {
   message = "aws 6 changes data.aws_s3_bucket"
+  caveat  = "The result is written for aws 6."
 
   data "aws_s3_bucket" {
     export "region" {
@@ -329,6 +340,7 @@ rule "aws-6-data-s3-bucket" {
 
 rule "aws-6-data-region" {
   message = "aws 6 changes data.aws_region"
+  caveat  = "The result is written for aws 6."
 
   data "aws_region" {
     move "name" { to = "region" }

@@ -86,6 +86,7 @@ rule "azurerm-4-logic-app-standard" {
 
 rule "azurerm-4-managed-application" {
   message = "azurerm 4 changes azurerm_managed_application"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_managed_application" {
     move "parameters" {
@@ -149,6 +150,7 @@ rule "azurerm-4-nginx-deployment" {
 
 rule "azurerm-4-signalr-service" {
   message = "azurerm 4 changes azurerm_signalr_service"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_signalr_service" {
     move "live_trace_enabled" {

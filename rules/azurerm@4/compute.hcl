@@ -2,6 +2,7 @@
 
 rule "azurerm-4-virtual-machine-scale-set" {
   message = "azurerm 4 changes scale sets"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_linux_virtual_machine_scale_set" "azurerm_windows_virtual_machine_scale_set" {
     move "gallery_applications" { to = "gallery_application" }
@@ -101,6 +102,7 @@ rule "azurerm-4-virtual-machine-scale-set" {
 
 rule "azurerm-4-disk-encryption" {
   message = "azurerm 4 changes disks and snapshots"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_managed_disk" "azurerm_snapshot" {
     toggle "encryption_settings.enabled" {
@@ -169,6 +171,7 @@ rule "azurerm-4-image" {
 
 rule "azurerm-4-dev-test-lab" {
   message = "azurerm 4 changes azurerm_dev_test_lab"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_dev_test_lab" {
     remove "storage_type" { advice = "the service ignores it" }
@@ -190,6 +193,7 @@ rule "azurerm-4-dev-test-lab" {
 
 rule "azurerm-4-automation-account" {
   message = "azurerm 4 changes azurerm_automation_account"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_automation_account" {
     remove "encryption.key_source" { advice = "it had no effect" }
@@ -221,6 +225,7 @@ rule "azurerm-4-automation-account" {
 
 rule "azurerm-4-automation-software-update" {
   message = "azurerm 4 changes software update configurations"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_automation_software_update_configuration" {
     move "linux.classification_included" {
@@ -319,6 +324,7 @@ rule "azurerm-4-attestation-provider" {
 
 rule "azurerm-4-resource-guard-association" {
   message = "azurerm 4 changes resource guard associations"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_recovery_services_vault_resource_guard_association" {
     remove "name" { advice = "only one name was ever allowed" }
@@ -340,6 +346,7 @@ rule "azurerm-4-resource-guard-association" {
 
 rule "azurerm-4-site-recovery-replicated-vm" {
   message = "azurerm 4 changes azurerm_site_recovery_replicated_vm"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_site_recovery_replicated_vm" {
     remove "network_interface.is_primary" { advice = "it had no effect" }
@@ -392,6 +399,7 @@ rule "azurerm-4-site-recovery-replication-recovery-plan" {
 
 rule "azurerm-4-machine-learning-compute-instance" {
   message = "azurerm 4 changes azurerm_machine_learning_compute_instance"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_machine_learning_compute_instance" {
     remove "location" { advice = "an instance always lives in its workspace's location" }
@@ -432,6 +440,7 @@ rule "azurerm-4-machine-learning-compute-cluster" {
 
 rule "azurerm-4-machine-learning-workspace" {
   message = "azurerm 4 changes azurerm_machine_learning_workspace"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_machine_learning_workspace" {
     move "public_access_behind_virtual_network_enabled" { to = "public_network_access_enabled" }
@@ -467,6 +476,7 @@ rule "azurerm-4-machine-learning-workspace" {
 
 rule "azurerm-4-cognitive-deployment" {
   message = "azurerm 4 changes azurerm_cognitive_deployment"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_cognitive_deployment" {
     move "scale" { to = "sku" }

@@ -2,6 +2,7 @@
 
 rule "azurerm-4-data-kubernetes-cluster" {
   message = "azurerm 4 changes data.azurerm_kubernetes_cluster"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_kubernetes_cluster" {
     export "agent_pool_profile.enable_auto_scaling" { to = "agent_pool_profile.auto_scaling_enabled" }
@@ -68,6 +69,7 @@ rule "azurerm-4-data-kubernetes-cluster" {
 
 rule "azurerm-4-data-kubernetes-cluster-node-pool" {
   message = "azurerm 4 changes data.azurerm_kubernetes_cluster_node_pool"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_kubernetes_cluster_node_pool" {
     export "enable_auto_scaling" { to = "auto_scaling_enabled" }
@@ -101,6 +103,7 @@ rule "azurerm-4-data-kubernetes-cluster-node-pool" {
 
 rule "azurerm-4-kubernetes-fleet-manager" {
   message = "azurerm 4 changes azurerm_kubernetes_fleet_manager"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_kubernetes_fleet_manager" {
     remove "hub_profile" { advice = "the service ignores it" }
@@ -149,6 +152,7 @@ rule "azurerm-4-container-app" {
 
 rule "azurerm-4-container-app-job" {
   message = "azurerm 4 changes azurerm_container_app_job"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_container_app_job" {
     move "secrets" { to = "secret" }
@@ -184,6 +188,7 @@ rule "azurerm-4-container-app-job" {
 
 rule "azurerm-4-container-group" {
   message = "azurerm 4 changes azurerm_container_group"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_container_group" {
     remove "container.gpu" "container.gpu_limit" { advice = "Azure has retired GPU container instances" }
@@ -261,6 +266,7 @@ rule "azurerm-4-container-group" {
 
 rule "azurerm-4-container-registry" {
   message = "azurerm 4 changes azurerm_container_registry"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_container_registry" {
     move "retention_policy" {

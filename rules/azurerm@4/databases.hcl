@@ -2,6 +2,7 @@
 
 rule "azurerm-4-cosmosdb-account" {
   message = "azurerm 4 changes azurerm_cosmosdb_account"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_cosmosdb_account" {
     move "enable_automatic_failover" { to = "automatic_failover_enabled" }
@@ -107,6 +108,7 @@ rule "azurerm-4-cosmosdb-account" {
 
 rule "azurerm-4-data-cosmosdb-account" {
   message = "azurerm 4 changes data.azurerm_cosmosdb_account"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_cosmosdb_account" {
     export "enable_automatic_failover" { to = "automatic_failover_enabled" }
@@ -162,6 +164,7 @@ rule "azurerm-4-data-cosmosdb-account" {
 
 rule "azurerm-4-cosmosdb-sql-container" {
   message = "azurerm 4 changes azurerm_cosmosdb_sql_container"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_cosmosdb_sql_container" {
     move "partition_key_path" {
@@ -196,6 +199,7 @@ rule "azurerm-4-cosmosdb-sql-container" {
 
 rule "azurerm-4-redis-cache" {
   message = "azurerm 4 changes azurerm_redis_cache"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_redis_cache" {
     move "enable_non_ssl_port" { to = "non_ssl_port_enabled" }
@@ -234,6 +238,7 @@ rule "azurerm-4-redis-cache" {
 
 rule "azurerm-4-data-redis-cache" {
   message = "azurerm 4 changes data.azurerm_redis_cache"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_redis_cache" {
     export "enable_non_ssl_port" { to = "non_ssl_port_enabled" }
@@ -267,6 +272,7 @@ rule "azurerm-4-data-redis-cache" {
 
 rule "azurerm-4-redis-enterprise-database" {
   message = "azurerm 4 changes azurerm_redis_enterprise_database"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_redis_enterprise_database" {
     remove "resource_group_name" { advice = "`cluster_id` already names the group" }
@@ -288,6 +294,7 @@ rule "azurerm-4-redis-enterprise-database" {
 
 rule "azurerm-4-data-redis-enterprise-database" {
   message = "azurerm 4 changes data.azurerm_redis_enterprise_database"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_redis_enterprise_database" {
     remove "resource_group_name" { advice = "`cluster_id` already names the group" }
@@ -309,6 +316,7 @@ rule "azurerm-4-data-redis-enterprise-database" {
 
 rule "azurerm-4-analysis-services-server" {
   message = "azurerm 4 changes azurerm_analysis_services_server"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_analysis_services_server" {
     move "enable_power_bi_service" { to = "power_bi_service_enabled" }
@@ -355,6 +363,7 @@ rule "azurerm-4-databricks-workspace" {
 
 rule "azurerm-4-hdinsight-kafka-cluster" {
   message = "azurerm 4 changes azurerm_hdinsight_kafka_cluster"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_hdinsight_kafka_cluster" {
     remove "roles.kafka_management_node.username" { computed = true }
@@ -414,6 +423,7 @@ rule "azurerm-4-hdinsight-interactive-query-cluster" {
 
 rule "azurerm-4-kusto-cluster" {
   message = "azurerm 4 changes azurerm_kusto_cluster"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_kusto_cluster" {
     remove "engine" { advice = "the service ignores it" }

@@ -2,6 +2,7 @@
 
 rule "azurerm-4-consumption-budget" {
   message = "azurerm 4 changes budgets"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_consumption_budget_management_group" "azurerm_consumption_budget_resource_group" "azurerm_consumption_budget_subscription" {
     remove "filter.not" { advice = "the service no longer takes exclusions, so the budget counts these costs too" }
@@ -38,6 +39,7 @@ rule "azurerm-4-consumption-budget" {
 
 rule "azurerm-4-policy-remediation" {
   message = "azurerm 4 changes policy remediations"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_resource_policy_remediation" "azurerm_resource_group_policy_remediation" "azurerm_subscription_policy_remediation" "azurerm_management_group_policy_remediation" {
     move "policy_definition_id" { to = "policy_definition_reference_id" }
@@ -64,6 +66,7 @@ rule "azurerm-4-policy-remediation" {
 
 rule "azurerm-4-management-group-policy-remediation" {
   message = "azurerm 4 changes azurerm_management_group_policy_remediation"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_management_group_policy_remediation" {
     remove "resource_discovery_mode" { advice = "a management group has only one mode" }
@@ -85,6 +88,7 @@ rule "azurerm-4-management-group-policy-remediation" {
 
 rule "azurerm-4-security-center-contact" {
   message = "azurerm 4 changes azurerm_security_center_contact"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_security_center_contact" {
     set "name" { value = "default1" }
@@ -108,6 +112,7 @@ rule "azurerm-4-security-center-contact" {
 
 rule "azurerm-4-sentinel-alert-rule-scheduled" {
   message = "azurerm 4 changes azurerm_sentinel_alert_rule_scheduled"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_sentinel_alert_rule_scheduled" {
     move "incident_configuration" { to = "incident" }
@@ -168,6 +173,7 @@ rule "azurerm-4-sentinel-automation-rule" {
 
 rule "azurerm-4-sentinel-threat-intelligence" {
   message = "azurerm 4 changes the threat intelligence connector"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_sentinel_data_connector_microsoft_threat_intelligence" {
     remove "bing_safety_phishing_url_lookback_date" { advice = "the feed has been shut down" }
@@ -202,6 +208,7 @@ rule "azurerm-4-sentinel-threat-intelligence" {
 
 rule "azurerm-4-sentinel-log-analytics-workspace-onboarding" {
   message = "azurerm 4 changes azurerm_sentinel_log_analytics_workspace_onboarding"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_sentinel_log_analytics_workspace_onboarding" {
     move "workspace_name" {

@@ -2,6 +2,7 @@
 
 rule "azurerm-4-kubernetes-cluster" {
   message = "azurerm 4 changes azurerm_kubernetes_cluster"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_kubernetes_cluster" {
     move "automatic_channel_upgrade" { to = "automatic_upgrade_channel" }
@@ -225,6 +226,7 @@ rule "azurerm-4-kubernetes-cluster" {
 
 rule "azurerm-4-kubernetes-cluster-entra-id" {
   message = "azurerm 4 changes azurerm_kubernetes_cluster"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_kubernetes_cluster" {
     remove "azure_active_directory_role_based_access_control.managed" { where = !takes(VALUE, [false]) }
@@ -310,6 +312,7 @@ rule "azurerm-4-kubernetes-cluster-entra-id" {
 
 rule "azurerm-4-kubernetes-cluster-default-pool" {
   message = "azurerm 4 changes azurerm_kubernetes_cluster"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_kubernetes_cluster" {
     move "default_node_pool.enable_auto_scaling" { to = "default_node_pool.auto_scaling_enabled" }
@@ -378,6 +381,7 @@ rule "azurerm-4-kubernetes-cluster-default-pool" {
 
 rule "azurerm-4-kubernetes-cluster-node-pool" {
   message = "azurerm 4 changes azurerm_kubernetes_cluster_node_pool"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_kubernetes_cluster_node_pool" {
     move "enable_auto_scaling" { to = "auto_scaling_enabled" }

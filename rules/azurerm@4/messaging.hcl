@@ -2,6 +2,7 @@
 
 rule "azurerm-4-servicebus-queue" {
   message = "azurerm 4 changes azurerm_servicebus_queue"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_servicebus_queue" {
     move "enable_batched_operations" { to = "batched_operations_enabled" }
@@ -30,6 +31,7 @@ rule "azurerm-4-servicebus-queue" {
 
 rule "azurerm-4-servicebus-topic" {
   message = "azurerm 4 changes azurerm_servicebus_topic"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_servicebus_topic" {
     move "enable_batched_operations" { to = "batched_operations_enabled" }
@@ -58,6 +60,7 @@ rule "azurerm-4-servicebus-topic" {
 
 rule "azurerm-4-servicebus-subscription" {
   message = "azurerm 4 changes azurerm_servicebus_subscription"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_servicebus_subscription" {
     move "enable_batched_operations" { to = "batched_operations_enabled" }
@@ -80,6 +83,7 @@ rule "azurerm-4-servicebus-subscription" {
 
 rule "azurerm-4-servicebus-namespace" {
   message = "azurerm 4 changes azurerm_servicebus_namespace"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_servicebus_namespace" {
     remove "zone_redundant" { advice = "Azure now spreads a namespace over zones wherever the region has them" }
@@ -134,6 +138,7 @@ rule "azurerm-4-data-servicebus-namespace" {
 
 rule "azurerm-4-eventhub-namespace" {
   message = "azurerm 4 changes azurerm_eventhub_namespace"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_eventhub_namespace" {
     remove "zone_redundant" { advice = "Azure now spreads a namespace over zones wherever the region has them" }
@@ -188,6 +193,7 @@ rule "azurerm-4-data-eventhub-namespace" {
 
 rule "azurerm-4-data-servicebus-entity" {
   message = "azurerm 4 changes look-ups of queues and topics"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_servicebus_queue" "azurerm_servicebus_topic" {
     move "namespace_name" {
@@ -232,6 +238,7 @@ rule "azurerm-4-data-servicebus-entity" {
 
 rule "azurerm-4-data-servicebus-namespace-authorization-rule" {
   message = "azurerm 4 changes data.azurerm_servicebus_namespace_authorization_rule"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_servicebus_namespace_authorization_rule" {
     move "namespace_name" {
@@ -276,6 +283,7 @@ rule "azurerm-4-data-servicebus-namespace-authorization-rule" {
 
 rule "azurerm-4-data-servicebus-subscription" {
   message = "azurerm 4 changes data.azurerm_servicebus_subscription"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_servicebus_subscription" {
     move "topic_name" {

@@ -2,6 +2,7 @@
 
 rule "azurerm-4-diagnostic-logs" {
   message = "azurerm 4 changes diagnostic settings"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_monitor_diagnostic_setting" "azurerm_monitor_aad_diagnostic_setting" {
     move "log" { to = "enabled_log" }
@@ -92,6 +93,7 @@ rule "azurerm-4-monitor-diagnostic-setting" {
 
 rule "azurerm-4-data-monitor-diagnostic-categories" {
   message = "azurerm 4 changes data.azurerm_monitor_diagnostic_categories"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_monitor_diagnostic_categories" {
     export "logs" { to = "log_category_types" }
@@ -118,6 +120,7 @@ rule "azurerm-4-data-monitor-diagnostic-categories" {
 
 rule "azurerm-4-monitor-action-group" {
   message = "azurerm 4 changes azurerm_monitor_action_group"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_monitor_action_group" {
     move "event_hub_receiver.event_hub_id" {
@@ -248,6 +251,7 @@ rule "azurerm-4-data-monitor-action-group" {
 
 rule "azurerm-4-monitor-activity-log-alert" {
   message = "azurerm 4 changes azurerm_monitor_activity_log_alert"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_monitor_activity_log_alert" {
     set "location" { value = "global" }

@@ -2,6 +2,7 @@
 
 rule "azurerm-4-route-table" {
   message = "azurerm 4 changes azurerm_route_table"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_route_table" {
     move "disable_bgp_route_propagation" {
@@ -40,6 +41,7 @@ rule "azurerm-4-route-table" {
 
 rule "azurerm-4-network-interface" {
   message = "azurerm 4 changes azurerm_network_interface"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_network_interface" {
     move "enable_accelerated_networking" { to = "accelerated_networking_enabled" }
@@ -65,6 +67,7 @@ rule "azurerm-4-network-interface" {
 
 rule "azurerm-4-data-network-interface" {
   message = "azurerm 4 changes data.azurerm_network_interface"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_network_interface" {
     export "enable_accelerated_networking" { to = "accelerated_networking_enabled" }
@@ -98,6 +101,7 @@ rule "azurerm-4-data-network-interface" {
 
 rule "azurerm-4-subnet" {
   message = "azurerm 4 changes azurerm_subnet"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_subnet" {
     move "private_endpoint_network_policies_enabled" {
@@ -176,6 +180,7 @@ rule "azurerm-4-subnet" {
 
 rule "azurerm-4-data-subnet" {
   message = "azurerm 4 changes data.azurerm_subnet"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_subnet" {
     export "private_endpoint_network_policies_enabled" {
@@ -223,6 +228,7 @@ rule "azurerm-4-data-subnet" {
 
 rule "azurerm-4-virtual-network" {
   message = "azurerm 4 changes azurerm_virtual_network"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_virtual_network" {
     move "subnet.address_prefix" {
@@ -310,6 +316,7 @@ rule "azurerm-4-lb" {
 
 rule "azurerm-4-dns-zone" {
   message = "azurerm 4 changes azurerm_dns_zone"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_dns_zone" {
     remove "soa_record.host_name" { computed = true }
@@ -337,6 +344,7 @@ rule "azurerm-4-dns-zone" {
 
 rule "azurerm-4-vpn-gateway-nat-rule" {
   message = "azurerm 4 changes azurerm_vpn_gateway_nat_rule"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_vpn_gateway_nat_rule" {
     move "external_address_space_mappings" {
@@ -393,6 +401,7 @@ rule "azurerm-4-vpn-gateway-nat-rule" {
 
 rule "azurerm-4-web-application-firewall-policy" {
   message = "azurerm 4 changes azurerm_web_application_firewall_policy"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_web_application_firewall_policy" {
     move "managed_rules.managed_rule_set.rule_group_override.disabled_rules" {

@@ -2,6 +2,7 @@
 
 rule "azurerm-4-version" {
   message = "the azurerm provider must be raised to version 4"
+  caveat  = "The result is written for azurerm 4."
 
   provider "azurerm" {
     raise = "4.0"
@@ -34,6 +35,7 @@ rule "azurerm-4-version" {
 
 rule "azurerm-4-provider" {
   message = "azurerm 4 changes the provider block"
+  caveat  = "The result is written for azurerm 4."
 
   provider "azurerm" {
     move "skip_provider_registration" {

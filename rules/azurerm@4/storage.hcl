@@ -2,6 +2,7 @@
 
 rule "azurerm-4-storage-account" {
   message = "azurerm 4 changes azurerm_storage_account"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_storage_account" {
     move "enable_https_traffic_only" { to = "https_traffic_only_enabled" }
@@ -45,6 +46,7 @@ rule "azurerm-4-storage-account" {
 
 rule "azurerm-4-data-storage-account" {
   message = "azurerm 4 changes data.azurerm_storage_account"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_storage_account" {
     export "enable_https_traffic_only" { to = "https_traffic_only_enabled" }
@@ -71,6 +73,7 @@ rule "azurerm-4-data-storage-account" {
 
 rule "azurerm-4-storage-share-directory" {
   message = "azurerm 4 changes azurerm_storage_share_directory"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_storage_share_directory" {
     move "share_name" {
@@ -147,6 +150,7 @@ rule "azurerm-4-storage-share-directory" {
 
 rule "azurerm-4-storage-table-entity" {
   message = "azurerm 4 changes azurerm_storage_table_entity"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_storage_table_entity" {
     move "table_name" {
@@ -223,6 +227,7 @@ rule "azurerm-4-storage-table-entity" {
 
 rule "azurerm-4-data-storage-table-entity" {
   message = "azurerm 4 changes data.azurerm_storage_table_entity"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_storage_table_entity" "azurerm_storage_table_entities" {
     move "table_name" {
@@ -299,6 +304,7 @@ rule "azurerm-4-data-storage-table-entity" {
 
 rule "azurerm-4-data-protection-backup-policy-blob-storage" {
   message = "azurerm 4 changes azurerm_data_protection_backup_policy_blob_storage"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_data_protection_backup_policy_blob_storage" {
     move "retention_duration" { to = "operational_default_retention_duration" }
@@ -359,6 +365,7 @@ rule "azurerm-4-netapp-pool" {
 
 rule "azurerm-4-managed-hsm-role" {
   message = "azurerm 4 changes managed HSM roles"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_key_vault_managed_hardware_security_module_role_assignment" "azurerm_key_vault_managed_hardware_security_module_role_definition" {
     move "vault_base_url" {

@@ -24,6 +24,7 @@ rule "azurerm-4-api-management" {
 
 rule "azurerm-4-api-management-api" {
   message = "azurerm 4 changes azurerm_api_management_api"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_api_management_api" {
     remove "soap_pass_through" { where = VALUE == null || VALUE == false }
@@ -81,6 +82,7 @@ rule "azurerm-4-api-management-api-tag" {
 
 rule "azurerm-4-bot-channel-web-chat" {
   message = "azurerm 4 changes azurerm_bot_channel_web_chat"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_bot_channel_web_chat" {
     move "site_names" {
@@ -116,6 +118,7 @@ rule "azurerm-4-bot-channel-web-chat" {
 
 rule "azurerm-4-bot-channels-registration" {
   message = "azurerm 4 changes azurerm_bot_channels_registration"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_bot_channels_registration" {
     move "isolated_network_enabled" {
@@ -142,6 +145,7 @@ rule "azurerm-4-bot-channels-registration" {
 
 rule "azurerm-4-bot-connection" {
   message = "azurerm 4 changes azurerm_bot_connection"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_bot_connection" {
     remove "tags" { advice = "the service never stored them" }
@@ -167,6 +171,7 @@ rule "azurerm-4-bot-connection" {
 
 rule "azurerm-4-cdn-endpoint-custom-domain" {
   message = "azurerm 4 changes azurerm_cdn_endpoint_custom_domain"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_cdn_endpoint_custom_domain" {
     move "user_managed_https.key_vault_certificate_id" {
@@ -228,6 +233,7 @@ rule "azurerm-4-cdn-endpoint-custom-domain" {
 
 rule "azurerm-4-cdn-frontdoor-origin" {
   message = "azurerm 4 changes azurerm_cdn_frontdoor_origin"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_cdn_frontdoor_origin" {
     move "health_probes_enabled" { to = "enabled" }
@@ -250,6 +256,7 @@ rule "azurerm-4-cdn-frontdoor-origin" {
 
 rule "azurerm-4-web-app" {
   message = "azurerm 4 changes web apps"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_linux_web_app" "azurerm_linux_web_app_slot" "azurerm_windows_web_app" "azurerm_windows_web_app_slot" {
     toggle "site_config.auto_heal_enabled" {
@@ -419,6 +426,7 @@ rule "azurerm-4-windows-web-app" {
 
 rule "azurerm-4-data-web-app" {
   message = "azurerm 4 changes look-ups of web apps"
+  caveat  = "The result is written for azurerm 4."
 
   data "azurerm_linux_web_app" "azurerm_windows_web_app" {
     report "site_config.auto_heal_enabled" { advice = "test whether `auto_heal_setting` has an element" }

@@ -45,7 +45,7 @@ pub const PACKS: &[Pack] = &[
             "monitoring",
             "network",
             "provider",
-            "storage",
+            "storage", "timeouts",
             "web"
         ]
     ),

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::action::{Move, Path, Written};
-use super::code::Code;
+use super::code::{Code, is_never_null};
 use super::scope::{Item, Scope, blocks};
 use super::template::{Holes, Template};
 use super::{Obstacle, dynamic};
 use crate::edit::Edit;
 use crate::rules::Cx;
 use crate::source::Span;
-use crate::syntax::{Attribute, Expr, Name, Precedence};
+use crate::syntax::{Attribute, Expr, ExprKind, Name, Precedence};
 
 type Edits = Result<Vec<Edit>, Obstacle>;
 
@@ -129,6 +129,12 @@ impl<'a, 'p> Occurrence<'a, 'p> {
         if new.is_never_null {
             return Err(Obstacle::Both(existing.key.name.clone()));
         }
+        if let ExprKind::Conditional(parts) = &existing.value.bare().kind
+            && parts[1].is_null()
+            && is_never_null(Some(self.cx), &parts[2])
+        {
+            return Ok(Some(Edit::replace(parts[1].span, old.operand(Precedence::Or))));
+        }
         let either = format!(
             "{} != null ? {} : {}",
             new.operand(Precedence::Equality),
@@ -215,7 +221,10 @@ impl<'a, 'p> Occurrence<'a, 'p> {
             };
         }
         if !self.is_broken(self.scope.block().span) {
-            return vec![Edit::replace(span, format!("\n{text}\n"))];
+            let block = self.scope.block();
+            let gap = self.cx.text(block.span.before().until(span));
+            let opening = block.span.head(gap.trim_end().len() as u32);
+            return vec![Edit::replace(opening.after().to(span), format!("\n{text}\n"))];
         }
         let is_joined = |a: &Arc<Attribute>, b: &Arc<Attribute>| {
             let mut between = self.cx.text(a.span().until(b.span())).lines().skip(1).map(str::trim).collect::<Vec<_>>();

@@ -11,7 +11,7 @@ use crate::syntax::Expr;
 pub fn raise(module: &Module, provider: &str, version: Version, message: &str) -> Vec<Finding> {
     let finding = |written: &Expr| {
         let new = raised(written.as_str()?, version)?;
-        let title = format!("require {provider} `{new}`");
+        let title = format!("require {provider} `{new}`, which `init -upgrade` then installs");
         let fix = Fix::evident(title, [Edit::replace(written.span, quote(&new))]);
         Some(Finding::new(written.span, message).label(format!("allows versions before {version}")).fix(fix))
     };

@@ -4,7 +4,7 @@ use super::Obstacle;
 use super::code::Code;
 use super::scope::Nested;
 use super::template::{Filling, Hole, Holes, Template};
-use crate::edit::Edit;
+use crate::edit::{Edit, parenthesised};
 use crate::rules::Cx;
 use crate::source::Span;
 use crate::syntax::{Binder, Expr, ExprKind, Name, Precedence};
@@ -31,14 +31,19 @@ pub fn rename(cx: &Cx<'_>, nested: Nested<'_>, new: &str) -> Vec<Edit> {
 /// Code from within a block, as it must read outside it: null where a `dynamic` block yields nothing.
 pub fn lift(cx: &Cx<'_>, nested: Nested<'_>, code: Code) -> Result<Code, Obstacle> {
     let Some((iterator, collection)) = nested.repetition() else { return Ok(code) };
-    let inner = over_elements(&code, iterator)?;
     let text = match &collection.bare().kind {
-        ExprKind::Conditional(parts) if inner == code.text && parts[1..].iter().all(is_at_most_one) => {
-            let pick =
-                |list: &Expr| if list.is_empty_literal() { "null".to_owned() } else { code.operand(Precedence::Or) };
-            format!("{} ? {} : {}", cx.edit.operand(&parts[0], Precedence::Or), pick(&parts[1]), pick(&parts[2]))
+        ExprKind::Conditional(parts) if parts[1..].iter().all(is_at_most_one) => {
+            let pick = |list: &Expr| match list.as_tuple().and_then(<[_]>::first) {
+                Some(only) => over_elements(&code, iterator, &cx.edit.term(only))
+                    .map(|text| parenthesised(&text, code.expr.precedence() == Precedence::Conditional)),
+                None => Ok("null".to_owned()),
+            };
+            format!("{} ? {} : {}", cx.edit.operand(&parts[0], Precedence::Or), pick(&parts[1])?, pick(&parts[2])?)
         }
-        _ => format!("one([for {iterator} in {} : {inner}])", cx.edit.text(collection)),
+        _ => {
+            let value = over_elements(&code, iterator, iterator)?;
+            format!("one([for {iterator} in {} : {value}])", cx.edit.operand(collection, Precedence::Or))
+        }
     };
     Code::parse(text).ok_or(Obstacle::Unwritable)
 }
@@ -59,7 +64,7 @@ pub fn keep_if(cx: &Cx<'_>, nested: Nested<'_>, condition: &Code, inner: Vec<Edi
             let is_value = |name: &&Expr| {
                 cx.site(name.span).and_then(|site| site.parent()).is_some_and(|step| step.is_path(iterator, "value"))
             };
-            let test = over_elements(condition, iterator)?;
+            let test = over_elements(condition, iterator, iterator)?;
             let (before, after) = if iterator_uses(cx, nested).iter().all(is_value) {
                 (format!("[for {iterator} in "), format!(" : {iterator} if {test}]"))
             } else {
@@ -106,8 +111,8 @@ fn iterator_uses<'a>(cx: &Cx<'_>, nested: Nested<'a>) -> Vec<&'a Expr> {
     uses
 }
 
-/// The code with `iterator.value` as plain `iterator`, for a `for` expression over the same collection.
-fn over_elements(code: &Code, iterator: &str) -> Result<String, Obstacle> {
+/// The code with `iterator.value` as `element`, for use outside the `dynamic` block.
+fn over_elements(code: &Code, iterator: &str, element: &str) -> Result<String, Obstacle> {
     let (mut values, mut names) = (Vec::new(), 0);
     code.expr.walk(&mut |expr| {
         values.extend(expr.is_path(iterator, "value").then_some(expr.span));
@@ -117,6 +122,6 @@ fn over_elements(code: &Code, iterator: &str) -> Result<String, Obstacle> {
         return Err(Obstacle::IteratorKey);
     }
     let mut text = code.text.clone();
-    values.iter().rev().for_each(|span| text.replace_range(span.range(), iterator));
+    values.iter().rev().for_each(|span| text.replace_range(span.range(), element));
     Ok(text)
 }

@@ -246,9 +246,11 @@ impl<'a, 'p> Visit<'a, 'p> {
             Some(Change { edits: Ok(edits), .. }) => edits.append(&mut ready),
             _ => alone.extend(first.map(|span| Change { span, edits: Ok(ready) })),
         }
+        // The list of applied fixes shows titles and no notes, and a setting must not go without its reason.
+        let title = action.advice.as_ref().map_or_else(|| title.clone(), |advice| format!("{title}: {advice}"));
         for Change { span, edits } in alone.into_iter().chain(stuck) {
             let finding = self.finding(action, span, label.clone());
-            self.push(match edits.map(|edits| Fix::evident(title, edits)) {
+            self.push(match edits.map(|edits| Fix::evident(&title, edits)) {
                 Ok(fix) if restructures => finding.fix(fix.touching(self.block.header())),
                 Ok(fix) => finding.fix(fix),
                 Err(obstacle) => finding.note(format!("left as it is: {obstacle}")),
