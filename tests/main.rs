@@ -10,6 +10,7 @@ mod fixtures;
 mod formats;
 mod fuzz;
 mod limits;
+mod migrate;
 mod reference;
 mod rename;
 mod rewrites_on_engine;

@@ -136,20 +136,20 @@ rule "azurerm-4-monitor-action-group" {
     move "event_hub_receiver.event_hub_id" {
       to    = "event_hub_receiver.event_hub_name"
       where = has(BLOCK.subscription_id)
-      value = split("/", VALUE)[10]
+      value = VALUE == null ? null : split("/", VALUE)[10]
 
       also {
-        event_hub_namespace = split("/", VALUE)[8]
+        event_hub_namespace = VALUE == null ? null : split("/", VALUE)[8]
       }
     }
 
     move "event_hub_receiver.event_hub_id" {
       to    = "event_hub_receiver.event_hub_name"
-      value = split("/", VALUE)[10]
+      value = VALUE == null ? null : split("/", VALUE)[10]
 
       also {
-        event_hub_namespace = split("/", VALUE)[8]
-        subscription_id     = split("/", VALUE)[2]
+        event_hub_namespace = VALUE == null ? null : split("/", VALUE)[8]
+        subscription_id     = VALUE == null ? null : split("/", VALUE)[2]
       }
     }
   }
@@ -197,8 +197,8 @@ rule "azurerm-4-monitor-action-group" {
       resource "azurerm_monitor_action_group" "this" {
         event_hub_receiver {
           subscription_id     = var.subscription_id
-          event_hub_name      = split("/", var.event_hub_id)[10]
-          event_hub_namespace = split("/", var.event_hub_id)[8]
+          event_hub_name      = var.event_hub_id == null ? null : split("/", var.event_hub_id)[10]
+          event_hub_namespace = var.event_hub_id == null ? null : split("/", var.event_hub_id)[8]
         }
       }
     HCL
@@ -220,9 +220,9 @@ rule "azurerm-4-monitor-action-group" {
 
       resource "azurerm_monitor_action_group" "this" {
         event_hub_receiver {
-          event_hub_name      = split("/", var.event_hub_id)[10]
-          event_hub_namespace = split("/", var.event_hub_id)[8]
-          subscription_id     = split("/", var.event_hub_id)[2]
+          event_hub_name      = var.event_hub_id == null ? null : split("/", var.event_hub_id)[10]
+          event_hub_namespace = var.event_hub_id == null ? null : split("/", var.event_hub_id)[8]
+          subscription_id     = var.event_hub_id == null ? null : split("/", var.event_hub_id)[2]
         }
       }
     HCL

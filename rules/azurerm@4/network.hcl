@@ -105,9 +105,10 @@ rule "azurerm-4-subnet" {
 
   resource "azurerm_subnet" {
     move "private_endpoint_network_policies_enabled" {
-      to    = "private_endpoint_network_policies"
-      value = VALUE == null ? null : VALUE ? "Enabled" : "Disabled"
-      read  = VALUE == null ? null : VALUE == "Enabled"
+      to     = "private_endpoint_network_policies"
+      value  = VALUE == null ? null : VALUE ? "Enabled" : "Disabled"
+      read   = VALUE == null ? null : VALUE == "Enabled"
+      advice = "null used to mean \"Enabled\" and now means \"Disabled\""
     }
 
     # Despite their names, the two `enforce_` arguments turned the policies off.

@@ -1,0 +1,130 @@
+//! `tfmod migrate`, its packs, and the errors of block rules. `fixtures/migrate` holds what it writes.
+
+use crate::support::{Tree, UNPARSABLE};
+
+const OLD_ADDRESS: &str = "resource \"aws_eip\" \"gateway\" {\n  vpc = true\n}\n";
+
+const NEEDS_A_PERSON: &str = r#"variable "options" {
+  type = list(number)
+}
+
+variable "fallback" {
+  type = object({ vpc = bool })
+}
+
+resource "aws_launch_template" "gpu" {
+  elastic_gpu_specifications {
+    type = "eg1.medium"
+  }
+}
+
+resource "aws_instance" "build" {
+  cpu_core_count = 2
+
+  dynamic "cpu_options" {
+    for_each = var.options
+
+    content {
+      threads_per_core = cpu_options.value
+    }
+  }
+}
+
+resource "aws_eip" "both" {
+  vpc    = true
+  domain = "standard"
+}
+
+resource "aws_eip" "maybe" {
+  count = 1
+}
+
+resource "aws_opsworks_stack" "old" {}
+
+resource "aws_simpledb_domain" "known" {} # tfmod-ignore: aws-6-removed-type
+
+output "gpu" {
+  value = aws_launch_template.gpu.elastic_gpu_specifications
+}
+
+output "vpc" {
+  value = try(aws_eip.maybe[0], var.fallback).vpc
+}
+"#;
+
+#[test]
+fn every_example_of_the_packs_passes() {
+    for pack in ["aws@6", "azurerm@4"] {
+        let folder = format!("{}/rules/{pack}", env!("CARGO_MANIFEST_DIR"));
+        Tree::new(&[]).run(&["test", &folder]).exits(0).says(" passed, 0 failed");
+    }
+}
+
+#[test]
+fn packs_are_listed_and_a_wrong_name_is_refused() {
+    let tree = Tree::new(&[]);
+    tree.run(&["migrate"]).exits(0).says("aws@6").says("azurerm@4");
+    assert_eq!(tree.json(&["migrate"])["packs"][0]["name"], "aws@6");
+    tree.run(&["migrate", "aws@7"]).exits(2).says("did you mean `aws@6`?");
+}
+
+#[test]
+fn a_pack_runs_only_when_asked() {
+    let tree = Tree::new(&[("main.tf", OLD_ADDRESS)]);
+    tree.run(&["fix", "--unsafe"]).exits(0);
+    tree.run(&["migrate", "aws@6", "--ignore", "aws-6-eip"]).exits(0);
+    assert_eq!(tree.read("main.tf"), OLD_ADDRESS);
+    tree.run(&["migrate", "aws@6"]).exits(0);
+    assert!(tree.read("main.tf").contains("domain = \"vpc\""));
+}
+
+#[test]
+fn what_needs_a_person_is_a_located_warning_with_its_reason() {
+    let tree = Tree::new(&[("main.tf", NEEDS_A_PERSON)]);
+    let report = tree.json(&["migrate", "aws@6"]);
+    let findings = report["findings"].as_array().unwrap();
+    let lines: Vec<_> = findings.iter().map(|finding| finding["line"].as_u64().unwrap()).collect();
+    assert_eq!(lines, [10, 16, 28, 36, 41, 45]);
+    assert!(findings.iter().all(|finding| finding["severity"] == "warning"));
+    assert_eq!(tree.read("main.tf"), NEEDS_A_PERSON);
+    let ran = tree.run(&["migrate", "aws@6"]).exits(1).says("something still reads it").says("is set as well");
+    ran.says("no sure place").says("keeps the old name").says("shut down OpsWorks");
+    // The comment names a rule that `check` has not loaded.
+    tree.run(&["check"]).never_says("aws-6-removed-type");
+}
+
+#[test]
+fn a_dropped_setting_is_named_with_the_reason() {
+    let tree = Tree::new(&[("main.tf", "resource \"aws_spot_instance_request\" \"a\" {\n  block_duration_minutes = 60\n}\n")]);
+    tree.run(&["migrate", "aws@6"]).exits(0).says("remove `block_duration_minutes`: AWS no longer sells Spot blocks");
+}
+
+#[test]
+fn a_module_with_a_file_that_does_not_parse_is_left_whole() {
+    let tree = Tree::new(&[("main.tf", OLD_ADDRESS), ("other.tf", UNPARSABLE)]);
+    tree.run(&["migrate", "aws@6"]).exits(1).says("syntax-error").says("aws-6-eip");
+    assert_eq!(tree.read("main.tf"), OLD_ADDRESS);
+}
+
+#[test]
+fn a_faulty_action_is_refused_at_its_place() {
+    for (action, complaint) in [
+        ("mvoe \"a\" {}", "did you mean `move`?"),
+        ("move \"a\" {}", "needs `to`"),
+        ("move { to = \"b\" }", "needs a label"),
+        ("move \"a..b\" { to = \"b\" }", "names joined by dots"),
+        ("move \"a\" { to = \"a.b\" }", "must lie outside"),
+        ("convert \"a\" { value = VALUE }", "needs `where`"),
+        ("set \"a\" { value = VALUE }", "unknown hole `VALUE`"),
+        ("set \"a\" { value = has(BLOCK.b) }", "only be used in `where`"),
+        ("set \"a\" { value = [for x in [1] : BLOCK.b] }", "inside a loop"),
+        ("remove \"a\" { where = taks(VALUE) }", "not a function"),
+        ("remove \"a\" { where = takes(VALUE) }", "takes two arguments"),
+        ("toggle \"a.on\" { block = \"b\" }", "holds the flag"),
+        ("export \"a\" { read = !VALUE }", "passes VALUE to a function"),
+        ("reshape \"a\" { to = \"map\" }", "unknown shape"),
+    ] {
+        let rule = format!("rule \"r\" {{\n  message = \"m\"\n  resource \"t\" {{\n    {action}\n  }}\n}}\n");
+        Tree::new(&[("r.hcl", &rule)]).run(&["test", "r.hcl"]).exits(2).says("r.hcl:4:").says(complaint);
+    }
+}
