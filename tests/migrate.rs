@@ -95,7 +95,8 @@ fn what_needs_a_person_is_a_located_warning_with_its_reason() {
 
 #[test]
 fn a_dropped_setting_is_named_with_the_reason() {
-    let tree = Tree::new(&[("main.tf", "resource \"aws_spot_instance_request\" \"a\" {\n  block_duration_minutes = 60\n}\n")]);
+    let tree =
+        Tree::new(&[("main.tf", "resource \"aws_spot_instance_request\" \"a\" {\n  block_duration_minutes = 60\n}\n")]);
     tree.run(&["migrate", "aws@6"]).exits(0).says("remove `block_duration_minutes`: AWS no longer sells Spot blocks");
 }
 

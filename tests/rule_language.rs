@@ -9,12 +9,21 @@ fn output(code: &str) -> String {
     format!("output \"o\" {{\n  value = {code}\n}}\n")
 }
 
-/// Writes each `hcl` block to the file that it names, and runs each `console` block.
 #[test]
 fn the_manual_runs() {
+    run_page(MANUAL);
+}
+
+#[test]
+fn the_page_on_block_rules_runs() {
+    run_page(include_str!("../docs/block-rules.md"));
+}
+
+/// Writes each `hcl` block to the file that it names, and runs each `console` block.
+fn run_page(page: &str) {
     let tree = Tree::new(&[]);
     let mut commands = 0;
-    for block in MANUAL.split("```").skip(1).step_by(2) {
+    for block in page.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
         if language == "hcl" {
             tree.write(text.lines().next().unwrap().strip_prefix("# ").unwrap(), text);

@@ -243,6 +243,7 @@ rule "aws-6-batch-job-queue" {
     move "compute_environments" {
       to       = "compute_environment_order"
       for_each = VALUE == null ? [] : tolist(VALUE)
+      read     = VALUE[*].compute_environment
 
       content {
         compute_environment = ELEMENT
@@ -258,6 +259,10 @@ rule "aws-6-batch-job-queue" {
 
       resource "aws_batch_job_queue" "this" {
         compute_environments = [var.spot_arn, var.on_demand_arn]
+      }
+
+      output "read" {
+        value = aws_batch_job_queue.this.compute_environments
       }
     HCL
 
@@ -275,6 +280,10 @@ rule "aws-6-batch-job-queue" {
           compute_environment = var.on_demand_arn
           order               = 1
         }
+      }
+
+      output "read" {
+        value = aws_batch_job_queue.this.compute_environment_order[*].compute_environment
       }
     HCL
   }

@@ -108,6 +108,7 @@ rule "aws-6-ssm-association" {
     move "instance_id" {
       to       = "targets"
       for_each = VALUE == null ? [] : [VALUE]
+      read     = VALUE[0].values[0]
 
       content {
         key    = "InstanceIds"
@@ -123,6 +124,10 @@ rule "aws-6-ssm-association" {
       resource "aws_ssm_association" "this" {
         instance_id = aws_instance.web.id
       }
+
+      output "read" {
+        value = aws_ssm_association.this.instance_id
+      }
     HCL
 
     after = <<-HCL
@@ -133,6 +138,10 @@ rule "aws-6-ssm-association" {
           key    = "InstanceIds"
           values = [aws_instance.web.id]
         }
+      }
+
+      output "read" {
+        value = aws_ssm_association.this.targets[0].values[0]
       }
     HCL
   }

@@ -157,6 +157,7 @@ rule "azurerm-4-signalr-service" {
       to       = "live_trace"
       where    = !has(BLOCK.live_trace)
       for_each = VALUE == null ? [] : [VALUE]
+      read     = anytrue(VALUE[*].enabled)
 
       content {
         enabled = ELEMENT

@@ -230,11 +230,13 @@ rule "azurerm-4-automation-software-update" {
   resource "azurerm_automation_software_update_configuration" {
     move "linux.classification_included" {
       to    = "linux.classifications_included"
+      read  = one(VALUE)
       value = VALUE == null ? null : [VALUE]
     }
 
     move "windows.classification_included" {
       to    = "windows.classifications_included"
+      read  = one(VALUE)
       value = VALUE == null ? null : [VALUE]
     }
 
@@ -374,8 +376,30 @@ rule "azurerm-4-site-recovery-replicated-vm" {
 
 rule "azurerm-4-site-recovery-replication-recovery-plan" {
   message = "azurerm 4 changes azurerm_site_recovery_replication_recovery_plan"
+  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_site_recovery_replication_recovery_plan" {
+    move "recovery_group" {
+      to    = "boot_recovery_group"
+      where = VALUE.type == "Boot"
+    }
+
+    remove "boot_recovery_group.type" {}
+
+    move "recovery_group" {
+      to    = "failover_recovery_group"
+      where = VALUE.type == "Failover"
+    }
+
+    remove "failover_recovery_group.type" {}
+
+    move "recovery_group" {
+      to    = "shutdown_recovery_group"
+      where = VALUE.type == "Shutdown"
+    }
+
+    remove "shutdown_recovery_group.type" {}
+
     report "recovery_group" {
       advice = <<-EOT
         by its `type`, write it as `shutdown_recovery_group`, `failover_recovery_group` or
@@ -389,6 +413,77 @@ rule "azurerm-4-site-recovery-replication-recovery-plan" {
       resource "azurerm_site_recovery_replication_recovery_plan" "this" {
         recovery_group {
           type = "Boot"
+          pre_action {
+            name = "notify"
+          }
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_site_recovery_replication_recovery_plan" "this" {
+        boot_recovery_group {
+          pre_action {
+            name = "notify"
+          }
+        }
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_site_recovery_replication_recovery_plan" "this" {
+        recovery_group {
+          type = "Failover"
+          pre_action {
+            name = "notify"
+          }
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_site_recovery_replication_recovery_plan" "this" {
+        failover_recovery_group {
+          pre_action {
+            name = "notify"
+          }
+        }
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_site_recovery_replication_recovery_plan" "this" {
+        recovery_group {
+          type = "Shutdown"
+          pre_action {
+            name = "notify"
+          }
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_site_recovery_replication_recovery_plan" "this" {
+        shutdown_recovery_group {
+          pre_action {
+            name = "notify"
+          }
+        }
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      variable "stage" {}
+
+      resource "azurerm_site_recovery_replication_recovery_plan" "this" {
+        recovery_group {
+          type = var.stage
         }
       }
     HCL

@@ -351,6 +351,7 @@ rule "azurerm-4-vpn-gateway-nat-rule" {
     move "external_address_space_mappings" {
       to       = "external_mapping"
       for_each = VALUE == null ? [] : VALUE
+      read     = VALUE[*].address_space
 
       content {
         address_space = ELEMENT
@@ -360,6 +361,7 @@ rule "azurerm-4-vpn-gateway-nat-rule" {
     move "internal_address_space_mappings" {
       to       = "internal_mapping"
       for_each = VALUE == null ? [] : VALUE
+      read     = VALUE[*].address_space
 
       content {
         address_space = ELEMENT
@@ -408,6 +410,7 @@ rule "azurerm-4-web-application-firewall-policy" {
     move "managed_rules.managed_rule_set.rule_group_override.disabled_rules" {
       to       = "managed_rules.managed_rule_set.rule_group_override.rule"
       for_each = VALUE == null ? [] : VALUE
+      read     = [for rule in VALUE : rule.id if !rule.enabled]
 
       content {
         id      = ELEMENT

@@ -88,7 +88,7 @@ rule "azurerm-4-storage-share-directory" {
       where   = has(BLOCK.storage_account_name)
       value   = "https://${BLOCK.storage_account_name}.file.core.windows.net/${VALUE}"
       absorbs = ["storage_account_name"]
-      advice  = "the URL is that of the public cloud"
+      advice  = "the URL is that of the public cloud; a sovereign cloud has another domain"
     }
 
     report "share_name" "storage_account_name" { advice = "`storage_share_id` now names it" }
@@ -165,7 +165,7 @@ rule "azurerm-4-storage-table-entity" {
       where   = has(BLOCK.storage_account_name)
       value   = "https://${BLOCK.storage_account_name}.table.core.windows.net/Tables('${VALUE}')"
       absorbs = ["storage_account_name"]
-      advice  = "the URL is that of the public cloud"
+      advice  = "the URL is that of the public cloud; a sovereign cloud has another domain"
     }
 
     report "table_name" "storage_account_name" { advice = "`storage_table_id` now names it" }
@@ -242,7 +242,7 @@ rule "azurerm-4-data-storage-table-entity" {
       where   = has(BLOCK.storage_account_name)
       value   = "https://${BLOCK.storage_account_name}.table.core.windows.net/Tables('${VALUE}')"
       absorbs = ["storage_account_name"]
-      advice  = "the URL is that of the public cloud"
+      advice  = "the URL is that of the public cloud; a sovereign cloud has another domain"
     }
 
     report "table_name" "storage_account_name" { advice = "`storage_table_id` now names it" }

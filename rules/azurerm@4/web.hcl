@@ -88,6 +88,7 @@ rule "azurerm-4-bot-channel-web-chat" {
     move "site_names" {
       to       = "site"
       for_each = VALUE == null ? [] : VALUE
+      read     = toset(VALUE[*].name)
 
       content {
         name = ELEMENT

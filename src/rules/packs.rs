@@ -45,7 +45,8 @@ pub const PACKS: &[Pack] = &[
             "monitoring",
             "network",
             "provider",
-            "storage", "timeouts",
+            "storage",
+            "timeouts",
             "web"
         ]
     ),
