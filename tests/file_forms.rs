@@ -85,3 +85,9 @@ fn characters_that_cannot_be_seen_are_named() {
         Tree::new(&[("main.tf", text)]).run(&["check"]).exits(1).says(cause);
     }
 }
+
+#[test]
+fn a_finding_between_a_carriage_return_and_its_line_feed_is_shown() {
+    let tree = Tree::new(&[("main.tf", "locals {\r\n  a = \"one\r\ntwo\"\r\n}\r\n")]);
+    tree.run(&["check"]).exits(1).says("cannot span lines").says("main.tf:2:");
+}

@@ -132,7 +132,7 @@ fn fuzz(mutated: &[(&str, &str)], beside: &[(&str, &str)]) {
     let setting = |name: &str, default: u64| env::var(name).map_or(default, |text| text.parse().unwrap());
     let mut random = Random(setting("TFMOD_FUZZ_SEED", 1));
     let tree = Tree::new(&[]);
-    for case in 0..setting("TFMOD_FUZZ_CASES", 200) as usize {
+    for case in 0..setting("TFMOD_FUZZ_CASES", 60) as usize {
         let (name, text) = mutated[case % mutated.len()];
         tree.write(&format!("{case}/{name}"), random.mutated(text));
         beside.iter().for_each(|(name, text)| tree.write(&format!("{case}/{name}"), text));

@@ -55,7 +55,7 @@ pub fn environments(finding: &Finding) -> Option<String> {
     match finding.environments.len() {
         0 => None,
         1 => Some(format!("in the environment {shown}")),
-        ..=SHOWN_ENVIRONMENTS => Some(format!("in the environments {shown}")),
+        2..=SHOWN_ENVIRONMENTS => Some(format!("in the environments {shown}")),
         all => Some(format!("in the environments {shown} and {} more", all - SHOWN_ENVIRONMENTS)),
     }
 }
@@ -96,11 +96,13 @@ struct Frame<'a> {
 impl<'a> Frame<'a> {
     fn new(location: &'a Location, kind: AnnotationKind) -> Self {
         let (text, marked) = (&location.excerpt.text, &location.excerpt.marked);
+        let head = |end: usize| text.get(..end).unwrap_or(text).trim_start_matches('\u{feff}');
         let shown = |end: usize| {
-            let head = text.get(..end).unwrap_or(text).trim_start_matches('\u{feff}');
-            inert::code(&head.replace("\r\n", "\n"))
+            let splits_line_end = text.get(end..).is_some_and(|rest| rest.starts_with('\n'));
+            let whole = head(end).strip_suffix('\r').filter(|_| splits_line_end).unwrap_or(head(end));
+            inert::code(&whole.replace("\r\n", "\n"))
         };
-        let missing = (location.start.column - 1).saturating_sub(shown(marked.start).chars().count()).min(MAX_PADDING);
+        let missing = (location.start.column - 1).saturating_sub(head(marked.start).chars().count()).min(MAX_PADDING);
         let text = " ".repeat(missing) + &shown(text.len());
         let offset = |at: usize| text.floor_char_boundary(missing + shown(at).len());
         let label = Some(inert::line(&location.label)).filter(|label| !label.is_empty());
