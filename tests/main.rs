@@ -9,6 +9,7 @@ mod file_forms;
 mod fixtures;
 mod formats;
 mod fuzz;
+mod layers;
 mod limits;
 mod migrate;
 mod reference;
