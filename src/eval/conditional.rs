@@ -18,6 +18,9 @@ enum Failure {
     /// It does not, or it has the same type either way.
     Harmless,
     Possible,
+    /// A call that gives a value although an argument is partly unknown. That is no ground for a fault,
+    /// but it fails too seldom to give up the other result's value for.
+    Unlikely,
     /// A failed lookup or call has no type, so the other result is not converted.
     Untyped,
     /// It fails somewhere inside, and what type the engine makes of the rest is not certain.
@@ -41,7 +44,7 @@ impl Machine<'_> {
         } else if let Some(ty) = unify(&[a.value.ty(), b.value.ty()]) {
             self.doubt_if(!ty.is_exact() || !other.value.ty().is_exact() || has(Failure::Partial));
             ty
-        } else if has(Failure::Partial) || (has(Failure::Possible) && !self.is_open()) {
+        } else if has(Failure::Partial) || ((has(Failure::Possible) || has(Failure::Unlikely)) && !self.is_open()) {
             // In the open context the types decide, as they do for `validate`.
             return Value::UNKNOWN;
         } else {
@@ -50,7 +53,9 @@ impl Machine<'_> {
         let may_lose_type = |branch: &Branch| matches!(branch.failure, Failure::Possible | Failure::Partial);
         let result = match taken {
             Some(_) if is_untyped_null(&chosen.value) => {
-                return Value::null(if may_lose_type(other) { Type::Unknown } else { ty }).at(chosen.value.origin);
+                let is_typed =
+                    other.failure == Failure::Harmless && (other.value.is_known() || other.value.is_unknown());
+                return Value::null(if is_typed { ty } else { Type::Unknown }).at(chosen.value.origin);
             }
             Some(_) if is_ragged(&chosen.value, &other.value, &ty) => Value::UNKNOWN,
             Some(_) => convert(&chosen.value, &ty).unwrap_or(Value::UNKNOWN),
@@ -83,6 +88,10 @@ impl Machine<'_> {
             ExprKind::Tuple(_) | ExprKind::Object(_) if failed && !value.is_unknown() => Failure::Harmless,
             _ if failed => Failure::Partial,
             ExprKind::Call(_) if value.is_unknown() => Failure::Possible,
+            ExprKind::Call(_) if matches!(value.ty(), ty @ (Type::List(_) | Type::Map(_)) if !ty.is_exact()) => {
+                Failure::Possible
+            }
+            ExprKind::Call(_) if doubts != before => Failure::Unlikely,
             // A plain reference to an unknown value is one doubt, and cannot fail.
             _ if value.is_unknown() && doubts.wrapping_sub(before) > 1 => Failure::Possible,
             _ => Failure::Harmless,

@@ -49,10 +49,11 @@ impl Machine<'_> {
         let a = self.eval(left);
         let left_failed = self.has_failed_since(&before);
         let Ok(first) = self.logical_operand(left, &a) else { return Value::unknown(Type::Bool) };
+        let first = first.filter(|_| !left_failed);
         let (b, right_failed) = match first {
             Some(first) if first == decisive => self.aside(Reach::Never, |machine| machine.eval(right)),
-            Some(_) if !left_failed => (self.eval(right), false),
-            _ => self.aside(Reach::Maybe, |machine| machine.eval(right)),
+            Some(_) => (self.eval(right), false),
+            None => self.aside(Reach::Maybe, |machine| machine.eval(right)),
         };
         // An operand that fails has no type left to be wrong.
         let is_typed = !right_failed && (!b.is_unknown() || self.is_open() || first == Some(!decisive));
@@ -62,7 +63,7 @@ impl Machine<'_> {
         };
         // `validate` sees no variable's value, so there an unknown operand hides nothing.
         let may_decide = second.map_or(!self.is_open(), |second| second == decisive);
-        if left_failed && first != Some(decisive) && !right_failed && may_decide {
+        if left_failed && !right_failed && may_decide {
             self.retract(&before, left.span);
         }
         match (first, second) {

@@ -3,7 +3,7 @@
 use super::fault::{Oddity, Problem, Role};
 use super::machine::Machine;
 use super::marks::Reach;
-use crate::syntax::{Expr, Splat};
+use crate::syntax::{Expr, ExprKind, Splat};
 use crate::value::{Kind, Name, Shape, Type, Value, convert};
 
 impl Machine<'_> {
@@ -64,9 +64,10 @@ impl Machine<'_> {
             return Value::UNKNOWN;
         }
         let outer = std::mem::replace(&mut self.frame.element, Value::UNKNOWN);
+        let before = self.checkpoint();
         let value = self.splat_over(expr, splat, &source);
         self.frame.element = outer;
-        value
+        if self.has_failed_since(&before) { Value::UNKNOWN } else { value }
     }
 
     fn splat_over(&mut self, expr: &Expr, splat: &Splat, source: &Value) -> Value {
@@ -90,7 +91,14 @@ impl Machine<'_> {
             Kind::Unknown(ty) => {
                 Value::unknown(Type::sequence(probe(self, if is_listed { ty.element() } else { ty.clone() })))
             }
-            // With no element to try them on, the engine still checks the steps against the type.
+            // With no element to try them on, the engine still checks the steps against the type,
+            // though an index more loosely than an attribute.
+            Kind::List(elements) | Kind::Set(elements)
+                if elements.is_empty() && splat.each.any(|step| matches!(step.kind, ExprKind::Index(..))) =>
+            {
+                self.doubt_if(true);
+                Value::list(Type::Unknown, Vec::new())
+            }
             Kind::List(elements) | Kind::Set(elements) if elements.is_empty() => {
                 let (element, doubts) = (source.ty().element(), self.frame.doubts);
                 let result = apply(self, Value::unknown(element.clone())).ty();

@@ -78,7 +78,8 @@ impl Converter {
             (Kind::Null(_), Type::Unknown | Type::Sequence(_) | Type::Mapping(_)) => Some(Value::null(ty.clone())),
             (_, Type::Unknown) => Some(Value::UNKNOWN),
             (_, Type::Sequence(_) | Type::Mapping(_)) => Some(Value::unknown(ty.clone())),
-            (Kind::Null(from), _) => fit(from, ty).map(Value::null),
+            (Kind::Null(Type::Any), _) => Some(Value::null(ty.clone())),
+            (Kind::Null(from), _) => fit(from, &ty.without_defaults()).map(Value::null),
             (Kind::Unknown(from), _) => fit(from, ty).map(|ty| Value::unknown(ty.opened())),
             (Kind::Number(_) | Kind::Bool(_), Type::String) => value.to_text().map(Value::string),
             (Kind::String(text), Type::Number) => parse_number(text),
@@ -134,10 +135,21 @@ impl Converter {
         if self.errors.len() > errors {
             return Some(Value::UNKNOWN);
         }
+        // Defaults are filled in while it is still a set, which then has another order.
+        if matches!((&value.kind, ty), (Kind::Set(items), Type::List(_)) if items.len() > 1 && ty.has_defaults()) {
+            return Some(Value::unknown(ty.opened()));
+        }
         let settled = if members.is_empty() {
-            let fitted = fit(&value.ty(), ty)?.element();
+            let from = value.ty();
+            if from.parts().next().is_some() {
+                fit(&from, &ty.without_defaults())?;
+            }
             // Only an `any` that is the whole element type is filled in.
-            Some((if *element == Type::Any { fitted } else { element.clone() }, members))
+            let filled = from.parts().next().filter(|_| *element == Type::Any);
+            Some((filled.unwrap_or(element).clone(), members))
+        } else if matches!(value.kind, Kind::Map(_)) && element.has_any() && !are_alike(&members) {
+            // The engines unify a map's elements by stricter rules than an object's.
+            return Some(Value::unknown(ty.opened()));
         } else if element.has_any() || *element == Type::Unknown {
             settle(value, members, ty, element)
         } else {
@@ -193,6 +205,10 @@ impl Converter {
             list.push(Mismatch { kind, path: self.path.clone(), found: found.clone(), wanted: wanted.clone() });
         }
     }
+}
+
+fn are_alike(members: &[Value]) -> bool {
+    members.windows(2).all(|pair| pair[0].ty() == pair[1].ty())
 }
 
 /// Defaults join a map before it is converted, and may turn its other values into strings. That shows

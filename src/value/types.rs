@@ -168,6 +168,19 @@ impl Type {
             || self.parts().any(Self::has_defaults)
     }
 
+    /// The type for a value that defaults never reach: a null, or an empty collection.
+    pub fn without_defaults(&self) -> Self {
+        let Self::Object(fields) = self else {
+            return self.map_parts(Self::without_defaults).unwrap_or_else(|| self.clone());
+        };
+        let field = |field: &Field| Field {
+            name: field.name.clone(),
+            ty: field.ty.without_defaults(),
+            optional: field.optional.as_ref().map(|it| Arc::new(Optional { default: None, span: it.span })),
+        };
+        Self::Object(fields.iter().map(field).collect())
+    }
+
     /// What a declaration tells about a value that is not known: each `any` could be anything.
     pub fn opened(&self) -> Self {
         if self.has_any() { self.map_parts(Self::opened).unwrap_or(Self::Unknown) } else { self.clone() }

@@ -19,12 +19,11 @@ pub const FUNCTIONS: &[Function] = &[
 fn combine(args: &[Value], choose: fn(&[Value]) -> Vec<Value>) -> Outcome {
     let is_untyped_empty = |set: &Value| set.elements().is_some_and(<[_]>::is_empty) && set.ty().element() == Type::Any;
     let types: Vec<Type> = args.iter().filter(|set| !is_untyped_empty(set)).map(|set| set.ty().element()).collect();
-    let element = match unify(&types) {
-        Some(element) => element,
-        None if types.is_empty() => Type::Any,
-        // An unknown set may turn out to be such an empty one.
-        None if args.iter().any(Value::is_unknown) => Type::Unknown,
-        None => return Err(Refusal::Mixed),
+    let element = match types[..] {
+        [] => Type::Any,
+        // An unknown set may turn out to be such an empty one, and leave the type to the others.
+        _ if args.iter().any(Value::is_unknown) => Type::common(types),
+        _ => unify(&types).ok_or(Refusal::Mixed)?,
     };
     let ty = Type::set(element.clone());
     let sets = args.iter().map(|set| convert(set, &ty).filter(|set| set.is_known() && set.ty() == ty));

@@ -21,7 +21,9 @@ const FOLD_COLUMN: usize = 80;
 
 fn decode(source: &str) -> Option<Value> {
     let is_unusual = |c: char| (c.is_control() && !"\n\r\t".contains(c)) || "\u{2028}\u{2029}\u{feff}".contains(c);
-    if source.contains(is_unusual) {
+    // The engines predate the escape `\/`, and refuse it between double quotes.
+    let has_escaped_slash = source.lines().any(|line| line.split_once('"').is_some_and(|it| it.1.contains("\\/")));
+    if source.contains(is_unusual) || has_escaped_slash {
         return None;
     }
     let parser = Parser::new_from_str(source);
@@ -50,6 +52,8 @@ impl<'a> Decoder<'a> {
         let (value, anchor) = match event {
             _ if depth > MAX_NESTING => return None,
             Event::Alias(anchor) => return self.anchors.get(&anchor).cloned(),
+            // Between brackets the engines read these as the start of a key or value.
+            Event::Scalar(text, ScalarStyle::Plain, ..) if text.starts_with(['?', ':']) => (Value::UNKNOWN, 0),
             Event::Scalar(text, ScalarStyle::Plain, anchor, None) => (plain_scalar(&text), anchor),
             // Parsers disagree on the last line break of a block that the end of the text cuts short.
             Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, anchor, None)

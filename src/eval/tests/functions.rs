@@ -83,6 +83,7 @@ fn strings_and_numbers() {
         jsondecode("[0.1, 12345678901234567890]") => [0.1, (unknown)]
         yamlencode({ a = [{ b = 1 }] }) => "\"a\":\n- \"b\": 1\n"
         yamldecode("a: &x {b: no}\nc: {<<: *x, d: 010}") => { a = { b = false }, c = { b = false, d = (unknown) } }
+        yamldecode("\"a\\/b\"") => (unknown)
         csvdecode("a,b\n1,\"x,y\"") => [{ a = "1", b = "x,y" }]
         "#,
     );
@@ -130,6 +131,23 @@ fn unknown_values_keep_their_types() {
         setproduct(unique, [1]) => (unknown) : set(tuple([string, number]))
         [contains(["a", text], "a"), contains(["b", text], "a")] => [true, (unknown)]
         [md5("a"), timecmp(timestamp(), text)] => [(unknown), (unknown)] : tuple([string, number])
+        "#,
+    );
+}
+
+#[test]
+fn hidden_errors() {
+    check(
+        r#"
+        [true || [][0], [][0] || true, null && true] => [true, true, false]
+        [][0] || false => OutOfRange
+        true || "a" => WrongType(Bool)
+        null || false => Null(Bool)
+        true ? 1 : [][0] => 1 : number
+        true ? 1 : "${[][0]}!" => "1" : string
+        true ? 1 : record.b => (unknown)
+        true ? [1] : {} => Inconsistent
+        slice(tolist([{ a = 1 }]), 0, 0)[*].b => NoSuchKey("b")
         "#,
     );
 }
