@@ -17,6 +17,11 @@ impl Machine<'_> {
         match (call.name(), &*call.args) {
             ("try", [_, ..]) if !call.expands => return self.try_each(expr, &call.args),
             ("can", [attempt]) if !call.expands => return self.attempt(attempt).1.into(),
+            // The second argument is a type, whose keywords are no references.
+            ("convert", [value, _]) if !call.expands => {
+                self.eval(value);
+                return Value::UNKNOWN;
+            }
             ("sensitive", _) => self.frame.marks |= Marks::SECRET,
             _ => {}
         }

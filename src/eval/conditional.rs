@@ -18,8 +18,8 @@ enum Failure {
     /// It does not, or it has the same type either way.
     Harmless,
     Possible,
-    /// A call that gives a value although an argument is partly unknown. That is no ground for a fault,
-    /// but it fails too seldom to give up the other result's value for.
+    /// A literal with a failed member, or a call that gives a value although an argument is partly unknown.
+    /// Its type is no ground for a fault, but is wrong too seldom to give up the other result's value for.
     Unlikely,
     /// A failed lookup or call has no type, so the other result is not converted.
     Untyped,
@@ -84,8 +84,7 @@ impl Machine<'_> {
             ExprKind::Attr(..) | ExprKind::Index(..) if failed && value.is_unknown() && value.ty() == Type::Unknown => {
                 Failure::Untyped
             }
-            // The failed members of a literal are unknown already.
-            ExprKind::Tuple(_) | ExprKind::Object(_) if failed && !value.is_unknown() => Failure::Harmless,
+            ExprKind::Tuple(_) | ExprKind::Object(_) if failed && !value.is_unknown() => Failure::Unlikely,
             _ if failed => Failure::Partial,
             ExprKind::Call(_) if value.is_unknown() => Failure::Possible,
             ExprKind::Call(_) if matches!(value.ty(), ty @ (Type::List(_) | Type::Map(_)) if !ty.is_exact()) => {

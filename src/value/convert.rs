@@ -156,6 +156,10 @@ impl Converter {
             Some((element.clone(), members))
         };
         let Some((element, members)) = settled else {
+            // Filling in defaults unifies the elements of a list or set once more, which may reconcile them.
+            if matches!(value.kind, Kind::List(_) | Kind::Set(_)) && ty.has_defaults() {
+                return Some(Value::unknown(ty.opened()));
+            }
             self.note(MismatchKind::Mixed, value, ty);
             return Some(Value::UNKNOWN);
         };

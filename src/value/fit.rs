@@ -59,9 +59,9 @@ fn fit_field(from: &Type, field: &Field) -> Option<Type> {
     match (from, from.field(&field.name)) {
         // A null of any type gives way to the default.
         _ if field.default().is_some() => Some(field.ty.opened()),
-        // The map may lack the key.
+        // The map may lack the key. For a null map whose elements do not fit, the engines make up a type.
         (Type::Map(element), _) if field.optional.is_some() => {
-            Some(fit(element, &field.ty).filter(|ty| *ty == field.ty).unwrap_or_else(|| field.ty.opened()))
+            Some(fit(element, &field.ty).map_or(Type::Unknown, |_| field.ty.opened()))
         }
         (Type::Map(element), _) => fit(element, &field.ty),
         (_, Some(given)) => fit(&given.ty, &field.ty),

@@ -92,9 +92,7 @@ const TABLES: &[&[Function]] = &[
 static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
     LazyLock::new(|| TABLES.iter().copied().flatten().map(|function| (function.name, function)).collect());
 
-/// Calls a function. `try` and `can` take expressions, not values, and belong to the evaluator.
-///
-/// The second argument of `convert` is a type, which must not be evaluated: pass an unknown in its place.
+/// Calls a function. `try`, `can` and `convert` take expressions, not values, and belong to the evaluator.
 pub fn call(name: &str, args: &[Value], host: &mut dyn Host) -> Result<Value, Refusal> {
     BY_NAME.get(name).ok_or(Refusal::Undefined)?.call(args, host)
 }

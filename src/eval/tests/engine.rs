@@ -60,7 +60,13 @@ impl Engine {
         };
         lay_out(&[]);
         self.succeed(folder.path(), &["get"]);
-        let report: Json = serde_json::from_slice(&self.run(folder.path(), &["validate", "-json"]).stdout).unwrap();
+        let validation = self.run(folder.path(), &["validate", "-json"]);
+        // A few conversions crash the engine, which is a failure too. Halving the batch finds them.
+        if String::from_utf8_lossy(&validation.stderr).contains("CRASH") {
+            let halves = cases.chunks(cases.len().div_ceil(2)).flat_map(|half| self.convert(half));
+            return if cases.len() == 1 { vec![Answer::Fails] } else { halves.collect() };
+        }
+        let report: Json = serde_json::from_slice(&validation.stdout).unwrap();
         let errors = report["diagnostics"].as_array().unwrap().iter().filter(|it| it["severity"] == "error");
         let case_of = |error: &Json| {
             let name = error["detail"].as_str().and_then(|detail| detail.split_once("module.inner.var.v"));
