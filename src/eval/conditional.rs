@@ -80,10 +80,7 @@ impl Machine<'_> {
         let ((value, doubts), failed) = self.aside(reach, |machine| (machine.eval(expr), machine.frame.doubts));
         let failure = match &expr.bare().kind {
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Template(_) => Failure::Harmless,
-            ExprKind::Call(_) if failed => Failure::Untyped,
-            ExprKind::Attr(..) | ExprKind::Index(..) if failed && value.is_unknown() && value.ty() == Type::Unknown => {
-                Failure::Untyped
-            }
+            _ if failed && has_no_type_on_failure(expr, &value) => Failure::Untyped,
             ExprKind::Tuple(_) | ExprKind::Object(_) if failed && !value.is_unknown() => Failure::Unlikely,
             _ if failed => Failure::Partial,
             ExprKind::Call(_) if value.is_unknown() => Failure::Possible,
@@ -105,6 +102,18 @@ fn is_ragged(chosen: &Value, other: &Value, ty: &Type) -> bool {
         && ty.has_any()
         && !chosen.ty().element().is_exact()
         && chosen.members().next().is_some()
+}
+
+/// Whether `expr`, which failed and left `value`, surely has no type. A failed splat may keep one.
+pub fn has_no_type_on_failure(expr: &Expr, value: &Value) -> bool {
+    match &expr.bare().kind {
+        ExprKind::Call(_) => true,
+        ExprKind::Attr(..) | ExprKind::Index(..) => {
+            matches!(value.kind, Kind::Unknown(Type::Unknown))
+                && !expr.any(|part| matches!(part.kind, ExprKind::Splat(_)))
+        }
+        _ => false,
+    }
 }
 
 fn is_untyped_null(value: &Value) -> bool {

@@ -1,10 +1,11 @@
 //! Unary and binary operators.
 
+use super::conditional::has_no_type_on_failure;
 use super::fault::{Oddity, Problem, Role};
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::source::exact_result;
-use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
+use crate::syntax::{BinaryOp, Expr, UnaryOp};
 use crate::value::{Truth, Type, Value, convert};
 
 impl Machine<'_> {
@@ -55,10 +56,9 @@ impl Machine<'_> {
             Some(_) => (self.eval(right), false),
             None => self.aside(Reach::Maybe, |machine| machine.eval(right)),
         };
-        // An operand that fails may have no type left to be wrong. A failed lookup or call surely has none.
+        // An operand that fails may have no type left to be wrong.
         let is_typed = !right_failed && (!b.is_unknown() || self.is_open() || first == Some(!decisive));
-        let is_lookup = matches!(right.bare().kind, ExprKind::Attr(..) | ExprKind::Index(..) | ExprKind::Call(_));
-        self.doubt_if(!is_typed && b.ty() != Type::Bool && !(right_failed && is_lookup && b.is_unknown()));
+        self.doubt_if(!is_typed && b.ty() != Type::Bool && !(right_failed && has_no_type_on_failure(right, &b)));
         let Ok(second) = (if is_typed { self.logical_operand(right, &b) } else { Ok(None) }) else {
             return Value::unknown(Type::Bool);
         };
