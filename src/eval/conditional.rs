@@ -4,7 +4,7 @@ use super::fault::Problem;
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Kind, Type, Value, convert, unify};
+use crate::value::{Kind, Shape, Type, Value, convert, unify};
 
 /// One result of a conditional.
 struct Branch {
@@ -96,12 +96,16 @@ impl Machine<'_> {
     }
 }
 
-/// Beside a collection with no element type, the engine fails on some tuples and objects that it could convert.
+/// Beside a list or map, the engine converts a tuple or object in two steps, and the second can fail on
+/// members that the first had to make alike.
 fn is_ragged(chosen: &Value, other: &Value, ty: &Type) -> bool {
-    matches!((&chosen.kind, other.ty()), (Kind::Tuple(_), Type::List(_)) | (Kind::Object(_), Type::Map(_)))
-        && ty.has_any()
-        && !chosen.ty().element().is_exact()
-        && chosen.members().next().is_some()
+    if !matches!((&chosen.kind, other.ty()), (Kind::Tuple(_), Type::List(_)) | (Kind::Object(_), Type::Map(_))) {
+        return false;
+    }
+    let (members, element): (Vec<Type>, _) = (chosen.members().map(Value::ty).collect(), ty.element());
+    element.shape() != Shape::Primitive
+        && members.windows(2).any(|pair| pair[0] != pair[1])
+        && unify(&members).is_some_and(|first_step| first_step != element)
 }
 
 /// Whether `expr`, which failed and left `value`, surely has no type. A failed splat may keep one.

@@ -146,6 +146,8 @@ fn hidden_errors() {
         true ? 1 : [][0] => 1 : number
         true ? 1 : "${[][0]}!" => "1" : string
         true ? 1 : record.b => (unknown)
+        false ? tolist([]) : [[1], [2, 3]] => (unknown)
+        false ? tolist([tomap({ a = 1 })]) : [{ a = 1, b = 1 }, { a = 1, b = "x" }] => (unknown)
         true ? [1] : {} => Inconsistent
         slice(tolist([{ a = 1 }]), 0, 0)[*].b => NoSuchKey("b")
         "#,
