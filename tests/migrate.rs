@@ -107,6 +107,33 @@ fn a_module_with_a_file_that_does_not_parse_is_left_whole() {
     assert_eq!(tree.read("main.tf"), OLD_ADDRESS);
 }
 
+/// The stand-in engine accepts `domain` only once `init` has run without the old lock entry and the linked providers.
+#[cfg(unix)]
+#[test]
+fn verify_installs_the_new_provider_in_the_scratch_copy_only() {
+    use std::os::unix::fs::PermissionsExt;
+
+    const ENGINE: &str = r#"#!/bin/sh
+if [ "$1" = init ]; then
+  grep -q /aws .terraform.lock.hcl || [ -e .terraform/providers ] && exit 1
+  grep -q /random .terraform.lock.hcl && touch .terraform/upgraded
+elif grep -q domain main.tf && [ ! -e .terraform/upgraded ]; then
+  echo '{"valid": false, "diagnostics": [{"severity": "error", "summary": "Unsupported argument"}]}'
+else
+  echo '{"valid": true}'
+fi
+"#;
+    let lock =
+        "provider \"host/hashicorp/aws\" {\n  version = \"5.0.0\"\n}\n\nprovider \"host/hashicorp/random\" {\n}\n";
+    let files = [("main.tf", OLD_ADDRESS), (".terraform.lock.hcl", lock), (".terraform/providers/aws", "")];
+    let tree = Tree::new(&[&files[..], &[("engine", ENGINE)]].concat());
+    std::fs::set_permissions(tree.path("engine"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let mut expected = tree.contents();
+    expected.insert("main.tf".into(), OLD_ADDRESS.replace("vpc = true", "domain = \"vpc\"").into());
+    tree.run(&["migrate", "aws@6", "--verify", "validate", "--engine", "./engine"]).exits(0);
+    assert_eq!(tree.contents(), expected);
+}
+
 #[test]
 fn a_faulty_action_is_refused_at_its_place() {
     for (action, complaint) in [

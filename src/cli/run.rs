@@ -25,9 +25,7 @@ impl Run {
     }
 
     pub fn fix(self, write: &WriteArgs, unsafe_fixes: bool) -> Result<Exit, Error> {
-        let mut fixing = self.prepare(write, unsafe_fixes)?;
-        let Some(report) = fixing.run() else { return Ok(Exit::Interrupted) };
-        output::finish(&report, fixing.mode(), &fixing.workspace.selection.known, &fixing.output)
+        self.prepare(write, unsafe_fixes)?.finish()
     }
 
     /// The first step of [`Self::fix`], for a command that has something to do between the steps.
@@ -67,6 +65,12 @@ pub struct Fixing {
 }
 
 impl Fixing {
+    /// Runs, and prints the report.
+    pub fn finish(mut self) -> Result<Exit, Error> {
+        let Some(report) = self.run() else { return Ok(Exit::Interrupted) };
+        output::finish(&report, self.mode(), &self.workspace.selection.known, &self.output)
+    }
+
     /// `None` if the user aborted at a prompt.
     pub fn run(&mut self) -> Option<Report> {
         let (workspace, destination) = (&self.workspace, self.destination);

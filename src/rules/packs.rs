@@ -29,24 +29,28 @@ pub const PACKS: &[Pack] = &[
     pack!(
         "aws@6",
         "hashicorp/aws from 5.x to 6.x",
-        ["booleans", "compute", "data", "lists", "management", "network", "provider", "regions"]
+        ["booleans", "compute", "data", "edge", "jobs", "lists", "management", "network", "provider", "regions"]
     ),
     pack!(
         "azurerm@4",
         "hashicorp/azurerm from 3.x to 4.x",
         [
+            "analytics",
             "applications",
             "compute",
             "containers",
             "databases",
+            "gateways",
             "governance",
             "kubernetes",
             "messaging",
             "monitoring",
             "network",
+            "operations",
             "provider",
             "storage",
             "timeouts",
+            "web-apps",
             "web"
         ]
     ),

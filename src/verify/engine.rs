@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 use super::Depth;
-use super::scratch::DATA_DIRECTORY;
+use super::scratch::{DATA_DIRECTORY, LOCK_FILE};
 use crate::source::Error;
 
 /// The program for each kind of root. Both are the same where only one is to be had.
@@ -63,14 +63,26 @@ impl Engines {
         })
     }
 
-    pub fn ask(&self, depth: Depth, root: &Path, var_files: &[PathBuf]) -> Result<Answer, Error> {
+    /// Installs the providers that a root lacks, and touches neither its backend nor its modules. `Some` says why not.
+    pub fn install_providers(&self, root: &Path) -> Result<Option<String>, Error> {
+        let (program, mut command) = self.command(root);
+        command.args(["init", "-backend=false", "-get=false", "-input=false", "-no-color"]);
+        let output = command.output().map_err(|error| Error::io(program, "run", &error))?;
+        Ok((!output.status.success()).then(|| one_line(&output.stderr)))
+    }
+
+    fn command(&self, root: &Path) -> (&Path, Command) {
         // Providers are installed under their registry's name, so only the engine that fetched them finds them.
-        let is_tofu =
-            std::fs::read_to_string(root.join(".terraform.lock.hcl")).is_ok_and(|lock| lock.contains("tofu init"));
+        let is_tofu = std::fs::read_to_string(root.join(LOCK_FILE)).is_ok_and(|lock| lock.contains("tofu init"));
         let program = if is_tofu { &self.tofu } else { &self.terraform };
         let mut command = Command::new(program);
         command.current_dir(root).stdin(Stdio::null());
         command.envs([("TF_DATA_DIR", DATA_DIRECTORY), ("TF_IN_AUTOMATION", "1"), ("CHECKPOINT_DISABLE", "1")]);
+        (program, command)
+    }
+
+    pub fn ask(&self, depth: Depth, root: &Path, var_files: &[PathBuf]) -> Result<Answer, Error> {
+        let (program, mut command) = self.command(root);
         match depth {
             Depth::Validate => command.args(["validate", "-json", "-no-color"]),
             Depth::Plan => command
@@ -81,7 +93,7 @@ impl Engines {
         let (mut answer, is_complete) = read(&String::from_utf8_lossy(&output.stdout), depth);
         // Some failures come before the engine starts to write JSON.
         if answer.errors.is_empty() && !(output.status.success() && is_complete) {
-            let said = String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
+            let said = one_line(&output.stderr);
             if !said.contains(" init") {
                 return Err(Error::at(program, format!("gave no answer to `--verify` ({}) {said}", output.status)));
             }
@@ -89,6 +101,10 @@ impl Engines {
         }
         Ok(answer)
     }
+}
+
+fn one_line(said: &[u8]) -> String {
+    String::from_utf8_lossy(said).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// An absolute path, since the program is started in another directory.

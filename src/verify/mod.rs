@@ -27,6 +27,8 @@ pub struct Verifier {
     engines: Engines,
     /// The directories that the user gave, with links resolved.
     trees: Vec<PathBuf>,
+    /// The provider that the new code needs another version of, which is installed in the scratch copy.
+    pub upgraded_provider: Option<&'static str>,
 }
 
 /// One run of the engine.
@@ -41,7 +43,7 @@ impl Verifier {
     pub fn new(depth: Depth, engine: Option<&Path>, paths: &[PathBuf]) -> Result<Self, Error> {
         let given = paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new(".")));
         let trees = given.filter_map(|path| path.canonicalize().ok()).filter(|path| path.is_dir()).collect();
-        Ok(Self { depth, engines: Engines::find(engine)?, trees })
+        Ok(Self { depth, engines: Engines::find(engine)?, trees, upgraded_provider: None })
     }
 
     /// Why the changes must not be written. Empty if the engine finds nothing new in any root that they reach.
@@ -72,6 +74,17 @@ impl Verifier {
         changes.iter().try_for_each(|change| scratch.write(&change.real_path, &change.new)).map_err(failed)?;
         let renamed = renamed_calls(project, changes);
         roots.iter().try_for_each(|root| scratch.alias_modules(root, &renamed)).map_err(failed)?;
+        if let Some(provider) = self.upgraded_provider {
+            for root in &roots {
+                scratch.unlock_provider(root, provider).map_err(failed)?;
+                if let Some(why) = self.engines.install_providers(&scratch.path_of(root))? {
+                    return Err(Error::at(
+                        root,
+                        format!("changes not written: cannot install the new {provider}: {why}"),
+                    ));
+                }
+            }
+        }
         let after = ask_all()?;
 
         let answers = questions.iter().zip(before.iter().zip(&after));

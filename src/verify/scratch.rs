@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 use crate::source::encode;
 
 pub const DATA_DIRECTORY: &str = ".terraform";
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 /// Too large to copy, and not written by a plan.
 const LINKED: [&str; 4] = [".git", ".terragrunt-cache", "node_modules", DATA_DIRECTORY];
 const PROVIDERS: [&str; 2] = ["providers", "plugins"];
@@ -75,6 +76,24 @@ impl Scratch {
             }
         }
         self.write(&path, &manifest.to_string())
+    }
+
+    /// Frees one provider of its locked version, and cuts the links through which `init` would write to the original.
+    pub fn unlock_provider(&self, root: &Path, provider: &str) -> io::Result<()> {
+        let copy = self.own(root)?;
+        for link in PROVIDERS.map(|name| copy.join(DATA_DIRECTORY).join(name)).iter().filter(|path| path.is_symlink()) {
+            fs::remove_file(link).or_else(|_| fs::remove_dir(link))?;
+        }
+        let Ok(lock) = fs::read_to_string(copy.join(LOCK_FILE)) else { return Ok(()) };
+        let mut is_within = false;
+        let is_kept = |line: &&str| {
+            is_within |= line.starts_with("provider ") && line.contains(&format!("/{provider}\""));
+            let is_kept = !is_within;
+            is_within &= !line.starts_with('}');
+            is_kept
+        };
+        fs::remove_file(copy.join(LOCK_FILE))?;
+        fs::write(copy.join(LOCK_FILE), lock.split_inclusive('\n').filter(is_kept).collect::<String>())
     }
 
     /// The copy of a path, unless that is only a link to the original.

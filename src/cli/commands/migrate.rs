@@ -33,13 +33,19 @@ impl Migrate {
             terminal::print([if output.format.is_document() { document() } else { table() }])?;
             return Ok(Exit::Clean);
         };
-        let own = find(&name)?.rules()?;
+        let pack = find(&name)?;
+        let own = pack.rules()?;
         let rules = Rules {
             known: built_in().iter().chain(own.iter()).cloned().collect(),
             // A file that does not parse is not migrated, which must not go unsaid.
             only: Some(built_in().get(SYNTAX_ERROR).into_iter().chain(own.iter()).cloned().collect()),
         };
-        Run { input, selection: SelectionArgs { ignore, ..SelectionArgs::default() }, output, rules }.fix(&write, true)
+        let selection = SelectionArgs { ignore, ..SelectionArgs::default() };
+        let mut fixing = Run { input, selection, output, rules }.prepare(&write, true)?;
+        if let Some(verifier) = &mut fixing.workspace.verifier {
+            verifier.upgraded_provider = pack.name.split('@').next();
+        }
+        fixing.finish()
     }
 }
 
