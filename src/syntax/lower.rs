@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hcl_edit::expr::{self as hcl, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
 use hcl_edit::structure::{self, BlockLabel, Structure};
 
+use super::mask::starts_with_for;
 use super::text::unescape;
 use super::tree::{
     Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Name, Splat, UnaryOp,
@@ -65,6 +66,9 @@ impl Lowering<'_> {
             Expression::String(_) => self.template(None, range.clone())?,
             Expression::StringTemplate(template) => self.template(Some(template), range.clone())?,
             Expression::Array(array) if written.starts_with('{') => self.object(array)?,
+            Expression::Array(_) if written.get(1..).is_some_and(starts_with_for) => {
+                return Err(Failure::new(range.start, "`for` after a bracket must start a loop"));
+            }
             Expression::Array(array) => ExprKind::Tuple(self.all(array.iter())?),
             Expression::Parenthesis(inner) => ExprKind::Paren(boxed(inner.inner())?),
             Expression::Variable(name) => ExprKind::Name(Name::new(name.as_str())),

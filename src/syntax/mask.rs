@@ -228,7 +228,7 @@ impl Masker<'_> {
     }
 }
 
-fn starts_with_for(text: &str) -> bool {
+pub fn starts_with_for(text: &str) -> bool {
     let first = Tokens::new(text).find(|token| !matches!(token.kind, TokenKind::Newline | TokenKind::Comment));
     first.is_some_and(|token| text.get(token.range) == Some("for"))
 }

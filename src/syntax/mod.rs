@@ -8,6 +8,8 @@ mod precedence;
 mod query;
 mod site;
 mod template;
+#[cfg(test)]
+mod tests;
 mod text;
 mod token;
 mod tree;

@@ -1,0 +1,115 @@
+//! Forms on which hcl-edit by itself disagrees with the engine.
+
+use super::tree::{Body, Expr, ExprKind};
+use super::{SyntaxError, native};
+use crate::source::FileId;
+
+fn parse(text: &str) -> Result<Body, SyntaxError> {
+    native(text, FileId::DETACHED).map(|(body, _)| body).map_err(|failure| failure.locate(FileId::DETACHED, text))
+}
+
+/// Each attribute's name and nodes, parents first, without their places.
+fn meaning(text: &str) -> Vec<String> {
+    let body = parse(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+    let mut nodes = Vec::new();
+    for attribute in &body.attributes {
+        nodes.push(format!("{} =", attribute.key.name));
+        attribute.value.walk(&mut |expr| nodes.push(node(expr)));
+    }
+    nodes
+}
+
+fn node(expr: &Expr) -> String {
+    let mut children = 0;
+    expr.each_child(&mut |_| children += 1);
+    let detail = match &expr.kind {
+        ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Name(_) => format!("{:?}", expr.kind),
+        ExprKind::Attr(_, name) => format!(".{}", name.name),
+        ExprKind::Call(call) => call.name().to_owned(),
+        ExprKind::Unary(op, _) => format!("{op:?}"),
+        ExprKind::Binary(op, _) => format!("{op:?}"),
+        other => format!("{:?}", std::mem::discriminant(other)),
+    };
+    format!("{detail}/{children}")
+}
+
+#[test]
+fn unusual_forms_mean_what_their_plain_forms_do() {
+    let cases = [
+        ("\u{feff}port = 80\n", "port = 80\n"),
+        ("# two returns\r\r\nport = 80\n", "port = 80\n"),
+        ("# not\rport = 1\nport = 80\n", "port = 80\n"),
+        ("port = ports.007\n", "port = ports[7]\n"),
+        ("size = 2.e3\n", "size = 2000\n"),
+        ("off = (\n  !\n  on\n)\n", "off = (!on)\n"),
+        ("ids = [for\r\n  node in nodes : node.id]\r\n", "ids = [for node in nodes : node.id]\n"),
+        ("ids = [for node in pool\n  .nodes : node]\n", "ids = [for node in pool.nodes : node]\n"),
+        ("ids = [for id in on ?\n  new : old : id]\n", "ids = [for id in on ? new : old : id]\n"),
+        (
+            "up = { for n in nodes : n\n  .id => n.up ||\n  forced }\n",
+            "up = { for n in nodes : n.id => n.up || forced }\n",
+        ),
+        ("up = { for n in nodes : n => on\n  ? 8 : 9 }\n", "up = { for n in nodes : n => on ? 8 : 9 }\n"),
+        ("note = \"%{ if on ||\n  forced }up%{ endif }\"\n", "note = \"%{ if on || forced }up%{ endif }\"\n"),
+        ("steps = {\n  up = max(4)\n  -3 = 5\n}\n", "steps = { up = max(4), -3 = 5 }\n"),
+        ("tags = {\n  tier = on ? gold : tin\n  (team) = 5\n}\n", "tags = { tier = on ? gold : tin, (team) = 5 }\n"),
+        ("text = <<END\nEND of it\nEND\n", "text = \"END of it\\n\"\n"),
+        ("text = <<-END\n    one\n  \n    two\n  END\n", "text = \"one\\n  \\ntwo\\n\"\n"),
+        ("text = <<-END\r\n    one\r\n    END\r\n", "text = \"one\\r\\n\"\n"),
+        ("none = <<END\nEND\nport = 80\nsome = <<END\none\nEND\n", "none = \"\"\nport = 80\nsome = \"one\\n\"\n"),
+    ];
+    for (unusual, plain) in cases {
+        assert_eq!(meaning(unusual), meaning(plain), "{unusual:?}");
+    }
+}
+
+#[test]
+fn a_repeated_key_keeps_both_items_and_the_last_one_wins() {
+    for text in ["o = { tier = 4, tier = 5 }", "o = { \"tier\" = 4, \"tier\" = 5 }", "o = { (f()) = 4, (f()) = 5 }"] {
+        let body = parse(text).unwrap();
+        let object = body.value("o").unwrap();
+        let values: Vec<_> = object.as_object().unwrap().iter().map(|item| item.value.as_number()).collect();
+        assert_eq!(values, [Some(4.0), Some(5.0)], "{text}");
+        assert!(object.item("tier").is_none_or(|item| item.value.as_number() == Some(5.0)), "{text}");
+    }
+}
+
+#[test]
+fn a_number_that_would_be_rounded_has_no_value() {
+    for digits in ["36893488147419103233", "0.33333333333333333333333331", "7e500"] {
+        let body = parse(&format!("n = {digits}\n")).unwrap();
+        assert!(matches!(body.value("n").unwrap().kind, ExprKind::Number(None)), "{digits}");
+    }
+}
+
+#[test]
+fn what_the_engine_refuses_is_refused() {
+    let cases = [
+        ("id = node.\n  id\n", "after the dot"),
+        ("ids = [for id innodes : id]\n", "a word of its own"),
+        ("ids = [for id in nodes : id ifup]\n", "a word of its own"),
+        ("ids = [for(nodes)]\n", "must start a loop"),
+        ("ids = [\n  for,\n]\n", "must start a loop"),
+        ("tags = {for=7}\n", "expected an expression"),
+        ("text = trimspace(<<END\none\nEND)\n", "never closed"),
+        ("text = <<END\none\nEND # done\n", "never closed"),
+        ("cell = rows.2.3\n", "need brackets"),
+        ("ports = [80,\r443]\n", "carriage return"),
+        ("size = max(n) > 4\n  ? 8\n  : 9\n", "needs parentheses"),
+        ("id = one(nodes)\n  .id\n", "needs parentheses"),
+        ("size = max(n)\n  + 4\n", "needs parentheses"),
+        ("ids = pools.*.nodes.*.id\n", "cannot hold another"),
+        ("text = \"one\ntwo\"\n", "cannot span lines"),
+    ];
+    for (text, cause) in cases {
+        let error = parse(text).err().unwrap_or_else(|| panic!("{text:?} is accepted"));
+        assert!(error.message.contains(cause), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn a_word_that_only_starts_with_for_opens_no_loop() {
+    for text in ["all = [format(\"x\")]\n", "all = [for-each, for_all]\n", "all = [(for)]\n"] {
+        assert!(parse(text).unwrap().value("all").unwrap().as_tuple().is_some(), "{text}");
+    }
+}
