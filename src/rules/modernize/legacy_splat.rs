@@ -3,12 +3,14 @@ use crate::project::{Repetition, Symbol};
 use crate::rules::language::is_static;
 use crate::rules::{Cx, Docs, Finding};
 use crate::syntax::{Expr, ExprKind, Splat};
+use crate::value::Type;
 
 pub const DOCS: Docs = Docs {
     name: "legacy-splat",
     summary: "A splat is written `.*`",
     explanation: "`[*]` has replaced it. The two differ in what follows: `x.*.id[0]` is the first id, while \
-        `x[*].id[0]` indexes each id. The fix keeps the meaning, with parentheses or by indexing the resource itself.",
+        `x[*].id[0]` indexes each id. The fix keeps the meaning, with parentheses or by indexing a declared list or a \
+        resource first.",
     caveat: "The fix is safe unless the module allows Terraform 0.11.",
     before: r#"
 locals {
@@ -46,17 +48,10 @@ pub fn check(cx: &Cx<'_>, expr: &Expr) -> Option<Finding> {
     Some(Finding::new(splat.marker, "`.*` is the legacy form of `[*]`").fix(fix))
 }
 
-/// `x.*.id[i]` as `x[i].id`. Only for a resource with `count`, since a splat also takes a set or a single value.
+/// `x.*.id[i]` as `x[i].id`. Only for a list or a resource with `count`, since a splat also takes a set or a single value.
 fn index_first(cx: &Cx<'_>, splat: &Splat, next: &Expr) -> Option<Fix> {
     let ExprKind::Index(_, key) = &next.kind else { return None };
-    let symbol = cx.project.reference(&splat.source).filter(|symbol| matches!(symbol, Symbol::Resource { .. }))?;
-    let is_counted = |module| {
-        cx.project
-            .module(module)
-            .block(&symbol)
-            .is_some_and(|block| matches!(Repetition::of(block), Repetition::Count(_)))
-    };
-    if !cx.project.modules_configured_by(next.span.file).all(is_counted) || key.as_str().is_some() {
+    if !(is_counted(cx, &splat.source) || is_list(cx, &splat.source)) || key.as_str().is_some() {
         return None;
     }
     // With a constant index the engine checks the whole path against the schema, which try() cannot catch.
@@ -65,5 +60,19 @@ fn index_first(cx: &Cx<'_>, splat: &Splat, next: &Expr) -> Option<Fix> {
     }
     let steps = cx.text(splat.marker.until(splat.each.span.after()));
     let code = format!("{}[{}]{steps}", cx.text(splat.source.span), cx.edit.text(key));
-    Some(Fix::evident("index the resource", [Edit::replace(next.span, code)]))
+    Some(Fix::evident("index first", [Edit::replace(next.span, code)]))
+}
+
+fn is_counted(cx: &Cx<'_>, source: &Expr) -> bool {
+    let Some(symbol @ Symbol::Resource { .. }) = cx.project.reference(source) else { return false };
+    cx.project.modules_configured_by(source.span.file).all(|module| {
+        let block = cx.project.module(module).block(&symbol);
+        block.is_some_and(|block| matches!(Repetition::of(block), Repetition::Count(_)))
+    })
+}
+
+/// Whether declared types show a list, which holds for every input.
+fn is_list(cx: &Cx<'_>, source: &Expr) -> bool {
+    let values = cx.open_values(source);
+    !source.is_splat_step() && !values.is_empty() && values.iter().all(|value| matches!(value.ty(), Type::List(_)))
 }
