@@ -3,19 +3,21 @@
 use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::Problem;
 use crate::rules::repair::demand::{Demand, demand};
+use crate::rules::repair::elements::container;
 use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_outer_brackets};
 use crate::rules::repair::reshape::{as_one, empty, reshaped};
 use crate::rules::{Cx, Docs, Finding, Incident};
-use crate::syntax::{Expr, ExprKind, Precedence};
+use crate::syntax::{BinaryOp, Expr, ExprKind, Precedence};
 use crate::value::{Shape, Type, Value};
 
 pub const DOCS: Docs = Docs {
     name: "inconsistent-conditional",
     summary: "The two results of a conditional have no type in common",
     explanation: "Both results must convert to one type, whichever is taken. The fix gives an empty fallback the right \
-        kind, removes brackets that nest a list, or, where an object with mixed attributes falls back to \
-        nothing, uses null or a filter.",
-    caveat: "Where both results hold something, which one is wrong is left to you, unless the readers show it.",
+        kind, removes brackets that nest a list, puts them around an object that a loop takes for its element, or, \
+        where an object with mixed attributes falls back to nothing, uses null or a filter.",
+    caveat: "Where both results hold something, which one is wrong is left to you, unless the readers show it. Unsafe \
+        where `try` picks a result from several untyped values.",
     before: r#"
 locals {
   labels = terraform.workspace == "prod" ? { tier = "gold" } : []
@@ -38,6 +40,13 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         (first, second) => format!("one result is {first} and the other {second}"),
     };
     let fixes = [(a, b), (b, a)].into_iter().flat_map(|(own, other)| repairs(cx, expr, &parts[0], own, other));
+    // `try(a, b)` over untyped values may give a list to one caller, for whom the fallback fits, and a map to another.
+    let may_vary = |result: &Expr| {
+        result.bare().args_of("try").is_some_and(|args| args.iter().filter(|arg| !arg.is_constant()).count() > 1)
+            && cx.open_values(result).iter().all(|value| value.shape() == Shape::Unknown)
+    };
+    let risk = "a value of another kind, which works today, would fail";
+    let fixes = fixes.map(|fix| fix.unsafe_if(parts[1..].iter().any(may_vary), risk));
     Some(Finding::new(expr.span, message).fixes(fixes))
 }
 
@@ -52,6 +61,10 @@ fn repairs(
     let is_blank =
         |expr: &Expr| expr.bare().is_empty_literal() || expr.as_str() == Some("") || expr.as_bool() == Some(false);
     if is_blank(own) && !is_blank(other) {
+        if is_read_as_element(cx, conditional, model) {
+            let edits = cx.edit.wrap(other, "[", "]").into_iter().chain([Edit::replace(own.span, "[]")]);
+            return vec![Fix::evident("make it a list of one", edits)];
+        }
         let nothing = empty(model.shape()).or((model.ty() == Type::String).then_some("\"\""));
         let written = |code: &str| Fix::evident(format!("fall back to `{code}`"), [Edit::replace(own.span, code)]);
         let site = cx.site(conditional.span).map(|site| site.outermost());
@@ -83,8 +96,35 @@ fn repairs(
     }
 }
 
+/// Whether a loop over the conditional reads the object's own attributes from its element.
+fn is_read_as_element(cx: &Cx<'_>, conditional: &Expr, object: &Value) -> bool {
+    let Type::Object(fields) = object.ty() else { return false };
+    let reads = fields.iter().flat_map(|field| cx.members_named(&field.name));
+    reads.filter_map(|(_, read)| read.as_member()).any(|member| {
+        !member.base.is_path("each", "value")
+            && container(cx, member.base).is_some_and(|iterated| iterated.bare().span == conditional.span)
+    })
+}
+
+/// Whether the condition tests for the presence of `full`, or of something that it takes a step into.
+fn guards(cx: &Cx<'_>, condition: &Expr, full: &Expr) -> bool {
+    let is_needed = |subject: &Expr| {
+        cx.edit.same_code(subject, full.bare())
+            || full.any(|part| part.base().is_some_and(|base| cx.edit.same_code(base, subject)))
+    };
+    condition.any(|test| match &test.kind {
+        ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides) => {
+            sides.iter().any(Expr::is_null) && sides.iter().any(is_needed)
+        }
+        _ => test.args_of("can").or(test.args_of("try")).and_then(<[_]>::first).is_some_and(is_needed),
+    })
+}
+
 /// A `for` with a filter gives all of a value or an empty one, and converts nothing.
 fn filtered(cx: &Cx<'_>, conditional: &Expr, condition: &Expr, full: &Expr, value: &Value) -> Option<Fix> {
+    if guards(cx, condition, full) {
+        return None;
+    }
     let is_first = matches!(&conditional.kind, ExprKind::Conditional(parts) if parts[1].span == full.span);
     let test =
         if is_first { cx.edit.text(condition) } else { format!("!{}", cx.edit.operand(condition, Precedence::Unary)) };

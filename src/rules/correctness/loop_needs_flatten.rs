@@ -75,8 +75,12 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     {
         return None;
     }
+    // In `members = lower(each.value.members)` the argument takes them all, and the call lacks a loop.
+    let argument = &cx.site(children.span)?.attribute.key.name;
+    let is_wanted_whole =
+        block.kind.name != "module" && children.as_member().is_some_and(|member| argument == member.name);
     let message = format!("{} holds all of a parent's children, but one is wanted", code(cx, children.span));
-    let fix = flatten_then_map(cx, block, children).map(|fix| fix.guess_if(!is_evident));
+    let fix = flatten_then_map(cx, block, children).map(|fix| fix.guess_if(!is_evident || is_wanted_whole));
     Some(
         blame(cx, incident, message)
             .related(for_each.span, "this makes one instance for each parent")

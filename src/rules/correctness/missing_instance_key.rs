@@ -84,6 +84,11 @@ fn keys(cx: &Cx<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> {
     let is_output = site.is_in("output", "value") && site.outermost().with_steps().parents.is_empty();
     let wants_all = demand(cx, whole) == Demand::Many && !may_be_a_list(cx, base, read);
     match (Repetition::of(block), reader) {
+        // An output is read whether the block is on or off.
+        (Repetition::Count(count), _) if is_switched(cx, block) && !wants_all && is_output && !count.is_constant() => {
+            let code = format!("try({}, null)", cx.edit.text_with(whole.span, &indexed("0").edits));
+            vec![Fix::evident("read instance `[0]`, or null without one", [cx.edit.replace(whole, &code)])]
+        }
         (Repetition::Count(_), _) if is_switched(cx, block) && !wants_all => {
             vec![Fix { evidence: Evidence::Evident, ..indexed("0") }]
         }

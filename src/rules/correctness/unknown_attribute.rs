@@ -4,6 +4,7 @@ use crate::edit::Fix;
 use crate::eval::{Problem, Refusal};
 use crate::rules::repair::blame::{blame, code};
 use crate::rules::repair::defaults::declared;
+use crate::rules::repair::demand::{Demand, demand};
 use crate::rules::repair::variable::{Slot, written_key};
 use crate::rules::spelling::{misspelling_of, nearest};
 use crate::rules::{Cx, Docs, Finding, Incident};
@@ -57,12 +58,18 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let declared = Slot::read_by(cx, member.base).and_then(|slot| declared(cx, &slot, name));
     let near = misspelling_of(name, keys.iter().copied()).filter(|_| declared.is_none() && !incident.is_secret);
     let in_reader = near.map(|near| Fix::plausible(format!("read `{near}`"), [cx.edit.rename(member.name_span, near)]));
+    // In `members = lower(each.value.member)` a loop is missing, and not a letter.
+    let site = cx.site(read.span)?;
+    let lacks_loop = near.is_some_and(|near| {
+        site.attribute.key.name == near && ty.field(near).is_some_and(|field| field.ty.shape() != Shape::Primitive)
+    }) && demand(cx, read) == Demand::One;
+    let in_reader = in_reader.map(|fix| fix.guess_if(lacks_loop));
     // If other values do have the name, the reader is right.
     let is_used_elsewhere = cx.values(member.base).iter().any(|other| other.get(name).is_some());
     let in_value = near.filter(|_| is_used_elsewhere).and_then(|near| written_key(cx, found, near));
     let in_value =
         in_value.map(|key| Fix::plausible(format!("spell it `{name}` in the value"), [cx.edit.rename(key, name)]));
-    let whole = cx.site(read.span)?.with_steps().expr;
+    let whole = site.with_steps().expr;
     let lenient =
         is_used_elsewhere.then(|| Fix::guess("read null where it is absent", cx.edit.wrap(whole, "try(", ", null)")));
     Some(finding.fixes(declared).fixes(in_value).fixes(in_reader.filter(|_| !is_used_elsewhere)).fixes(lenient))

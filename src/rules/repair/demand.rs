@@ -90,7 +90,8 @@ fn of_argument(call: &Call, index: usize) -> Demand {
             | "substr" | "regex" | "regexall" | "tostring" | "tonumber" | "tobool" | "jsondecode" | "yamldecode"
             | "base64encode" | "cidrsubnet" | "cidrhost" | "startswith" | "endswith" | "file" | "md5" | "sha256",
             _,
-        ) => Demand::One,
+        )
+        | ("lookup", 1) => Demand::One,
         _ => Demand::Either,
     }
 }

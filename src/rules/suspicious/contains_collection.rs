@@ -67,6 +67,14 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
                 .filter(|_| !matches!(found.kind, Kind::Tuple(_)))
         }
         (Shape::Primitive, Shape::Sequence | Shape::Set) => flattened(cx, haystack, elements).into_iter().next(),
+        // In `contains([for x in xs : x if bad(x)], false)` the loop should give the test; `"false"` is never meant.
+        (Shape::Primitive, Shape::Primitive)
+            if needle.is_constant()
+                && haystack.as_for().is_some_and(|for_| for_.condition.is_some())
+                && found.ty() == Type::Bool =>
+        {
+            None
+        }
         (Shape::Primitive, Shape::Primitive) if element == Type::String => {
             Some(Fix::evident("compare it as a string", cx.edit.call("tostring", needle)))
         }
