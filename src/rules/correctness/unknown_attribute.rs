@@ -60,9 +60,10 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let in_reader = near.map(|near| Fix::plausible(format!("read `{near}`"), [cx.edit.rename(member.name_span, near)]));
     // In `members = lower(each.value.member)` a loop is missing, and not a letter.
     let site = cx.site(read.span)?;
-    let lacks_loop = near.is_some_and(|near| {
-        site.attribute.key.name == near && ty.field(near).is_some_and(|field| field.ty.shape() != Shape::Primitive)
-    }) && demand(cx, read) == Demand::One;
+    let lacks_loop =
+        near.is_some_and(|near| {
+            site.attribute.key.name == near && ty.field(near).is_some_and(|field| field.ty.shape() != Shape::Primitive)
+        }) && site.attribute.value.any(|other| cx.edit.same_code(other, read) && demand(cx, other) == Demand::One);
     let in_reader = in_reader.map(|fix| fix.guess_if(lacks_loop));
     // If other values do have the name, the reader is right.
     let is_used_elsewhere = cx.values(member.base).iter().any(|other| other.get(name).is_some());
