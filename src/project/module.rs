@@ -23,7 +23,7 @@ pub struct Module {
     pub declarations: IndexMap<Symbol, Declaration, FxBuildHasher>,
     /// `terraform`, `provider`, `moved`, `import`, `check` and the like.
     pub other_blocks: Vec<Arc<Block>>,
-    /// False where a file does not parse, so that declarations and references may be missing.
+    /// False where a file does not parse or the directory is a fragment, so that declarations and references may be missing.
     pub is_complete: bool,
 }
 
@@ -38,7 +38,10 @@ pub enum Declaration {
 impl Module {
     pub fn new(id: ModuleId, folder: &Folder, documents: &[Arc<Document>]) -> Self {
         let files: Vec<FileId> = folder.configuration.iter().map(|member| member.file).collect();
-        let is_complete = !folder.has_unreadable && files.iter().all(|file| documents[file.index()].error.is_none());
+        // Overrides alone are meant to be copied into some other directory.
+        let is_fragment = !files.is_empty() && folder.configuration.iter().all(is_override);
+        let is_complete =
+            !folder.has_unreadable && !is_fragment && files.iter().all(|file| documents[file.index()].error.is_none());
         let mut module = Self { id, files, declarations: IndexMap::default(), other_blocks: Vec::new(), is_complete };
         for overrides in [false, true] {
             for member in folder.configuration.iter().filter(|member| is_override(member) == overrides) {
