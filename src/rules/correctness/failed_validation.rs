@@ -58,6 +58,9 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         .find(|reference| condition.span.contains(reference.span));
     let nullable =
         own.filter(|_| incident.found.is_null() && !tests_null && slot.written_default(cx).is_some_and(Expr::is_null));
+    if cx.expr(given).is_some_and(|given| given.any(is_placeholder)) {
+        return None;
+    }
     let fix = iterated(cx, condition).or_else(|| passing_null(cx, nullable?, condition.span));
     let message = site
         .blocks
@@ -68,4 +71,10 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         .map(|text| format!("it says: {}", text.trim()));
     let finding = Finding::new(condition.span, format!("this validation refuses the value of `var.{}`", slot.variable));
     Some(finding.related(given, "the value is given here").note(message).fixes(fix).standing(Standing::Symptom))
+}
+
+/// `"<your label>"` marks a var file that is to be filled in, and is refused on purpose until then.
+fn is_placeholder(expr: &Expr) -> bool {
+    let inner = expr.as_str().and_then(|text| text.strip_prefix('<')?.strip_suffix('>'));
+    inner.is_some_and(|words| !words.is_empty() && !words.contains(['<', '>']))
 }

@@ -49,7 +49,15 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         .places
         .iter()
         .any(|place| place.module == slot.module && matches!(place.symbol, Symbol::Variable(_)) && !slot.holds(place));
-    if is_shared || (member.default.is_none() && Fallback::of(cx, cx.site(read.span)?.with_steps().expr).is_none()) {
+    // So does code that reads records which the module makes itself, from a data file say, along with the variable's.
+    let is_mixed = trace.objects.iter().any(|object| {
+        cx.project.users(object.file).contains(&slot.module)
+            && cx.expr(*object).is_some_and(|made| !made.is_empty_literal())
+    });
+    if is_shared
+        || is_mixed
+        || (member.default.is_none() && Fallback::of(cx, cx.site(read.span)?.with_steps().expr).is_none())
+    {
         return None;
     }
     let unread = fields.iter().map(|field| field.name.as_str());
