@@ -81,6 +81,7 @@ impl<'a> Vetting<'a> {
     /// Tries the fixes of these findings, in as few evaluations as possible.
     pub fn run(&mut self, findings: &[usize]) {
         let mut batches: Vec<(bool, Claims<'a>, Vec<Candidate>)> = Vec::new();
+        let mut contests: Vec<(Vec<Claims<'a>>, Vec<Vec<Candidate>>)> = Vec::new();
         for &finding in findings {
             let candidates = (0..self.found[finding].finding.fixes.len())
                 .map(|fix| (finding, fix))
@@ -90,7 +91,17 @@ impl<'a> Vetting<'a> {
             if matches!(rivals[..], [only] if self.fix(only).variant.is_none()) {
                 others.append(&mut rivals);
             }
-            self.compare(&rivals);
+            if !rivals.is_empty() {
+                let fits = |(claims, _): &(Vec<Claims<'_>>, _)| {
+                    claims.len() == rivals.len() && claims.iter().zip(&rivals).all(|(claims, rival)| claims.allows(self.fix(*rival)))
+                };
+                let at = contests.iter().position(fits).unwrap_or_else(|| {
+                    contests.push((rivals.iter().map(|_| Claims::default()).collect(), Vec::new()));
+                    contests.len() - 1
+                });
+                contests[at].0.iter_mut().zip(&rivals).for_each(|(claims, rival)| _ = claims.take(self.fix(*rival)));
+                contests[at].1.push(rivals);
+            }
             for candidate in others {
                 let fix = self.fix(candidate);
                 let is_safe = fix.risk.is_none();
@@ -105,6 +116,7 @@ impl<'a> Vetting<'a> {
                 batches[at].2.push(candidate);
             }
         }
+        contests.iter().for_each(|(_, rivals)| self.compare(rivals));
         batches.iter().for_each(|(_, _, members)| self.batch(members));
     }
 
@@ -157,16 +169,24 @@ impl<'a> Vetting<'a> {
         self.results.extend(candidates.iter().map(|candidate| (*candidate, result.clone())));
     }
 
-    /// Tries rivals one by one. Where the best of them plan differently, none can be chosen.
-    fn compare(&mut self, rivals: &[Candidate]) {
-        let attempts: Vec<_> = rivals.iter().map(|rival| self.attempt(&[*rival])).collect();
+    /// Tries each finding's rival fixes against one another. Where the best plan differently, none can be chosen.
+    ///
+    /// All the first rivals are tried together, then all the second ones; by halves unless that ends in a clean draw.
+    fn compare(&mut self, contests: &[Vec<Candidate>]) {
+        let sides: Vec<Vec<Candidate>> = (0..contests[0].len()).map(|side| contests.iter().map(|rivals| rivals[side]).collect()).collect();
+        let attempts: Vec<_> = sides.iter().map(|side| self.attempt(side)).collect();
         let contenders = || attempts.iter().flatten().filter(|(passed, _)| !passed.has_dead_end);
         let best = contenders().map(|(passed, _)| passed.rank()).min();
         let tied: Vec<&Trial> =
             contenders().filter(|(passed, _)| Some(passed.rank()) == best).map(|(_, trial)| trial).collect();
         let is_ambiguous = tied.windows(2).any(|pair| !plans_alike(pair[0], pair[1]));
-        for (rival, attempt) in rivals.iter().zip(attempts) {
-            self.results.insert(*rival, attempt.map(|(passed, _)| Passed { is_ambiguous, ..passed }));
+        let is_draw = tied.len() == sides.len() && !is_ambiguous && best.is_some_and(|(changes_plan, _)| !changes_plan);
+        let results: Vec<_> = attempts.into_iter().map(|attempt| attempt.map(|(passed, _)| Passed { is_ambiguous, ..passed })).collect();
+        if !is_draw && contests.len() > 1 {
+            return contests.chunks(contests.len().div_ceil(2)).for_each(|half| self.compare(half));
+        }
+        for (side, result) in sides.iter().zip(results) {
+            self.results.extend(side.iter().map(|rival| (*rival, result.clone())));
         }
     }
 

@@ -13,6 +13,7 @@ use super::machine::{Machine, Samples};
 use super::marks::{Marked, Marks};
 use super::outcome::{Argument, Concrete, Outcome, Request};
 use crate::project::{Environment, Inputs, ModuleId, Project, Symbol};
+use crate::source::FileId;
 use crate::syntax::Expr;
 
 pub struct Evaluation {
@@ -30,6 +31,7 @@ pub struct Evaluation {
 }
 
 /// One environment's plan.
+#[derive(Clone)]
 pub struct Run {
     pub root: Arc<Outcome>,
     /// Faults in the var files' own expressions.
@@ -58,7 +60,7 @@ impl Evaluation {
             if stale.own[module.id.index()] { blank_interface(module.declarations.len()) } else { interface.clone() }
         });
         let interfaces = interfaces.collect();
-        Self::evaluate(project, self.null_free_maps, interfaces, self.heights.clone(), Some((self.memo(), &stale)))
+        Self::evaluate(project, self.null_free_maps, interfaces, self.heights.clone(), Some((self, &stale)))
     }
 
     fn evaluate(
@@ -66,14 +68,14 @@ impl Evaluation {
         null_free_maps: &'static [NullFreeMap],
         interfaces: Vec<Interface>,
         heights: Arc<[Option<u32>]>,
-        earlier: Option<(&Memo, &Stale)>,
+        earlier: Option<(&Self, &Stale)>,
     ) -> Self {
         let evaluator = Evaluator {
             project: &project,
             null_free_maps,
             interfaces: &interfaces,
             heights: &heights,
-            earlier,
+            earlier: earlier.map(|(evaluation, stale)| (evaluation.memo(), stale)),
             memo: Mutex::default(),
         };
         let open: Vec<_> = project
@@ -81,8 +83,13 @@ impl Evaluation {
             .par_iter()
             .map(|module| evaluator.outcome(Request { module: module.id, concrete: None }))
             .collect();
-        let runs: Vec<Run> =
-            project.environments().par_iter().map(|environment| run(&evaluator, environment)).collect();
+        let unaffected = |index: usize, environment: &Environment| {
+    let (evaluation, stale) = earlier?;
+    let is_same = |file: &FileId| std::ptr::eq(evaluation.project.document(*file), project.document(*file));
+    Some(&evaluation.runs[index]).filter(|run| environment.var_files.iter().all(is_same) && !stale.affects(&run.root))
+};
+let environments = project.environments().par_iter().enumerate();
+let runs: Vec<Run> = environments.map(|(index, environment)| unaffected(index, environment).cloned().unwrap_or_else(|| run(&evaluator, environment))).collect();
         drop(evaluator);
         let contexts = contexts(&open, &runs);
         Self { project, open, runs, contexts, null_free_maps, interfaces, heights, memo: OnceLock::new() }

@@ -118,7 +118,10 @@ impl Evaluator<'_> {
             .iter()
             .map(|slot| if let Slot::Done(done) = slot { done.marks } else { Marks::NONE })
             .collect();
-        let Machine { instances, children, faults, limit, work, .. } = machine;
+        let Machine { mut instances, mut children, mut faults, limit, work, .. } = machine;
+        instances.shrink_to_fit();
+ children.shrink_to_fit();
+ faults.shrink_to_fit();
         Outcome { request, outputs: Marked { value, marks }, instances, children, faults, item_marks, limit, work }
     }
 }
@@ -168,7 +171,7 @@ impl Stale {
     }
 
     /// A concrete outcome is affected only by the modules that it made instances of.
-    fn affects(&self, outcome: &Outcome) -> bool {
+    pub fn affects(&self, outcome: &Outcome) -> bool {
         let module = outcome.request.module.index();
         self.deep.get(module) == Some(&true)
             && (self.own[module]

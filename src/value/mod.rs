@@ -56,6 +56,14 @@ pub enum Kind {
     Partial(Arc<Items<Entry>>),
 }
 
+thread_local! {
+    /// `[]` and `{}` are most of what a large module with few inputs evaluates to. One pair a thread avoids contention.
+    static EMPTY: (Value, Value) = (
+        Value::collect(Vec::new(), |element| element, None, Kind::Tuple),
+        Value::collect(Vec::new(), |entry: &Entry| &entry.1, None, Kind::Object),
+    );
+}
+
 pub type Entry = (Name, Value);
 
 /// The content of a collection. Entries are sorted by key.
@@ -123,6 +131,9 @@ impl Value {
     }
 
     pub fn tuple(elements: Vec<Self>) -> Self {
+        if elements.is_empty() {
+            return EMPTY.with(|(tuple, _)| tuple.clone());
+        }
         Self::collect(elements, |element| element, None, Kind::Tuple)
     }
 
@@ -142,6 +153,9 @@ impl Value {
 
     /// Of entries with the same key, the last wins.
     pub fn object(entries: Vec<Entry>) -> Self {
+        if entries.is_empty() {
+            return EMPTY.with(|(_, object)| object.clone());
+        }
         Self::collect(sorted(entries), |entry| &entry.1, None, Kind::Object)
     }
 

@@ -26,7 +26,7 @@ impl Engine {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let found = std::env::split_paths(&path).map(|folder| folder.join(&name)).find(|program| program.is_file());
         if found.is_none() {
-            assert!(std::env::var_os("TFMOD_REQUIRE_ENGINE").is_none(), "{name} is required, and not on the PATH");
+            assert!(std::env::var_os("CI").is_none(), "{name} is required, and not on the PATH");
             // Not `eprintln`, which the test harness would swallow.
             _ = std::io::Write::write_all(
                 &mut std::io::stderr(),
