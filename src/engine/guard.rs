@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{claims, find, plan};
 use crate::edit::{Evidence, Fix, MovedSpan, SpanMap, apply};
 use crate::eval::{Evaluation, Fault, Marks, Outcome};
-use crate::rules::{Cx, FaultId, Group};
+use crate::rules::{Cx, FaultId, Group, Incident};
 use crate::source::FileId;
 
 /// The project as it stands between two rounds.
@@ -100,9 +100,12 @@ impl Trial {
             return false;
         }
         let is_new = |id: FaultId| self.uncovered.contains(&id);
-        let mut found = find::explain(&Cx::new(&self.evaluation), |incident| {
-            !incident.problem.is_error() || is_new(FaultId::of(incident))
-        });
+        // An oddity within a new error may be its cause, and have the repair.
+        let is_relevant = |incident: &Incident<'_>| match incident.problem.is_error() {
+            true => is_new(FaultId::of(incident)),
+            false => self.uncovered.iter().any(|error| error.site.contains(incident.site)),
+        };
+        let mut found = find::explain(&Cx::new(&self.evaluation), is_relevant);
         find::drop_symptoms(&mut found);
         let mut errors =
             found.iter().filter(|found| found.rule.group == Group::Correctness && found.cause.is_some_and(is_new));

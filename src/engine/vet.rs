@@ -93,7 +93,8 @@ impl<'a> Vetting<'a> {
             }
             if !rivals.is_empty() {
                 let fits = |(claims, _): &(Vec<Claims<'_>>, _)| {
-                    claims.len() == rivals.len() && claims.iter().zip(&rivals).all(|(claims, rival)| claims.allows(self.fix(*rival)))
+                    claims.len() == rivals.len()
+                        && claims.iter().zip(&rivals).all(|(claims, rival)| claims.allows(self.fix(*rival)))
                 };
                 let at = contests.iter().position(fits).unwrap_or_else(|| {
                     contests.push((rivals.iter().map(|_| Claims::default()).collect(), Vec::new()));
@@ -173,7 +174,8 @@ impl<'a> Vetting<'a> {
     ///
     /// All the first rivals are tried together, then all the second ones; by halves unless that ends in a clean draw.
     fn compare(&mut self, contests: &[Vec<Candidate>]) {
-        let sides: Vec<Vec<Candidate>> = (0..contests[0].len()).map(|side| contests.iter().map(|rivals| rivals[side]).collect()).collect();
+        let sides: Vec<Vec<Candidate>> =
+            (0..contests[0].len()).map(|side| contests.iter().map(|rivals| rivals[side]).collect()).collect();
         let attempts: Vec<_> = sides.iter().map(|side| self.attempt(side)).collect();
         let contenders = || attempts.iter().flatten().filter(|(passed, _)| !passed.has_dead_end);
         let best = contenders().map(|(passed, _)| passed.rank()).min();
@@ -181,7 +183,8 @@ impl<'a> Vetting<'a> {
             contenders().filter(|(passed, _)| Some(passed.rank()) == best).map(|(_, trial)| trial).collect();
         let is_ambiguous = tied.windows(2).any(|pair| !plans_alike(pair[0], pair[1]));
         let is_draw = tied.len() == sides.len() && !is_ambiguous && best.is_some_and(|(changes_plan, _)| !changes_plan);
-        let results: Vec<_> = attempts.into_iter().map(|attempt| attempt.map(|(passed, _)| Passed { is_ambiguous, ..passed })).collect();
+        let results: Vec<_> =
+            attempts.into_iter().map(|attempt| attempt.map(|(passed, _)| Passed { is_ambiguous, ..passed })).collect();
         if !is_draw && contests.len() > 1 {
             return contests.chunks(contests.len().div_ceil(2)).for_each(|half| self.compare(half));
         }

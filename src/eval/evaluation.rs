@@ -10,11 +10,13 @@ use super::declared::Declared;
 use super::evaluator::{Evaluator, Interface, Memo, Memoised, NullFreeMap, Stale, heights};
 use super::fault::Fault;
 use super::machine::{Machine, Samples};
-use super::marks::{Marked, Marks};
+use super::marks::{Marked, Marks, Sample};
 use super::outcome::{Argument, Concrete, Outcome, Request};
 use crate::project::{Environment, Inputs, ModuleId, Project, Symbol};
-use crate::source::FileId;
+use crate::source::{FileId, Span};
 use crate::syntax::Expr;
+
+const MAX_WHOLE_REPLAYS: usize = 16;
 
 pub struct Evaluation {
     pub project: Project,
@@ -44,6 +46,8 @@ pub struct Context {
     /// The first environment in which it occurs; `None` for the open context.
     pub environment: Option<usize>,
     samples: OnceLock<Samples>,
+    /// By the position of the declaration.
+    item_samples: OnceLock<Box<[OnceLock<Box<Samples>>]>>,
 }
 
 impl Evaluation {
@@ -84,12 +88,17 @@ impl Evaluation {
             .map(|module| evaluator.outcome(Request { module: module.id, concrete: None }))
             .collect();
         let unaffected = |index: usize, environment: &Environment| {
-    let (evaluation, stale) = earlier?;
-    let is_same = |file: &FileId| std::ptr::eq(evaluation.project.document(*file), project.document(*file));
-    Some(&evaluation.runs[index]).filter(|run| environment.var_files.iter().all(is_same) && !stale.affects(&run.root))
-};
-let environments = project.environments().par_iter().enumerate();
-let runs: Vec<Run> = environments.map(|(index, environment)| unaffected(index, environment).cloned().unwrap_or_else(|| run(&evaluator, environment))).collect();
+            let (evaluation, stale) = earlier?;
+            let is_same = |file: &FileId| std::ptr::eq(evaluation.project.document(*file), project.document(*file));
+            Some(&evaluation.runs[index])
+                .filter(|run| environment.var_files.iter().all(is_same) && !stale.affects(&run.root))
+        };
+        let environments = project.environments().par_iter().enumerate();
+        let runs: Vec<Run> = environments
+            .map(|(index, environment)| {
+                unaffected(index, environment).cloned().unwrap_or_else(|| run(&evaluator, environment))
+            })
+            .collect();
         drop(evaluator);
         let contexts = contexts(&open, &runs);
         Self { project, open, runs, contexts, null_free_maps, interfaces, heights, memo: OnceLock::new() }
@@ -115,9 +124,23 @@ let runs: Vec<Run> = environments.map(|(index, environment)| unaffected(index, e
         in_modules.chain(in_var_files)
     }
 
-    /// The values that expressions took in a context. Recording them all is costly, so it is done on demand.
-    pub fn samples<'a>(&self, context: &'a Context) -> &'a Samples {
-        context.samples.get_or_init(|| self.with_evaluator(|evaluator| evaluator.samples(&context.outcome.request)))
+    /// The values that the expression at `span` took in a context. Recording is costly, so it is done on demand.
+    pub fn samples<'a>(&self, context: &'a Context, span: Span) -> &'a [Sample] {
+        let request = &context.outcome.request;
+        let replay = |item| self.with_evaluator(|evaluator| evaluator.samples(request, item));
+        // With few contexts, one replay of each serves every question. With many, that would hold too much.
+        let item = (self.contexts(request.module).len() > MAX_WHOLE_REPLAYS)
+            .then(|| self.project.item_at(request.module, span));
+        let samples = match item.flatten() {
+            Some(item) => {
+                let slots = context
+                    .item_samples
+                    .get_or_init(|| context.outcome.item_marks.iter().map(|_| OnceLock::new()).collect());
+                slots[item].get_or_init(|| Box::new(replay(Some(item))))
+            }
+            None => context.samples.get_or_init(|| replay(None)),
+        };
+        samples.get(&span).map_or(&[], Vec::as_slice)
     }
 
     /// Evaluates an expression as if it stood in the module of `outcome`.
@@ -185,6 +208,7 @@ fn contexts(open: &[Arc<Outcome>], runs: &[Run]) -> Vec<Vec<Context>> {
         outcome: outcome.clone(),
         environment,
         samples: OnceLock::new(),
+        item_samples: OnceLock::new(),
     };
     let mut contexts: Vec<Vec<Context>> = open.iter().map(|outcome| vec![context(outcome, None)]).collect();
     let mut seen = FxHashSet::default();

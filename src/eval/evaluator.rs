@@ -59,11 +59,15 @@ impl Evaluator<'_> {
         shared.0
     }
 
-    /// Evaluates a module again, and keeps the value of every expression.
-    pub fn samples(&self, request: &Request) -> Samples {
+    /// Evaluates a module again, or one of its declarations, and keeps the value of every expression in it.
+    pub fn samples(&self, request: &Request, item: Option<usize>) -> Samples {
         let mut machine = self.machine(request);
         machine.samples = Some(Samples::default());
-        machine.evaluate_all();
+        machine.sampled_item = item;
+        match item {
+            Some(item) => _ = machine.read(item, Span::NOWHERE),
+            None => machine.evaluate_all(),
+        }
         machine.samples.unwrap_or_default()
     }
 
@@ -120,8 +124,8 @@ impl Evaluator<'_> {
             .collect();
         let Machine { mut instances, mut children, mut faults, limit, work, .. } = machine;
         instances.shrink_to_fit();
- children.shrink_to_fit();
- faults.shrink_to_fit();
+        children.shrink_to_fit();
+        faults.shrink_to_fit();
         Outcome { request, outputs: Marked { value, marks }, instances, children, faults, item_marks, limit, work }
     }
 }

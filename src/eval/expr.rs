@@ -50,7 +50,9 @@ impl Machine<'_> {
         // A list or map with unknown parts has been converted, and may not have been convertible.
         let is_converted = matches!((&expr.kind, &value.kind), (ExprKind::Call(_), Kind::List(_) | Kind::Map(_)));
         self.doubt_if(value.is_unknown() || (is_converted && !value.is_known()));
-        if let Some(samples) = &mut self.samples {
+        if let Some(samples) = &mut self.samples
+            && self.sampled_item.is_none_or(|item| self.frame.item == Some(item))
+        {
             samples.entry(expr.span).or_default().push(Sample {
                 value: value.clone(),
                 marks: self.frame.marks,

@@ -90,6 +90,8 @@ pub struct Machine<'a> {
     pub children: Vec<Child>,
     pub limit: Option<Limit>,
     pub samples: Option<Samples>,
+    /// The one declaration that samples are kept of; all if `None`.
+    pub sampled_item: Option<usize>,
     reported: FxHashSet<(Span, u64, bool)>,
 }
 
@@ -107,6 +109,7 @@ impl<'a> Machine<'a> {
             children: Vec::new(),
             limit: None,
             samples: None,
+            sampled_item: None,
             reported: FxHashSet::default(),
         }
     }

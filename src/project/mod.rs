@@ -149,6 +149,14 @@ impl Project {
         self.documents.get(span.file.index())?.body.site(span)
     }
 
+    /// The position, among a module's declarations, of the one that holds `span`.
+    pub fn item_at(&self, module: ModuleId, span: Span) -> Option<usize> {
+        let site = self.site(span)?;
+        let block = site.blocks.first()?;
+        let local = || (block.kind.name == "locals").then(|| Symbol::Local(site.attribute.key.name.clone()));
+        self.module(module).declarations.get_index_of(&Symbol::declared_by(block).or_else(local)?)
+    }
+
     /// The expression at exactly `span`.
     pub fn expr(&self, span: Span) -> Option<&Expr> {
         self.site(span).map(|site| site.expr).filter(|expr| expr.span == span)

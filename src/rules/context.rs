@@ -52,7 +52,7 @@ impl<'a> Cx<'a> {
     }
 
     pub fn samples_in(&self, context: &'a Context, span: Span) -> &'a [Sample] {
-        self.evaluation.samples(context).get(&span).map_or(&[], Vec::as_slice)
+        self.evaluation.samples(context, span)
     }
 
     fn contexts(&self, span: Span) -> impl Iterator<Item = &'a Context> + use<'a> {
