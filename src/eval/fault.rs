@@ -35,6 +35,9 @@ pub enum Problem {
     SplatOnForEach,
     /// `each` or `count` where the block does not provide it.
     MisplacedIterator,
+    /// A dynamic block's iterator is given to an argument in the place of its value.
+    BareIterator,
+
     /// An object or map lacks this key.
     NoSuchKey(Name),
     /// A list, set or primitive is asked for an attribute or key.

@@ -140,7 +140,7 @@ impl<'a> Machine<'a> {
     /// Checks `base[key]` where `base` has one instance.
     pub fn has_needless_instance_key(&mut self, expr: &Expr, base: &Expr, key: &Expr) -> bool {
         let named = self.instances_named(base).filter(|(.., block)| Repetition::of(block).is_single());
-        let is_needless = named.is_some() && key.as_number().is_some();
+        let is_needless = named.is_some() && (key.as_number().is_some() || key.is_path("count", "index"));
         if is_needless {
             self.fail(Problem::UnexpectedInstanceKey, expr.span, base.span, &Value::UNKNOWN);
         }

@@ -7,7 +7,7 @@ use super::marks::{Marks, Reach};
 use super::outcome::Instance;
 use crate::project::{Mode, Symbol};
 use crate::syntax::{Block, Body, Expr};
-use crate::value::{Entry, Name, Type, Value, convert};
+use crate::value::{Entry, Name, Shape, Type, Value, convert};
 
 /// Arguments that hold addresses or keywords, not values.
 fn is_evaluated(block: &str, argument: &str) -> bool {
@@ -84,6 +84,13 @@ impl<'a> Machine<'a> {
                     && value.members().any(Value::is_null)
                 {
                     machine.fail(Problem::NullInMap, expr.span, expr.span, &value);
+                }
+                // A plural argument may be a map, which the pair of `key` and `value` would convert to.
+                if expr.bare().as_name().is_some()
+                    && !attribute.key.name.ends_with('s')
+                    && value.get("value").is_some_and(|element| element.shape() == Shape::Primitive)
+                {
+                    machine.fail(Problem::BareIterator, expr.span, expr.span, &value);
                 }
                 value
             });

@@ -4,7 +4,8 @@ use crate::edit::{Edit, Fix, key_text};
 use crate::eval::{Problem, evaluate_standalone};
 use crate::project::Hop;
 use crate::rules::repair::blame::{blame_input, input_path};
-use crate::rules::repair::elements::{each_uses, enclosing_block};
+use crate::rules::repair::current::keys_of;
+use crate::rules::repair::elements::enclosing_block;
 use crate::rules::repair::reshape::fits;
 use crate::rules::repair::variable::{Slot, part, written_part};
 use crate::rules::{Cx, Docs, Finding, Incident};
@@ -49,8 +50,11 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         is_one_element(object, &collection).then_some((path, object, collection))
     })?;
     let slot = Slot::at(input, path);
-    let Type::Object(fields) = collection.element() else { return None };
-    let reads_one = fields.iter().any(|field| !slot.readers(cx, &field.name).is_empty());
+    let names = match collection.element() {
+        Type::Object(fields) => fields.iter().map(|field| field.name.clone()).collect(),
+        _ => keys_of(object)?,
+    };
+    let reads_one = names.iter().any(|name| !slot.readers(cx, name).is_empty());
     let written = written_part(cx, incident.site, &incident.found, path);
     let retyped = retyped(cx, &slot).filter(|_| reads_one);
     let wrapped = written.and_then(|written| wrapped(cx, written.bare(), &collection, &slot));
@@ -71,7 +75,9 @@ fn is_one_element(value: &Value, collection: &Type) -> bool {
         element.parts().count() > 0
             && matches!(ty, Type::Object(given) if given.iter().any(|field| element.field(&field.name).is_some()))
     };
-    matches!(**element, Type::Object(_))
+    let is_flat_map =
+        matches!((collection, &**element), (Type::Map(_), Type::Map(inner)) if inner.shape() == Shape::Primitive);
+    (is_flat_map || matches!(**element, Type::Object(_)))
         && (names_a_field(&value.ty())
             || (value.entries().is_some_and(|entries| !entries.is_empty()) && fits(value, element)))
 }
@@ -102,7 +108,7 @@ fn wrapped(cx: &Cx<'_>, value: &Expr, collection: &Type, slot: &Slot) -> Option<
         ExprKind::Attr(_, attr) if cx.project.reference(value).is_none() => Some(key_text(&attr.name)),
         _ => None,
     };
-    let is_guess = own_key.is_none() && (call.is_none() || shows_keys(cx, slot));
+    let is_guess = own_key.is_none() && (call.is_none() || slot.shows_keys(cx));
     let key = own_key.unwrap_or_else(|| key_text(call.and_then(|call| call.label(0)).unwrap_or("default")));
     let space = if cx.text(value.span).contains('\n') { "\n" } else { " " };
     Some(
@@ -112,17 +118,4 @@ fn wrapped(cx: &Cx<'_>, value: &Expr, collection: &Type, slot: &Slot) -> Option<
         )
         .guess_if(is_guess),
     )
-}
-
-/// Whether a key could end up in anything but an address.
-fn shows_keys(cx: &Cx<'_>, slot: &Slot) -> bool {
-    slot.uses(cx).iter().filter_map(|expr| cx.site(expr.span)).any(|site| {
-        match (site.parent().and_then(Expr::as_for), site.blocks.as_slice()) {
-            (Some(for_), _) => for_.head.key.is_some(),
-            (None, [block]) if site.parents.is_empty() && site.attribute.key.name == "for_each" => {
-                !each_uses(cx, block, "key").is_empty()
-            }
-            _ => true,
-        }
-    })
 }

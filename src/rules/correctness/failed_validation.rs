@@ -1,17 +1,19 @@
 //! A validation refuses the value that its variable is given.
 
 use crate::eval::Problem;
+use crate::rules::repair::reshape::is_blank;
 use crate::rules::repair::validation::{in_condition, iterated, passing_null};
 use crate::rules::repair::variable::Slot;
 use crate::rules::{Cx, Docs, Finding, Incident, Standing};
 use crate::syntax::Expr;
+use crate::value::Value;
 
 pub const DOCS: Docs = Docs {
     name: "failed-validation",
     summary: "A validation refuses the value that its variable is given",
     explanation: "Either the value or the condition is wrong. The condition is repaired only where it plainly is: \
-        where it reads an element's attribute off the collection inside `can`, or refuses the variable's own \
-        null default.",
+        where it treats a collection as one element inside `can`, or refuses the null of an optional attribute or of \
+        the variable's own default.",
     caveat: "Anything else is left to you.",
     before: r#"
 variable "zone" {
@@ -44,24 +46,19 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let slot = Slot::whole(incident.module, block.label(0)?);
     let is_default = slot.written_default(cx).is_some_and(|default| default.span == given);
     let tests_null = condition.any(Expr::is_null);
-    // A default that its validation refuses outright is a way of saying "required" or "set one of these".
-    let is_called = !cx.project.callers(incident.module).is_empty();
-    let is_blank = incident.found.is_null()
-        || incident.found.as_str() == Some("")
-        || incident.found.elements().is_some_and(<[_]>::is_empty);
-    if is_default && is_blank && !is_called && (tests_null || !incident.found.is_null()) {
+    // A default that its validation refuses by name is a way of saying "required" or "set one of these".
+    let asks_for_value = tests_null || condition.any(|part| is_blank(part) || part.args_of("length").is_some());
+    let is_unset = slot.written_default(cx).is_some_and(|default| is_blank(default) || default.is_null());
+    if is_default && is_unset && asks_for_value && cx.project.callers(incident.module).is_empty() {
         return None;
     }
-    let own = cx
-        .references(slot.module, &slot.symbol())
-        .into_iter()
-        .find(|reference| condition.span.contains(reference.span));
-    let nullable =
-        own.filter(|_| incident.found.is_null() && !tests_null && slot.written_default(cx).is_some_and(Expr::is_null));
     if cx.expr(given).is_some_and(|given| given.any(is_placeholder)) {
         return None;
     }
-    let fix = iterated(cx, condition).or_else(|| passing_null(cx, nullable?, condition.span));
+    let fix = iterated(cx, condition).or_else(|| {
+        let omitted = omitted(cx, &slot, condition).filter(|_| !tests_null)?;
+        passing_null(cx, omitted, omitted.span)
+    });
     let message = site
         .blocks
         .last()?
@@ -77,4 +74,21 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
 fn is_placeholder(expr: &Expr) -> bool {
     let inner = expr.as_str().and_then(|text| text.strip_prefix('<')?.strip_suffix('>'));
     inner.is_some_and(|words| !words.is_empty() && !words.contains(['<', '>']))
+}
+
+/// What the condition reads that may be left out, by the variable's own declaration, and is.
+fn omitted<'a>(cx: &Cx<'_>, slot: &Slot, condition: &'a Expr) -> Option<&'a Expr> {
+    let has_null_default = slot.written_default(cx).is_some_and(Expr::is_null);
+    let mut found = None;
+    condition.walk(&mut |expr| {
+        let may_be_null = |null: &Value| {
+            Slot::declared_at(cx, null.origin).is_some()
+                || (has_null_default && cx.project.reference(expr) == Some(slot.symbol()))
+        };
+        if expr.as_member().is_some() && cx.values(expr).into_iter().any(|value| value.is_null() && may_be_null(value))
+        {
+            found = found.or(Some(expr));
+        }
+    });
+    found
 }

@@ -3,9 +3,9 @@
 use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::Problem;
 use crate::rules::repair::demand::{Demand, demand};
-use crate::rules::repair::elements::container;
+use crate::rules::repair::elements::{container, is_switched, named_block};
 use crate::rules::repair::nesting::{flattened, holds_lists, is_list, without_outer_brackets};
-use crate::rules::repair::reshape::{as_one, empty, reshaped};
+use crate::rules::repair::reshape::{as_one, empty, is_blank, reshaped};
 use crate::rules::{Cx, Docs, Finding, Incident};
 use crate::syntax::{BinaryOp, Expr, ExprKind, Precedence};
 use crate::value::{Shape, Type, Value};
@@ -13,9 +13,10 @@ use crate::value::{Shape, Type, Value};
 pub const DOCS: Docs = Docs {
     name: "inconsistent-conditional",
     summary: "The two results of a conditional have no type in common",
-    explanation: "Both results must convert to one type, whichever is taken. The fix gives an empty fallback the right \
-        kind, removes brackets that nest a list, puts them around an object that a loop takes for its element, or, \
-        where an object with mixed attributes falls back to nothing, uses null or a filter.",
+    explanation: "Both results must convert to one type, whichever is taken. The fix gives an empty fallback the \
+        right kind, removes brackets that nest a list, puts them around an object that a loop takes for its element, \
+        or, where an object with mixed attributes falls back to nothing, uses null or a filter. Objects that differ \
+        only in which attributes they have are chosen by index.",
     caveat: "Where both results hold something, which one is wrong is left to you, unless the readers show it. Unsafe \
         where `try` picks a result from several untyped values.",
     before: r#"
@@ -46,7 +47,9 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
             && cx.open_values(result).iter().all(|value| value.shape() == Shape::Unknown)
     };
     let risk = "a value of another kind, which works today, would fail";
-    let fixes = fixes.map(|fix| fix.unsafe_if(parts[1..].iter().any(may_vary), risk));
+    let fixes = fixes
+        .chain(selected(cx, expr, parts, a.1, b.1))
+        .map(|fix| fix.unsafe_if(parts[1..].iter().any(may_vary), risk));
     Some(Finding::new(expr.span, message).fixes(fixes))
 }
 
@@ -58,9 +61,20 @@ fn repairs(
     (own, value): (&Expr, &Value),
     (other, model): (&Expr, &Value),
 ) -> Vec<Fix> {
-    let is_blank =
-        |expr: &Expr| expr.bare().is_empty_literal() || expr.as_str() == Some("") || expr.as_bool() == Some(false);
-    if is_blank(own) && !is_blank(other) {
+    let is_nothing = |expr: &Expr| is_blank(expr) || expr.as_bool() == Some(false);
+    let is_count = cx.site(conditional.span).is_some_and(|site| site.attribute.key.name == "count");
+    if is_count && other.as_number().is_some() && value.shape() != Shape::Primitive {
+        return vec![Fix::plausible("count its elements", cx.edit.call("length", own))];
+    }
+    // The splat of a switched resource stands for its one instance, if the other result is a single value.
+    if let ExprKind::Splat(splat) = &own.bare().kind
+        && model.shape() == Shape::Primitive
+        && demand(cx, conditional) != Demand::Many
+        && named_block(cx, &splat.source).is_some_and(|block| is_switched(cx, block))
+    {
+        return vec![Fix::evident("take its one element", cx.edit.call("one", own))];
+    }
+    if is_nothing(own) && !is_nothing(other) {
         if is_read_as_element(cx, conditional, model) {
             let edits = cx.edit.wrap(other, "[", "]").into_iter().chain([Edit::replace(own.span, "[]")]);
             return vec![Fix::evident("make it a list of one", edits)];
@@ -79,7 +93,7 @@ fn repairs(
             .chain(filtered(cx, conditional, condition, other, model))
             .collect();
     }
-    if is_blank(other) {
+    if is_nothing(other) {
         return Vec::new();
     }
     if let Some(fix) = without_outer_brackets(cx, own).filter(|_| is_list(value) && !is_list(model)) {
@@ -140,4 +154,21 @@ fn filtered(cx: &Cx<'_>, conditional: &Expr, condition: &Expr, full: &Expr, valu
         context.environment.is_some() && samples.iter().any(|sample| sample.value.is_unknown())
     });
     Some(Fix::evident("filter it instead", [cx.edit.replace(conditional, &code)]).guess_if(may_fail))
+}
+
+/// Two objects that agree on every attribute they share are both right, and an index chooses without converting.
+fn selected(cx: &Cx<'_>, conditional: &Expr, parts: &[Expr; 3], a: &Value, b: &Value) -> Option<Fix> {
+    fn agree(a: &Value, b: &Value) -> bool {
+        let shared = a.entries().unwrap_or_default().iter().filter_map(|(key, own)| Some((own, b.get(key)?)));
+        let in_step = a.elements().unwrap_or_default().iter().zip(b.elements().unwrap_or_default());
+        a.is_null() || b.is_null() || (a.shape() == b.shape() && shared.chain(in_step).all(|(a, b)| agree(a, b)))
+    }
+    let holds_objects = |value: &Value| {
+        value.members().next().is_some()
+            && (value.entries().is_some() || value.members().all(|member| member.entries().is_some()))
+    };
+    let [condition, first, second] = parts;
+    let code = format!("[{}, {}][{} ? 0 : 1]", cx.edit.text(first), cx.edit.text(second), cx.edit.text(condition));
+    (holds_objects(a) && holds_objects(b) && agree(a, b))
+        .then(|| Fix::plausible("choose by index, which converts nothing", [cx.edit.replace(conditional, &code)]))
 }

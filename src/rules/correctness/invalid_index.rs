@@ -1,10 +1,12 @@
 //! A set is indexed by position, a map by number, or a list by key.
 
-use crate::edit::{Fix, attribute_step};
+use crate::edit::{Edit, Fix, attribute_step};
 use crate::eval::{Problem, Refusal};
 use crate::rules::repair::blame::{blame, code};
+use crate::rules::repair::current::current_element;
 use crate::rules::repair::elements::{
-    as_list, attribute_read, counted_over, elements_have, enclosing_block, named_block, shape_of, without_toset,
+    as_list, attribute_read, container, counted_over, definition, elements_have, enclosing_block, named_block,
+    shape_of, without_toset,
 };
 use crate::rules::repair::keys::candidates;
 use crate::rules::{Cx, Docs, Finding, Incident};
@@ -45,7 +47,7 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         (Problem::NotIndexable | Problem::NoAttributes(_) | Problem::NoSuchKey(_), ExprKind::Index(base, key)) => {
             (&**base, &**key)
         }
-        (Problem::Call(_, Refusal::Argument { index: 0, .. }), ExprKind::Call(call))
+        (Problem::Call(_, Refusal::Argument { index: 0, .. } | Refusal::MissingKey(_)), ExprKind::Call(call))
             if matches!(call.name(), "element" | "lookup") =>
         {
             (call.args.first()?, call.args.get(1)?)
@@ -56,6 +58,16 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         || access.args_of("element").is_some();
     let (what, fixes) = match (incident.found.shape(), by_number) {
         (Shape::Set, true) => ("has no order", by_position(cx, base, key, "tolist")),
+        (Shape::Mapping, true) if access.args_of("lookup").is_some() => {
+            let code = format!("values({})[{}]", cx.edit.text(base), cx.edit.text(key));
+            (
+                "has no positions",
+                vec![
+                    Fix::plausible("index its values()", [cx.edit.replace(access, &code)])
+                        .guess_if(!visits_all(cx, base, key)),
+                ],
+            )
+        }
         (Shape::Mapping, true) => ("has no positions", map_by_number(cx, access, base, key, &incident.found)),
         (Shape::Sequence, true) => ("is no map", vec![as_index(cx, access, base, key)?]),
         (Shape::Sequence | Shape::Set, false)
@@ -82,7 +94,9 @@ fn visits_all(cx: &Cx<'_>, base: &Expr, key: &Expr) -> bool {
     let counted = enclosing_block(cx, key)
         .and_then(|block| counted_over(cx, block))
         .filter(|_| key.bare().is_path("count", "index"));
-    counted.is_some_and(|counted| {
+    let looped = container(cx, key).and_then(|range| range.args_of("range")?.first()?.args_of("length")?.first());
+    counted.or(looped).is_some_and(|counted| {
+        let counted = counted.args_of("keys").or(counted.args_of("values")).and_then(<[_]>::first).unwrap_or(counted);
         cx.edit.same_code(counted, base) || own.is_some_and(|own| cx.edit.same_code(counted, own))
     })
 }
@@ -111,11 +125,33 @@ fn map_by_number(cx: &Cx<'_>, access: &Expr, base: &Expr, key: &Expr, found: &Va
             cx.edit.wrap(key, &format!("{}[", cx.edit.term(counted)), "]"),
         )];
     }
+    // The instances are keyed by something of each element that the reader counts over.
+    if let (Some(for_), Some(counted)) = (keyed_by.and_then(|map| definition(cx, map).as_for()), counted)
+        && let Some(name) =
+            for_.key.as_ref().filter(|_| for_.head.key.is_none() && cx.edit.same_code(&for_.head.collection, counted))
+    {
+        let element = format!("{}[{}]", as_list(cx, counted), cx.edit.text(key));
+        let mut renames = Vec::new();
+        name.walk(&mut |part| {
+            renames.extend(
+                (part.as_name() == Some(&for_.head.value.name)).then(|| Edit::replace(part.span, element.as_str())),
+            )
+        });
+        if matches!(access.kind, ExprKind::Index(..)) {
+            return vec![Fix::plausible(
+                "look the key up by position",
+                [Edit::replace(key.span, cx.edit.text_with(name.span, &renames))],
+            )];
+        }
+    }
     by_position(cx, base, key, "values")
 }
 
 fn list_by_key(cx: &Cx<'_>, access: &Expr, base: &Expr, key: &Expr) -> Option<Fix> {
-    let ExprKind::Index(..) = access.kind else { return None };
+    if key.is_path("each", "key") && current_element(cx, base).as_deref() == Some("each.value") {
+        return Some(Fix::plausible("read `each.value`", [cx.edit.replace(access, "each.value")]));
+    }
+    let is_index = matches!(access.kind, ExprKind::Index(..));
     let (lists, keys) = (cx.values(base), cx.values(key));
     let has_all = |texts: Vec<Name>| {
         !keys.is_empty() && keys.iter().all(|key| key.to_text().is_some_and(|key| texts.contains(&key)))
@@ -129,7 +165,7 @@ fn list_by_key(cx: &Cx<'_>, access: &Expr, base: &Expr, key: &Expr) -> Option<Fi
         };
         candidates(lists, &Type::Unknown).into_iter().find(|name| has_all(column(name)))
     };
-    if let Some(source) = source {
+    if let Some(source) = source.filter(|_| is_index) {
         let names = match shape_of(cx, source) {
             Shape::Mapping => format!("keys({})", cx.edit.text(source)),
             _ if has_all(texts(&cx.values(source))) => as_list(cx, source),
@@ -137,7 +173,7 @@ fn list_by_key(cx: &Cx<'_>, access: &Expr, base: &Expr, key: &Expr) -> Option<Fi
         };
         return Some(Fix::plausible("look the position up", cx.edit.wrap(key, &format!("index({names}, "), ")")));
     }
-    if has_all(texts(&lists)) {
+    if is_index && has_all(texts(&lists)) {
         return Some(Fix::plausible("use the element itself", cx.edit.unwrap(access, key)));
     }
     let (attribute, name) = (naming(&lists)?, cx.edit.element_name(base, base));

@@ -6,6 +6,7 @@ use crate::rules::repair::reshape::reshaped;
 use crate::rules::repair::variable::Slot;
 use crate::rules::spelling::misspelling_of;
 use crate::rules::{Cx, Docs, Finding, Incident};
+use crate::syntax::{ExprKind, parse_expr};
 use crate::value::{Shape, Value};
 
 pub const DOCS: Docs = Docs {
@@ -49,14 +50,30 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         && members().next().is_some()
         && members().all(|member| member.shape() == Shape::Primitive)
         && !slot.has_unseen_values(cx);
+    let malformed = Finding::new(written.span, "this is not a type");
     let meant = match written.as_str().or(written.as_name()) {
         Some(kind @ ("list" | "map" | "set")) => Some(format!("{kind}({})", if holds_text { "string" } else { "any" })),
         Some("boolean") => Some("bool".to_owned()),
         Some("int" | "integer" | "float") => Some("number".to_owned()),
+        Some("object") if !given.is_empty() => Some("any".to_owned()),
         Some("str") => Some("string".to_owned()),
-        Some(text) if written.as_str().is_some() => crate::syntax::parse_expr(text).is_ok().then(|| text.to_owned()),
+        Some(text) if written.as_str().is_some() => parse_expr(text).is_ok().then(|| text.to_owned()),
         Some(name) => misspelling_of(name, ["string", "number", "bool"]).map(str::to_owned),
-        None => None,
+        None => match (&written.kind, written.args_of("optional")) {
+            (ExprKind::Object(_), _) => {
+                return Some(malformed.fix(Fix::evident("write `object(...)`", cx.edit.call("object", written))));
+            }
+            (ExprKind::Tuple(elements), _) if elements.len() == 1 => {
+                Some(format!("list({})", cx.edit.text(&elements[0])))
+            }
+            (_, Some([inner])) if site.parents.is_empty() => {
+                let block = slot.block(cx)?;
+                let default = block.body.value("default").is_none().then(|| cx.edit.append(block, "default = null"));
+                let edits = cx.edit.unwrap(written, inner).into_iter().chain(default.into_iter().flatten());
+                return Some(malformed.fix(Fix::evident("make it optional with a default", edits)));
+            }
+            _ => None,
+        },
     };
     let message =
         if written.as_str().is_some() { "types are no longer written in quotes" } else { "this is not a type" };

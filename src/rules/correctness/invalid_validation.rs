@@ -3,7 +3,7 @@
 use crate::edit::{Edit, Fix};
 use crate::eval::{Problem, Refusal, Role};
 use crate::project::Symbol;
-use crate::rules::repair::validation::in_condition;
+use crate::rules::repair::validation::{as_test, in_condition};
 use crate::rules::{Cx, Docs, Finding, Incident};
 use crate::syntax::Expr;
 
@@ -52,7 +52,7 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
             Some(finding.fix(Fix::plausible(format!("test `var.{variable}`"), edits)))
         }
         Problem::WrongType(Role::Validation) | Problem::Call(_, Refusal::Value(_)) if is_whole => {
-            let fix = crate::rules::repair::validation::as_test(cx, condition, &incident.found);
+            let fix = as_test(cx, condition, &incident.found);
             let is_type_error = matches!(incident.problem, Problem::WrongType(_));
             (is_type_error || condition.args_of("regex").is_some())
                 .then(|| Finding::new(condition.span, "a validation's condition must be a bool").fixes(fix))

@@ -1,6 +1,7 @@
 //! A dynamic block's iterator is used without `.value`.
 
 use crate::edit::{Edit, Fix};
+use crate::eval::{Oddity, Problem};
 use crate::rules::repair::elements::{attribute_read, iterated_block};
 use crate::rules::spelling::misspelling_of;
 use crate::rules::{Cx, Docs, Finding, Incident};
@@ -33,7 +34,11 @@ resource "aws_security_group" "web" {
 };
 
 pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
-    let iterator = cx.expr(incident.operand).filter(|_| incident.problem.is_error())?.bare();
+    let iterator = cx.expr(incident.operand)?.bare();
+    // `lookup(iterator, "name", default)` does not fail, but always gives the default.
+    if !incident.problem.is_error() && !matches!(incident.problem, Problem::Odd(Oddity::ImpossibleKey(_))) {
+        return None;
+    }
     let block = iterated_block(cx, iterator).filter(|block| block.body.value("for_each").is_some())?;
     let name = iterator.as_name()?;
     let slip = attribute_read(cx, iterator).and_then(|(read, attribute)| {

@@ -3,11 +3,12 @@
 use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::Problem;
 use crate::rules::repair::blame::{blame_input, input_path};
+use crate::rules::repair::elements::named_block;
 use crate::rules::repair::reshape::fits;
 use crate::rules::repair::variable::{Slot, written_part};
 use crate::rules::{Cx, Docs, Finding, Incident};
-use crate::syntax::{Expr, ExprKind};
-use crate::value::{Kind, Mismatch, MismatchKind, Shape, Type};
+use crate::syntax::{Expr, ExprKind, Site};
+use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Type, Value};
 
 pub const DOCS: Docs = Docs {
     name: "list-given-map",
@@ -61,8 +62,14 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     {
         edits.extend(Some(written).filter(|written| !edits.ends_with(written)).into_iter().flatten());
     }
-    let rewritten = Fix::plausible("write the value as a list", edits)
-        .guess_if(!is_empty && mismatch.wanted.element().shape() == Shape::Primitive);
+    let is_restated = |(key, element): &(Name, Value)| element.members().any(|part| part.as_str() == Some(key));
+    let loses_keys = reads_keys
+        && slot.shows_keys(cx)
+        && !slots.iter().any(|slot| reads_positions(cx, slot))
+        && !mismatch.found.entries().unwrap_or_default().iter().all(is_restated);
+    let rewritten = Fix::plausible("write the value as a list", edits).guess_if(loses_keys).guess_if(
+        !is_empty && mismatch.wanted.element().shape() == Shape::Primitive && !is_by_instance(cx, &mismatch.found),
+    );
     let retyped = retyped.map(|fix| {
         if reads_keys && !slots.iter().any(|slot| reads_positions(cx, slot)) {
             Fix { evidence: Evidence::Evident, ..fix }
@@ -125,8 +132,12 @@ fn retyped(cx: &Cx<'_>, slots: &[Slot]) -> Option<Vec<Edit>> {
             if let ExprKind::Call(call) = &written.kind { call.function.span } else { written.span },
             "map",
         ));
-        let default = slot.written_default(cx).filter(|default| default.as_tuple().is_some_and(<[_]>::is_empty));
-        edits.extend(default.map(|default| Edit::replace(default.span, "{}")));
+        // Whoever gives no elements has to say so with braces from now on.
+        let given = slot.given_parts(cx);
+        let written = given.iter().filter_map(|value| cx.expr(value.origin)).chain(slot.written_default(cx));
+        for nothing in written.filter(|list| list.as_tuple().is_some_and(<[_]>::is_empty)) {
+            edits.extend(Some(Edit::replace(nothing.span, "{}")).filter(|edit| !edits.contains(edit)));
+        }
     }
     Some(edits)
 }
@@ -164,11 +175,19 @@ fn loops_over<'a>(cx: &Cx<'a>, slot: &Slot) -> impl Iterator<Item = (&'a Expr, &
 /// Whether a loop names the keys, and not as an index.
 fn reads_keys(cx: &Cx<'_>, slot: &Slot) -> bool {
     let is_index = |name: &str| matches!(name, "i" | "n" | "idx" | "index");
-    loops_over(cx, slot).any(|(expr, parent)| {
-        parent.as_for().is_some_and(|for_| {
-            for_.head.collection.span == expr.span && for_.head.key.as_ref().is_some_and(|key| !is_index(&key.name))
+    let names_key = |site: Site<'_>| {
+        let mut is_named = false;
+        if let Some((block, iterator)) = site.blocks.last().and_then(|block| Some((block, block.iterator()?))) {
+            block.body.walk(&mut |part| is_named |= part.is_path(iterator, "key"));
+        }
+        is_named && site.parents.is_empty()
+    };
+    slot.uses(cx).iter().filter_map(|read| cx.site(read.span)).any(names_key)
+        || loops_over(cx, slot).any(|(expr, parent)| {
+            parent.as_for().is_some_and(|for_| {
+                for_.head.collection.span == expr.span && for_.head.key.as_ref().is_some_and(|key| !is_index(&key.name))
+            })
         })
-    })
 }
 
 fn reads_positions(cx: &Cx<'_>, slot: &Slot) -> bool {
@@ -198,4 +217,9 @@ fn as_list_literal(cx: &Cx<'_>, map: &Expr) -> Vec<Edit> {
         edits.extend([map.span.head(1).until(first.key.span), last.value.span.until(close)].map(Edit::delete));
     }
     edits
+}
+
+/// Whether a map is made by a loop over instances, so that it is the values that are worth passing on.
+fn is_by_instance(cx: &Cx<'_>, map: &Value) -> bool {
+    cx.expr(map.origin).and_then(Expr::as_for).is_some_and(|for_| named_block(cx, &for_.head.collection).is_some())
 }

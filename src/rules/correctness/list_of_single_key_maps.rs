@@ -3,9 +3,9 @@
 use crate::edit::Fix;
 use crate::rules::repair::blame::code;
 use crate::rules::repair::elements::definition;
+use crate::rules::repair::nesting::is_split_map;
 use crate::rules::{Cx, Docs, Finding, Incident, Standing};
 use crate::syntax::Binder;
-use crate::value::Value;
 
 pub const DOCS: Docs = Docs {
     name: "list-of-single-key-maps",
@@ -48,14 +48,4 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
             .fix(fix)
             .standing(Standing::First),
     )
-}
-
-/// Whether each list has maps with one key each, and no key twice. One map alone may as well be a record.
-fn is_split_map(lists: &[&Value]) -> bool {
-    let is_split = |list: &&Value| {
-        let mut keys = rustc_hash::FxHashSet::default();
-        list.elements()
-            .is_some_and(|maps| maps.iter().all(|map| matches!(map.entries(), Some([(key, _)]) if keys.insert(key))))
-    };
-    lists.iter().all(is_split) && lists.iter().any(|list| list.members().count() > 1)
 }

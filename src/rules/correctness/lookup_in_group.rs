@@ -46,10 +46,8 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         cx.values(member.base).into_iter().chain(cx.open_values(member.base)).filter(|value| is_list(value)).collect();
     let maker = groups.iter().copied().chain([&incident.found]).find_map(|group| grouping(cx, group));
     let by_key = keyed_access(member.base);
-    let is_lookup = read.args_of("lookup").is_some();
-    if maker.is_none()
-        && !(is_lookup && by_key.is_some() && groups.iter().any(|group| elements_have(group, member.name)))
-    {
+    let is_lookup = read.args_of("lookup").is_some() && by_key.is_some();
+    if maker.is_none() && !(is_lookup && groups.iter().any(|group| elements_have(group, member.name))) {
         return None;
     }
     let wants = demand(cx, read);
@@ -57,7 +55,9 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         parent.as_tuple().is_some()
             || parent.as_for().is_some_and(|for_| for_.key.is_none() && for_.value.span == read.span)
     });
-    let is_list_meant = wants == Demand::Many || (is_lookup && (in_list.is_some() || wants == Demand::Either));
+    let is_list_meant = wants == Demand::Many
+        || in_list.is_some_and(|list| by_key.is_some() && demand(cx, list) == Demand::Many)
+        || (is_lookup && (in_list.is_some() || wants == Demand::Either));
     let is_needless = maker.is_some_and(|(expr, _)| {
         !cx.has_unseen_values(expr)
             && cx
@@ -84,6 +84,7 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
 fn keyed_access(group: &Expr) -> Option<(&Expr, Option<&Expr>)> {
     match &group.kind {
         ExprKind::Index(map, key) => Some((map, Some(key))),
+        ExprKind::Attr(map, _) if map.as_name().is_none() => Some((map, None)),
         _ => group.args_of("lookup").and_then(|args| Some((args.first()?, args.get(1)))),
     }
 }

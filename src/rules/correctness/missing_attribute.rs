@@ -4,7 +4,8 @@ use crate::edit::{Edit, Fix};
 use crate::eval::{Input, Problem};
 use crate::project::Hop;
 use crate::rules::repair::blame::{blame_input, input_path};
-use crate::rules::repair::defaults::{KeptDefaults, allows_absence, needing_optional};
+use crate::rules::repair::defaults::{KeptDefaults, allows_absence, merged_defaults, needing_optional};
+use crate::rules::repair::retype::{is_collection_of, null_default};
 use crate::rules::repair::variable::{Slot, written_key};
 use crate::rules::spelling::misspelling_of;
 use crate::rules::{Cx, Docs, Finding, Incident};
@@ -46,6 +47,11 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let first = input.errors.first()?;
     let MismatchKind::Missing(name) = &first.kind else { return None };
 
+    // A map of the declared objects lacks nothing; its type is what is wrong.
+    if is_collection_of(&first.found, &first.wanted) && first.found.members().all(|member| !member.is_null()) {
+        return None;
+    }
+
     let mut repair = Repair::default();
     input.dropped.iter().for_each(|dropped| repair.respell(cx, input, dropped));
     let mut omitted: Vec<Slot> = Vec::new();
@@ -67,16 +73,19 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         (false, true) => "make the omitted attributes optional, keeping each reader's default",
         (false, false) => "correct the spelling, and make the omitted attributes optional",
     };
+    let absent = null_default(cx, &slot, incident.site).filter(|_| repair.edits.is_empty());
     let fixes = [
         Fix::plausible(title, repair.edits),
         Fix::guess("make the omitted attributes optional, and null", lenient.edits),
     ];
     let message = format!("{} lacks the required attribute `{name}`", input_path(incident, input, &first.path));
     let field = slot.child(Hop::Named(name.clone())).written_field(cx).map(|field| field.span());
-    let finding = Finding::new(incident.site, "").related(field, "it is required here");
-    let blamed = blame_input(cx, incident, input, first, message);
-    let finding = blamed.related.iter().fold(finding, |finding, (span, label)| finding.related(*span, label.clone()));
-    Some(Finding { related: finding.related, ..blamed }.fixes(fixes.map(graded)))
+    let mut finding = blame_input(cx, incident, input, first, message);
+    // The one attribute says more than the whole type that holds it.
+    if let Some(field) = field {
+        finding.related.retain(|(span, _)| !span.overlaps(field));
+    }
+    Some(finding.related(field, "it is required here").fixes(absent).fixes(fixes.map(graded)))
 }
 
 #[derive(Clone, Default)]
@@ -117,10 +126,15 @@ impl Repair {
         let (object, name) = slot.split()?;
         let name = self.renamed.iter().find(|(renamed, _)| renamed == slot).map_or(name, |(_, name)| name);
         let readers = object.readers(cx, name);
-        if needs_default && !readers.iter().any(|reader| allows_absence(cx, reader)) {
-            return None;
-        }
-        let kept = KeptDefaults::new(cx, &readers, &slot.ty(cx)?)?;
+        let kept = match merged_defaults(cx, &object, name)[..] {
+            [] if needs_default && !readers.iter().any(|reader| allows_absence(cx, reader)) => return None,
+            [] => KeptDefaults::new(cx, &readers, &slot.ty(cx)?)?,
+            // A null would win the merge, so the default has to be in the type.
+            [default] if default.is_constant() && !readers.iter().any(|reader| allows_absence(cx, reader)) => {
+                KeptDefaults { default: Some(cx.edit.text(default)), reader_edits: Vec::new() }
+            }
+            _ => return None,
+        };
         let written = slot.written_type(cx)?.span;
         self.edits.extend([Edit::before(written, "optional("), Edit::after(written, kept.closing())]);
         kept.reader_edits.into_iter().for_each(|edit| self.push(edit));

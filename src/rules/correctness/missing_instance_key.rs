@@ -4,8 +4,9 @@ use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::Problem;
 use crate::project::Repetition;
 use crate::rules::repair::blame::code;
+use crate::rules::repair::current::{keys_in_scope, keys_of};
 use crate::rules::repair::demand::{Demand, demand};
-use crate::rules::repair::elements::{is_switched, named_block};
+use crate::rules::repair::elements::{is_switched, named_block, without_toset};
 use crate::rules::{Cx, Docs, Finding, Incident};
 use crate::source::quote;
 use crate::syntax::{Block, Expr, ExprKind};
@@ -70,6 +71,7 @@ fn keys(cx: &Cx<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> {
     let whole = site.with_steps().expr;
     // In `x.id[count.index]` the key is there, one step too late.
     if let Some(ExprKind::Index(_, key)) = site.parent().map(|parent| &parent.kind).filter(|_| whole.span != read.span)
+        && !(is_switched(cx, block) && may_be_a_list(cx, base, read))
         && (key.is_path("count", "index")
             || key.is_path("each", "key")
             || (key.as_number().is_some() && read.as_member().is_some_and(|member| member.name == "id")))
@@ -83,6 +85,10 @@ fn keys(cx: &Cx<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> {
     let reader = site.blocks.first().map_or(Repetition::Single, |reader| Repetition::of(reader));
     let is_output = site.is_in("output", "value") && site.outermost().with_steps().parents.is_empty();
     let wants_all = demand(cx, whole) == Demand::Many && !may_be_a_list(cx, base, read);
+    let brackets = cx
+        .site(whole.span)
+        .and_then(|site| site.outermost().parent())
+        .filter(|parent| matches!(parent.as_tuple(), Some([_])) && demand(cx, parent) == Demand::Many);
     match (Repetition::of(block), reader) {
         // An output is read whether the block is on or off.
         (Repetition::Count(count), _) if is_switched(cx, block) && !wants_all && is_output && !count.is_constant() => {
@@ -94,6 +100,10 @@ fn keys(cx: &Cx<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> {
         }
         (Repetition::Count(own), Repetition::Count(other)) if !wants_all && same_values(cx, own, other) => {
             vec![indexed("count.index")]
+        }
+        (Repetition::Count(_), Repetition::Single) if let Some(brackets) = brackets => {
+            let edits = cx.edit.unwrap(brackets, whole).into_iter().chain([Edit::after(base.span, "[*]")]);
+            vec![Fix::plausible("read every instance", edits), indexed("0").guess_if(true)]
         }
         (Repetition::Count(_), _) => {
             vec![
@@ -122,10 +132,23 @@ fn keys(cx: &Cx<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> {
                     "write the key in brackets",
                     [Edit::replace(base.span.until(read.span.after()), format!("[{}]", quote(key)))],
                 )],
-                None => vec![all],
+                None if wants_all => vec![all],
+                None => named_keys(cx, block, read).iter().map(|key| indexed(key)).chain([all]).collect(),
             }
         }
     }
+}
+
+/// What names an instance where `read` stands: a key in scope, or else the only key that is written.
+fn named_keys(cx: &Cx<'_>, block: &Block, read: &Expr) -> Vec<String> {
+    let Some(for_each) = block.body.value("for_each") else { return Vec::new() };
+    let in_scope = keys_in_scope(cx, read, for_each);
+    let only = match &without_toset(for_each).kind {
+        ExprKind::Tuple(keys) if keys.len() == 1 => keys[0].as_str(),
+        ExprKind::Object(items) if items.len() == 1 => items[0].key.as_str(),
+        _ => None,
+    };
+    only.filter(|_| in_scope.is_empty()).map(quote).into_iter().chain(in_scope).collect()
 }
 
 /// Whether one instance's attribute could itself be the list that is wanted.
@@ -141,13 +164,7 @@ fn may_be_a_list(cx: &Cx<'_>, base: &Expr, read: &Expr) -> bool {
 
 fn same_values(cx: &Cx<'_>, a: &Expr, b: &Expr) -> bool {
     let same_keys = |(a, b): (&&Value, &&Value)| {
-        let keys = |value: &Value| {
-            value
-                .entries()
-                .map(|entries| entries.iter().map(|entry| entry.0.clone()).collect::<Vec<_>>())
-                .or_else(|| value.elements()?.iter().map(Value::to_text).collect())
-        };
-        a.equals(b) == Truth::Yes || keys(a).is_some_and(|keys_of_a| Some(keys_of_a) == keys(b))
+        a.equals(b) == Truth::Yes || keys_of(a).is_some_and(|keys| Some(keys) == keys_of(b))
     };
     let (values_of_a, values_of_b) = (cx.values(a), cx.values(b));
     cx.edit.same_code(a, b)

@@ -45,13 +45,14 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         written.filter(|_| is_half_flat).map(|written| flattened(cx, written, &mismatch.found)).unwrap_or_default();
     let loosened = slot.written_type(cx).map(|written| {
         let fix = Fix::plausible("declare it as `any`", [Edit::replace(written.span, "any")]);
-        // A type that spells out attributes is worth more than this one value.
-        let fix = fix.guess_if(
-            mismatch.wanted.element() != Type::Any
-                && mismatch.wanted.element().shape() == Shape::Mapping
-                && !matches!(mismatch.wanted.element(), Type::Map(_)),
-        );
+        // Plain `any` would no longer fill in what a value omits.
+        let fix = fix.guess_if(has_optional(&mismatch.wanted));
         fix.unsafe_if(slot.has_unseen_values(cx), "other values for it would no longer be converted to one type")
     });
     Some(blame_input(cx, incident, input, mismatch, message).fixes(flat).fixes(loosened))
+}
+
+fn has_optional(ty: &Type) -> bool {
+    matches!(ty, Type::Object(fields) if fields.iter().any(|field| field.optional.is_some()))
+        || ty.parts().any(has_optional)
 }

@@ -2,6 +2,7 @@
 
 use crate::edit::{Edit, Fix};
 use crate::eval::Problem;
+use crate::rules::repair::literal::as_literal;
 use crate::rules::{Cx, Docs, Finding, Incident};
 use crate::source::quote;
 use crate::syntax::ExprKind;
@@ -38,7 +39,7 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
                 Fix::plausible("leave the conversion to the type", cx.edit.unwrap(expr, value)).guess_if(!is_typed)
             })
         }
-        ExprKind::Call(_) => crate::rules::repair::literal::as_literal(cx, expr),
+        ExprKind::Call(_) => as_literal(cx, expr),
         ExprKind::Name(word) => Some(match word.to_lowercase().as_str() {
             keyword @ ("true" | "false" | "null") => {
                 Fix::plausible(format!("write `{keyword}`"), [Edit::replace(expr.span, keyword)])

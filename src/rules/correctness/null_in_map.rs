@@ -1,9 +1,13 @@
 //! A map argument holds a null that the service refuses.
 
+use std::sync::LazyLock;
+
 use crate::edit::Fix;
-use crate::eval::Problem;
+use crate::eval::{NullFreeMap, Problem};
+use crate::project::FileRole;
 use crate::rules::{Cx, Docs, Finding, Incident};
-use crate::syntax::Block;
+use crate::source::{FileId, Source};
+use crate::syntax::{Block, Document};
 
 pub const DOCS: Docs = Docs {
     name: "null-in-map",
@@ -52,19 +56,12 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
 }
 
 /// The arguments that must hold no null.
-pub fn arguments() -> &'static [crate::eval::NullFreeMap] {
-    static ARGUMENTS: std::sync::LazyLock<Vec<crate::eval::NullFreeMap>> = std::sync::LazyLock::new(|| {
-        let source = crate::source::Source::new(
-            "null-free-maps.hcl",
-            include_str!("../../../rules/null-free-maps.hcl").to_owned(),
-        );
-        let table = crate::syntax::Document::parse(
-            crate::source::FileId::DETACHED,
-            source,
-            &crate::project::FileRole::Configuration,
-        );
+pub fn arguments() -> &'static [NullFreeMap] {
+    static ARGUMENTS: LazyLock<Vec<NullFreeMap>> = LazyLock::new(|| {
+        let source = Source::new("null-free-maps.hcl", include_str!("../../../rules/null-free-maps.hcl").to_owned());
+        let table = Document::parse(FileId::DETACHED, source, &FileRole::Configuration);
         let argument = |block: &Block| {
-            Some(crate::eval::NullFreeMap {
+            Some(NullFreeMap {
                 resource: block.label(0)?.to_owned(),
                 path: block.label(1)?.split('.').map(str::to_owned).collect(),
             })

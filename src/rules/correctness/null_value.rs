@@ -2,23 +2,24 @@
 
 use crate::edit::{Edit, Evidence, Fix, parenthesised};
 use crate::eval::{Problem, Refusal, Role};
+use crate::rules::repair::absence::{answered, expected_null, in_guard, not_nullable};
 use crate::rules::repair::blame::{blame, code};
 use crate::rules::repair::defaults::{allows_absence, revived, with_default};
 use crate::rules::repair::demand::{Demand, demand};
-use crate::rules::repair::elements::{attribute_read, definition, shape_of, without_toset};
+use crate::rules::repair::elements::{attribute_read, container, definition, shape_of, without_toset};
 use crate::rules::repair::reshape::empty;
-use crate::rules::repair::validation::{negation, passing_null};
+use crate::rules::repair::validation::{as_test, negation, passing_null};
 use crate::rules::repair::variable::Slot;
 use crate::rules::{Cx, Docs, Finding, Incident};
-use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind};
 use crate::value::{Shape, Type, Value};
 
 pub const DOCS: Docs = Docs {
     name: "null-value",
     summary: "Null reaches a place that needs a value",
     explanation: "A collection that is left out becomes an empty one. A test that was meant to keep the null away is \
-        made to do so, and a validation lets null pass. A default that `optional()` defeats is made to \
-        apply.",
+        made to do so, and a validation lets null pass. A default that `optional()` defeats is made to apply. A \
+        module's default applies to a null that is passed in, through `nullable = false`.",
     caveat: "What a template or argument should hold in place of null is left to you. A new default is unsafe if \
         it changes something that works.",
     before: r#"
@@ -59,21 +60,24 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     if !found.is_null() {
         return Some(finding.fix(without_nulls(cx, operand, found)));
     }
-    let defeated =
-        cx.expr(operand.span).map(|operand| definition(cx, operand)).and_then(|call| revived(cx, call, found));
-    let fix = defeated.or_else(|| passing_null(cx, operand, incident.site)).or_else(|| in_guard(cx, operand));
+    let fix =
+        defeated(cx, operand).or_else(|| passing_null(cx, operand, incident.site)).or_else(|| in_guard(cx, operand));
+    let fix = fix.or_else(|| not_nullable(cx, operand));
     Some(match (fix, &incident.problem) {
         (Some(fix), _) => finding.fix(fix),
         (None, Problem::Null(Role::Base)) => finding.fixes(absent_object(cx, incident, operand)),
         (None, Problem::Null(Role::DynamicForEach)) if matches!(found.ty(), Type::Object(_)) => {
             finding.fix(Fix::plausible("make it a list of one or none", cx.edit.wrap(operand, "", "[*]")))
         }
+        (None, Problem::Null(Role::Bool)) if found.ty() == Type::String => finding.fixes(as_test(cx, operand, found)),
         (None, Problem::Null(Role::Bool)) => {
-            finding.fixes(by_default(cx, found, "false").map(|fix| fix.guess_if(true)))
+            // Nobody writes `true` for a switch that is on anyway.
+            let set: Vec<bool> = cx.values(operand).iter().filter_map(|value| value.as_bool()).collect();
+            let is_opt_in = !set.is_empty() && set.iter().all(|is_on| *is_on);
+            finding.fixes(by_default(cx, found, "false").map(|fix| fix.guess_if(!is_opt_in)))
         }
-        (None, problem) => {
-            finding.fixes(absent_collection(cx, operand, found, matches!(problem, Problem::Null(Role::ForEach))))
-        }
+        (None, _) if found.shape() == Shape::Primitive => finding.fixes(answered(cx, operand)),
+        (None, problem) => finding.fixes(absent_collection(cx, operand, found, problem)),
     })
 }
 
@@ -89,22 +93,10 @@ fn without_nulls(cx: &Cx<'_>, collection: &Expr, found: &Value) -> Fix {
     Fix::plausible("leave the nulls out", edits)
 }
 
-/// Extends a test for `""` or for emptiness, around the failing use, to null.
-fn in_guard(cx: &Cx<'_>, operand: &Expr) -> Option<Fix> {
-    let site = cx.site(operand.span)?;
-    let mut test = None;
-    site.attribute.value.walk(&mut |expr| {
-        if let ExprKind::Binary(op @ (BinaryOp::Equal | BinaryOp::NotEqual), sides) = &expr.kind
-            && cx.edit.same_code(&sides[0], operand)
-            && (sides[1].as_str() == Some("") || sides[1].is_empty_literal())
-            && expr.span.end <= operand.span.start
-        {
-            test = Some((expr, *op));
-        }
-    });
-    let (test, op) = test?;
-    let before = if op == BinaryOp::Equal { "== null ||" } else { "!= null &&" };
-    Some(Fix::evident("test for null too", cx.edit.wrap(test, &format!("{} {before} ", cx.edit.text(operand)), "")))
+/// Revives the `lookup` or `try` whose null `operand` passes on.
+fn defeated(cx: &Cx<'_>, operand: &Expr) -> Option<Fix> {
+    let call = without_toset(definition(cx, without_toset(operand)));
+    revived(cx, call, cx.values(call).into_iter().find(|value| value.is_null())?)
 }
 
 /// Replaces the null default that `found` came from, unless the code tells null apart.
@@ -121,14 +113,20 @@ fn by_default(cx: &Cx<'_>, found: &Value, default: &str) -> Option<Fix> {
     Some(Fix::evident(format!("default to `{default}`"), [edit]))
 }
 
-fn absent_collection(cx: &Cx<'_>, operand: &Expr, found: &Value, is_for_each: bool) -> Vec<Fix> {
+fn absent_collection(cx: &Cx<'_>, operand: &Expr, found: &Value, problem: &Problem) -> Vec<Fix> {
     let shape = Some(found.shape()).filter(|shape| *shape != Shape::Unknown).unwrap_or_else(|| shape_of(cx, operand));
-    let is_iterated = is_for_each || demand(cx, operand) == Demand::Many;
-    let Some(nothing) =
-        empty(shape).or((shape == Shape::Unknown && is_iterated).then_some(if is_for_each { "{}" } else { "[]" }))
-    else {
-        return Vec::new();
+    let shape = match problem {
+        _ if shape != Shape::Unknown => shape,
+        Problem::Null(Role::ForEach) => Shape::Mapping,
+        Problem::Call(function, Refusal::Null { index: 0 })
+            if matches!(function.as_str(), "lookup" | "keys" | "values") =>
+        {
+            Shape::Mapping
+        }
+        _ if demand(cx, operand) == Demand::Many => Shape::Sequence,
+        _ => shape,
     };
+    let Some(nothing) = empty(shape) else { return Vec::new() };
     let literal = cx.site(found.origin).filter(|site| {
         site.expr.is_null()
             && site.parent().is_some_and(|parent| {
@@ -183,10 +181,15 @@ fn absent_object(cx: &Cx<'_>, incident: &Incident<'_>, object: &Expr) -> Vec<Fix
         .filter(|_| has_defaults && gives_value)
         .map(|fix| Fix { evidence: Evidence::Plausible, ..fix });
     let lenient = Fix::guess("read null where it is absent", cx.edit.wrap(site.expr, "try(", ", null)"));
-    switched
-        .map(|edits| Fix::evident("treat null as switched off", edits))
-        .into_iter()
-        .chain(defaulted)
-        .chain([lenient])
-        .collect()
+    let switched = switched.map(|edits| Fix::evident("treat null as switched off", edits));
+    let tested = expected_null(cx, site.expr).or(switched).or_else(|| answered(cx, object));
+    // Brackets make one element even of null; a splat makes none.
+    let splat = container(cx, object).and_then(|list| match list.as_tuple()? {
+        [only] if !matches!(object.kind, ExprKind::Index(..)) => Some(Fix::evident(
+            "make it a list of one or none",
+            [cx.edit.replace(list, &format!("{}[*]", cx.edit.term(only)))],
+        )),
+        _ => None,
+    });
+    tested.into_iter().chain(splat).chain(defaulted).chain([lenient]).collect()
 }

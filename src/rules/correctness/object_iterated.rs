@@ -1,9 +1,11 @@
 //! One object is iterated as if it were a list of objects.
 
-use crate::edit::Fix;
+use crate::edit::{Fix, attribute_step};
 use crate::eval::{Problem, Refusal};
 use crate::rules::repair::blame::code;
+use crate::rules::repair::defaults::Fallback;
 use crate::rules::repair::elements::container;
+use crate::rules::repair::reshape::is_blank;
 use crate::rules::repair::variable::Slot;
 use crate::rules::{Cx, Docs, Finding, Incident};
 use crate::syntax::{Expr, ExprKind};
@@ -59,6 +61,10 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
             };
             parts[1..].iter().flat_map(as_list).collect()
         }
+        // A fallback for an absent object stands for no element.
+        ExprKind::Call(_) if let Some(read) = optional_read(cx, object) => {
+            vec![cx.edit.replace(object, &format!("try({read}[*], [])"))]
+        }
         // A splat gives no element for null.
         _ if may_be_null => cx.edit.wrap(object, "", "[*]"),
         _ => cx.edit.wrap(object, "[", "]"),
@@ -69,4 +75,13 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
             .related(object.span, "this is iterated")
             .fix(Fix::evident("make it a list of one", edits)),
     )
+}
+
+/// The `x.name` of `lookup(x, "name", {})` or `try(x.name, [])`.
+fn optional_read(cx: &Cx<'_>, call: &Expr) -> Option<String> {
+    let call = cx.expr(call.span)?;
+    let read = call.args_of("try").and_then(<[_]>::first).unwrap_or(call);
+    let (member, fallback) = (read.as_member()?, Fallback::of(cx, read)?);
+    (is_blank(fallback.default) || fallback.default.is_null())
+        .then(|| cx.edit.term(member.base) + &attribute_step(member.name))
 }

@@ -1,6 +1,6 @@
 //! A splat is applied to a resource or module with `for_each`.
 
-use crate::edit::Fix;
+use crate::edit::{Edit, Fix};
 use crate::eval::Problem;
 use crate::rules::repair::blame::code;
 use crate::rules::repair::elements::{container, elements_have, named_block};
@@ -47,5 +47,14 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let message = format!("{} is a map, so a splat does not reach its elements", code(cx, source.span));
     let finding = Finding::new(cx.site(source.span)?.parent()?.span, message)
         .related(named_block(cx, source).map(Block::header), "it has `for_each`");
+    // In `x[*].id[each.key]` one instance is meant.
+    let splat = cx.site(source.span)?.parent()?;
+    if let ExprKind::Splat(parts) = &splat.kind
+        && let ExprKind::Index(steps, key) = &parts.each.kind
+        && key.is_path("each", "key")
+    {
+        let edits = [Edit::replace(parts.marker, "[each.key]"), Edit::delete(steps.span.until(splat.span.after()))];
+        return Some(finding.fix(Fix::plausible("move the key to the instance", edits)));
+    }
     Some(finding.fix(Fix::evident("take its values()", cx.edit.call("values", source))))
 }

@@ -1,22 +1,24 @@
 //! A value does not fit the type of the variable it is given to.
 
-use crate::edit::{Edit, Fix};
+use rustc_hash::FxHashSet;
+
+use crate::edit::{Edit, Fix, attribute_step, singular};
 use crate::eval::{Input, Problem};
 use crate::rules::repair::blame::{blame_input, input_path};
-use crate::rules::repair::defaults::declarable;
-use crate::rules::repair::nesting::{flattened, is_list};
-use crate::rules::repair::reshape::{fits, reshaped};
+use crate::rules::repair::nesting::{flattened, is_list, without_brackets};
+use crate::rules::repair::reshape::reshaped;
+use crate::rules::repair::retype::{as_given, is_collection_of, null_default};
 use crate::rules::repair::variable::{Slot, part, written_part};
 use crate::rules::{Cx, Docs, Finding, Incident};
-use crate::syntax::ExprKind;
-use crate::value::{Mismatch, Shape, Step, Type};
+use crate::value::{Kind, Mismatch, Shape, Step, Type};
 
 pub const DOCS: Docs = Docs {
     name: "type-mismatch",
     summary: "A value does not fit the type of the variable it is given to",
     explanation: "The fix gives the value the declared shape: brackets around a single value, brackets off a list of \
-        one, a nested list flattened, `[]` for `{}`. Where the module itself reads the variable as the kind \
-        of value it is given, the type changes instead.",
+        one, a nested list flattened, `[]` for `{}`. Where the module itself reads the variable as the kind of value \
+        it is given, the type changes instead. An object given for one of its attributes gives the attribute that \
+        the variable is named after.",
     caveat: "Which element of a longer list is meant, or how a text splits, is left to you.",
     before: r#"
 variable "blocks" {
@@ -44,7 +46,7 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let mut fixes = at_value(cx, incident, input, first);
     // The same slip in other elements is mended in the same change.
     if let Some(fix) = fixes.first_mut() {
-        let mut seen: rustc_hash::FxHashSet<Edit> = fix.edits.iter().cloned().collect();
+        let mut seen: FxHashSet<Edit> = fix.edits.iter().cloned().collect();
         for other in input.errors[1..].iter().filter(|other| Slot::at(input, &other.path) == slot) {
             let alike = at_value(cx, incident, input, other)
                 .into_iter()
@@ -53,7 +55,10 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
             fix.edits.extend(alike.into_iter().flat_map(|alike| alike.edits).filter(|edit| seen.insert(edit.clone())));
         }
     }
-    Some(blame_input(cx, incident, input, first, message).fixes(retyped(cx, &slot, first)).fixes(fixes))
+    if fixes.is_empty() {
+        fixes.extend(null_default(cx, &slot, incident.site));
+    }
+    Some(blame_input(cx, incident, input, first, message).fixes(as_given(cx, &slot, first)).fixes(fixes))
 }
 
 fn at_value(cx: &Cx<'_>, incident: &Incident<'_>, input: &Input, mismatch: &Mismatch) -> Vec<Fix> {
@@ -66,28 +71,40 @@ fn at_value(cx: &Cx<'_>, incident: &Incident<'_>, input: &Input, mismatch: &Mism
     {
         return flattened(cx, list, value);
     }
+    // So is a whole map of the elements.
+    if let Some((Step::Index(0), outer)) = mismatch.path.split_last()
+        && matches!(mismatch.wanted, Type::Object(_))
+        && is_collection_of(&mismatch.found, &mismatch.wanted)
+    {
+        return written(outer).and_then(|list| without_brackets(cx, list)).into_iter().collect();
+    }
+    if let Some(fix) = by_name(cx, incident, input, mismatch) {
+        return vec![fix];
+    }
     written(&mismatch.path).map(|expr| reshaped(cx, expr, &mismatch.found, &mismatch.wanted)).unwrap_or_default()
 }
 
-/// Declares what is given, where the readers agree with the value and not with the type.
-fn retyped(cx: &Cx<'_>, slot: &Slot, mismatch: &Mismatch) -> Option<Fix> {
-    let written = slot.written_type(cx)?;
-    let edits = match (&written.kind, mismatch.found.shape()) {
-        (ExprKind::Call(call), Shape::Sequence)
-            if call.name() == "map" && mismatch.found.members().next().is_some() =>
-        {
-            let default = slot.written_default(cx).filter(|default| default.is_empty_literal());
-            std::iter::once(Edit::replace(call.function.span, "list"))
-                .chain(default.map(|default| Edit::replace(default.span, "[]")))
-                .collect()
-        }
-        (_, Shape::Sequence) if mismatch.found.members().all(|element| fits(element, &mismatch.wanted)) => {
-            cx.edit.call("list", written)
-        }
-        _ => Some(declarable(&[&mismatch.found]))
-            .filter(|ty| !ty.has_any())
-            .map(|ty| vec![Edit::replace(written.span, ty.to_string())])?,
+/// Passes the attribute that the variable is named after, where it is given whole objects: `id` for `subnet_ids`.
+fn by_name(cx: &Cx<'_>, incident: &Incident<'_>, input: &Input, mismatch: &Mismatch) -> Option<Fix> {
+    let given = cx.expr(incident.site)?.bare();
+    let object = &mismatch.found;
+    if given.root().as_name().is_none()
+        || mismatch.wanted.shape() != Shape::Primitive
+        || object.shape() != Shape::Mapping
+    {
+        return None;
+    }
+    let noun = singular(&input.variable);
+    let name = [input.variable.as_str(), &noun, noun.rsplit('_').next()?].into_iter().find(|name| {
+        object.get(name).is_some() || (matches!(object.kind, Kind::Partial(_)) && matches!(*name, "id" | "arn"))
+    })?;
+    let splat = match mismatch.path[..] {
+        [] => "",
+        [Step::Index(_)] => "[*]",
+        _ => return None,
     };
-    let fix = Fix::plausible("declare the type that it is given", edits).touching(slot.block(cx)?.span);
-    Some(fix.guess_if(!slot.is_read_against_its_type(cx)))
+    Some(Fix::plausible(
+        format!("pass its `{name}`"),
+        [Edit::after(given.span, format!("{splat}{}", attribute_step(name)))],
+    ))
 }

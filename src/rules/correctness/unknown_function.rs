@@ -1,9 +1,10 @@
 //! A function is called that does not exist, or no longer does.
 
 use crate::edit::{Edit, Fix, attribute_step};
-use crate::eval::{Problem, Refusal};
+use crate::eval::{Problem, Refusal, functions};
 use crate::project::Hop;
 use crate::rules::repair::defaults::{needing_optional, with_default};
+use crate::rules::repair::literal::as_literal;
 use crate::rules::repair::variable::Slot;
 use crate::rules::spelling::misspelling_of;
 use crate::rules::{Cx, Docs, Finding, Incident};
@@ -35,9 +36,16 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let Problem::Call(name, Refusal::Undefined) = &incident.problem else { return None };
     let expr = cx.expr(incident.site)?;
     let ExprKind::Call(call) = &expr.kind else { return None };
-    let near = misspelling_of(name, crate::eval::functions::names());
+    let near = match name.as_str() {
+        "len" | "size" => Some("length"),
+        "unique" | "uniq" => Some("distinct"),
+        "all" => Some("alltrue"),
+        "any" => Some("anytrue"),
+        "str" => Some("tostring"),
+        _ => misspelling_of(name, functions::names()),
+    };
     let fix = match name.as_str() {
-        "list" | "map" => crate::rules::repair::literal::as_literal(cx, expr),
+        "list" | "map" => as_literal(cx, expr),
         "defaults" => moved_defaults(cx, expr),
         "groupby" | "group_by" => grouped(cx, expr),
         _ => near.map(|near| Fix::plausible(format!("call `{near}`"), [Edit::replace(call.function.span, near)])),

@@ -2,8 +2,10 @@
 
 use crate::edit::Fix;
 use crate::eval::Problem;
+use crate::rules::repair::current::{Visit, visits};
 use crate::rules::repair::elements::{
-    as_list, attribute_read, container, counted_over, definition, elements_have, named_block, shape_of, without_toset,
+    as_list, attribute_read, container, counted_over, definition, elements_have, iterated_block, named_block, shape_of,
+    without_toset,
 };
 use crate::rules::{Cx, Docs, Finding, Incident};
 use crate::syntax::{Binder, Expr, ExprKind, Site};
@@ -44,7 +46,7 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         }
         Problem::MisplacedIterator => (incident.site, "this block has no `count`"),
         Problem::Undeclared(Some(_)) => (incident.site, "no iterator has that name"),
-        Problem::NoAttributes(_) | Problem::NoSuchKey(_) => (incident.operand, "it is the element of the outer block"),
+        Problem::NoAttributes(_) | Problem::NoSuchKey(_) => (incident.operand, "it is the element of another block"),
         _ => return None,
     };
     let site = cx.site(used)?;
@@ -58,10 +60,16 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         Problem::Undeclared(_) if matches!(part, "key" | "value") => {
             Some(inner_iterators(cx, &site, part)).filter(|fixes| !fixes.is_empty())?
         }
-        _ if site.expr.is_path("each", "value") => {
+        _ if part == "value" && iterated_block(cx, site.expr.base()?).is_some() => {
             let name = attribute_read(cx, site.expr)?.1;
-            let has_it = |(_, binder): &(&str, Binder<'_>)| matches!(binder, Binder::Dynamic(block) if block.body.value("for_each").is_some_and(|list| cx.values(list).iter().any(|list| elements_have(list, name))));
-            site.binders().iter().any(has_it).then(|| inner_iterators(cx, &site, part))?
+            let has_it = |visit: &Visit<'_>| cx.values(visit.collection).iter().any(|list| elements_have(list, name));
+            let (own, others): (Vec<_>, Vec<_>) =
+                visits(cx, site.expr).into_iter().filter(has_it).partition(|visit| visit.element == cx.text(used));
+            // An attribute that the element's own children have is a mistake of another kind.
+            if others.is_empty() || !own.is_empty() || elements_have(&incident.found, name) {
+                return None;
+            }
+            others.iter().map(|visit| instead(cx, site.expr, &visit.element)).collect()
         }
         _ => return None,
     };
@@ -112,8 +120,12 @@ fn without_count(cx: &Cx<'_>, site: &Site<'_>) -> Vec<Fix> {
             return vec![instead(cx, site.expr, &format!("{iterator}.key"))];
         }
     }
+    let is_by_position = definition(cx, for_each).as_for().is_some_and(|for_| {
+        for_.head.key.as_ref().is_some_and(|index| for_.key.as_ref().and_then(Expr::as_name) == Some(&index.name))
+    });
     match (shape_of(cx, for_each), shape_of(cx, source)) {
         (Shape::Sequence, _) => vec![instead(cx, site.expr, &format!("{iterator}.key"))],
+        (_, Shape::Sequence) if is_by_position => vec![instead(cx, site.expr, &format!("tonumber({iterator}.key)"))],
         (_, Shape::Sequence) => {
             vec![instead(cx, site.expr, &format!("index({}, {iterator}.value)", cx.edit.text(source)))]
         }

@@ -1,5 +1,7 @@
 //! A variable is declared as `any`, `map(any)` or `list(any)`.
 
+use indexmap::IndexSet;
+
 use crate::edit::{Edit, Fix, key_text};
 use crate::project::{Hop, Module};
 use crate::rules::repair::defaults::{KeptDefaults, declarable, needing_optional};
@@ -8,7 +10,7 @@ use crate::rules::repair::elements::attribute_read;
 use crate::rules::repair::variable::Slot;
 use crate::rules::{Cx, Docs, Finding};
 use crate::syntax::{Expr, is_identifier};
-use crate::value::{Kind, Name, Shape, Type, Value};
+use crate::value::{Kind, Name, Shape, Type, Value, convert_declared};
 
 pub const DOCS: Docs = Docs {
     name: "loose-variable-type",
@@ -57,7 +59,7 @@ fn variable(cx: &Cx<'_>, slot: &Slot, written: &Expr) -> Option<Finding> {
     let given = slot.given(cx);
     let converted: Vec<Value> = given
         .iter()
-        .map(|value| crate::value::convert_declared(value, &declared))
+        .map(|value| convert_declared(value, &declared))
         .map(|conversion| conversion.errors.is_empty().then_some(conversion.value))
         .collect::<Option<_>>()?;
     let mut inference = Inference { cx, reader_edits: Vec::new(), uses_optional: false };
@@ -118,7 +120,7 @@ impl Inference<'_, '_> {
         let cx = self.cx;
         let mut entries: Vec<_> = values.iter().flat_map(|value| value.entries().unwrap_or_default()).collect();
         entries.sort_by_key(|entry| entry.1.origin);
-        let names: indexmap::IndexSet<&Name> = entries.iter().map(|entry| &entry.0).collect();
+        let names: IndexSet<&Name> = entries.iter().map(|entry| &entry.0).collect();
         // A reader of an attribute that no value has would never see it again.
         let reads_others = slot
             .uses(cx)

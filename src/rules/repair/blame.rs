@@ -1,11 +1,10 @@
 //! The common form of a finding about a fault: the use, the value and the declaration.
 
+use super::variable::Slot;
 use crate::eval::Input;
 use crate::rules::{Cx, Finding, Incident, Standing};
 use crate::source::Span;
 use crate::value::{Mismatch, Step, path_text};
-
-use super::variable::Slot;
 
 /// A finding at the failing expression, which also shows where its operand is made and declared.
 pub fn blame(cx: &Cx<'_>, incident: &Incident<'_>, message: impl Into<String>) -> Finding {

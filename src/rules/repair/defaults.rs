@@ -3,14 +3,16 @@
 //! An omitted `optional()` attribute is null, not absent, so neither `lookup(o, "k", d)` nor
 //! `try(o.k, d)` gives `d`. The default has to move into the type, or the reader has to test for null.
 
+use super::current::keys_of;
+use super::elements::definition;
 use super::reshape::fits;
 use super::variable::Slot;
 use crate::edit::{Edit, Fix, attribute_step, key_text};
 use crate::eval::evaluate_standalone;
 use crate::project::{Hop, Version};
 use crate::rules::Cx;
-use crate::syntax::{BinaryOp, Expr, ExprKind};
-use crate::value::{Shape, Type, Value};
+use crate::syntax::{BinaryOp, Expr, ExprKind, is_identifier};
+use crate::value::{Field, Name, Shape, Type, Value};
 
 /// A read of an attribute that allows for its absence.
 #[derive(Clone, Copy)]
@@ -40,11 +42,35 @@ impl<'a> Fallback<'a> {
         let default = cx.edit.text(self.default);
         // A `try` may also be there for a missing parent, so it stays unless the parent is a plain name.
         let is_plain =
-            member.default.is_some() || member.base.as_name().is_some() || member.base.is_path("each", "value");
+            member.base.is_path("each", "value") || member.default.is_some() || member.base.as_name().is_some();
+        // Only a declared attribute is sure to be there.
+        let is_declared = cx.project.reference(self.read).is_some()
+            || cx
+                .trace(member.base)
+                .places
+                .iter()
+                .any(|place| Slot::of(cx, place).is_some_and(|slot| matches!(slot.ty(cx), Some(Type::Object(_)))));
         let read = format!("{}{}", cx.edit.term(member.base), attribute_step(member.name));
-        let tested = if is_plain { read.clone() } else { format!("try({read}, null)") };
+        let tested = if is_plain && is_declared { read.clone() } else { format!("try({read}, null)") };
         Some(cx.edit.replace(self.call, &format!("{tested} != null ? {read} : {default}")))
     }
+}
+
+/// A `try` with several fallbacks, made to pass over a first argument that is null.
+fn first_tested(cx: &Cx<'_>, call: &Expr) -> Option<Edit> {
+    let (first, rest) = call.args_of("try")?.split_first().filter(|(_, rest)| rest.len() > 1)?;
+    let others = rest.iter().map(|other| cx.edit.text(other)).collect::<Vec<_>>().join(", ");
+    Some(cx.edit.replace(call, &format!("try({0}, null) != null ? {0} : try({others})", cx.edit.text(first))))
+}
+
+/// What `merge({ name = default }, object)` gives the attribute, wherever that is written.
+pub fn merged_defaults<'a>(cx: &Cx<'a>, object: &Slot, name: &str) -> Vec<&'a Expr> {
+    let default = |read: &'a Expr| {
+        let args = cx.site(read.span)?.parent()?.args_of("merge")?;
+        let mut earlier = args.iter().rev().skip_while(|arg| arg.span != read.span).skip(1);
+        earlier.find_map(|arg| definition(cx, arg).item(name)).map(|item| &item.value)
+    };
+    object.uses(cx).into_iter().filter_map(default).collect()
 }
 
 /// Whether a reader copes with an attribute that is absent or null.
@@ -73,9 +99,13 @@ impl KeptDefaults {
             cx.site(reader.span).and_then(|site| site.outermost().parent()?.args_of(function).map(<[_]>::len))
         };
         let in_can: Vec<&&Expr> = readers.iter().filter(|reader| parent_call(reader, "can").is_some()).collect();
-        if readers.iter().any(|reader| parent_call(reader, "try").is_some_and(|args| args > 2)) {
-            return None;
-        }
+        let in_chains = readers.iter().filter(|reader| parent_call(reader, "try").is_some_and(|args| args > 2));
+        let chained = in_chains.map(|reader| {
+            let call = cx.site(reader.span)?.outermost().parent()?;
+            first_tested(cx, call)
+                .filter(|_| call.args_of("try").is_some_and(|args| args[0].span.contains(reader.span)))
+        });
+        let chained: Vec<Edit> = chained.collect::<Option<_>>()?;
         let fallbacks: Vec<Fallback<'_>> = readers.iter().filter_map(|reader| Fallback::of(cx, reader)).collect();
         // A default in the type reaches every reader, so all those that notice absence must agree on it.
         let noticing = readers.iter().filter(|reader| allows_absence(cx, reader)).count();
@@ -94,6 +124,7 @@ impl KeptDefaults {
             .filter(|fallback| !fallback.default.is_null())
             .map(|fallback| fallback.with_null_test(cx))
             .collect::<Option<_>>()?;
+        reader_edits.extend(chained);
         for reader in in_can {
             let call = cx.site(reader.span)?.outermost().parent()?;
             reader_edits.push(cx.edit.replace(call, &format!("try({}, null) != null", cx.edit.text(reader))));
@@ -115,16 +146,24 @@ pub fn with_default(cx: &Cx<'_>, slot: &Slot, default: &str) -> Option<Edit> {
     }
 }
 
-/// Makes the default of a `lookup` or `try` apply to an optional attribute that was omitted.
+/// Makes the default of a `lookup` or `try` apply where what it reads is there, and null.
 pub fn revived(cx: &Cx<'_>, call: &Expr, null: &Value) -> Option<Fix> {
-    let slot = Slot::declared_at(cx, null.origin)?;
     let call = cx.expr(call.span)?;
-    let fallback = Fallback::of(cx, call.args_of("try").and_then(<[_]>::first).map_or(call, Expr::bare))?;
-    let (object, name) = slot.split()?;
-    match KeptDefaults::new(cx, &object.readers(cx, name), &slot.ty(cx)?).and_then(|kept| kept.default) {
-        Some(default) => Some(Fix::evident("move the default into the type", with_default(cx, &slot, &default))),
-        None => Some(Fix::evident("test for null", fallback.with_null_test(cx))),
+    if let Some(edit) = first_tested(cx, call) {
+        return Some(Fix::evident("test for null", [edit]));
     }
+    let read = call.args_of("try").and_then(<[_]>::first).map_or(call, Expr::bare);
+    let fallback = Fallback::of(cx, read).filter(|fallback| !fallback.default.is_null())?;
+    let in_type = Slot::declared_at(cx, null.origin).and_then(|slot| {
+        let (object, name) = slot.split()?;
+        let readers = object.readers(cx, name);
+        let default = KeptDefaults::new(cx, &readers, &slot.ty(cx)?)?.default?;
+        with_default(cx, &slot, &default)
+    });
+    Some(match in_type {
+        Some(edit) => Fix::evident("move the default into the type", [edit]),
+        None => Fix::evident("test for null", [fallback.with_null_test(cx)?]),
+    })
 }
 
 /// Adds an attribute that callers give, and code reads, to an object type.
@@ -161,7 +200,21 @@ pub fn declarable(values: &[&Value]) -> Type {
         Shape::Primitive if values.iter().all(|value| value.ty() == first.ty()) => first.ty(),
         Shape::Sequence => Type::list(element()),
         Shape::Set => Type::set(element()),
-        Shape::Mapping => Some(element()).filter(|element| !element.has_any()).map_or(Type::Any, Type::map),
+        Shape::Mapping => match element() {
+            element if element.has_any() => record(&values).unwrap_or(Type::Any),
+            element => Type::map(element),
+        },
         Shape::Primitive | Shape::Unknown => Type::Any,
     }
+}
+
+/// The object type of values that all have the same attributes.
+fn record(values: &[&Value]) -> Option<Type> {
+    let names =
+        keys_of(values.first()?).filter(|names| !names.is_empty() && names.iter().all(|name| is_identifier(name)))?;
+    let field = |name: &Name| {
+        Field::new(name.clone(), declarable(&values.iter().filter_map(|value| value.get(name)).collect::<Vec<_>>()))
+    };
+    let is_uniform = values.iter().all(|value| keys_of(value).as_ref() == Some(&names));
+    is_uniform.then(|| Type::object(names.iter().map(field).collect()))
 }

@@ -1,6 +1,6 @@
 //! Collections and their elements, as the syntax and the samples show them.
 
-use crate::project::Repetition;
+use crate::project::{Repetition, Symbol};
 use crate::rules::Cx;
 use crate::syntax::{Binder, Block, Expr, ExprKind, For};
 use crate::value::{Shape, Type, Value};
@@ -75,23 +75,23 @@ pub fn counted_over<'a, 'p: 'a>(cx: &Cx<'p>, block: &'a Block) -> Option<&'a Exp
 
 /// Whether a block has one instance or none: `count = condition ? 1 : 0`.
 pub fn is_switched(cx: &Cx<'_>, block: &Block) -> bool {
-    fn is_zero_or_one(expr: &Expr) -> bool {
-        match &expr.bare().kind {
-            ExprKind::Conditional(parts) => parts[1..].iter().all(is_zero_or_one),
-            _ => matches!(expr.as_number(), Some(0.0 | 1.0)),
-        }
+    let count = block.body.value("count").and_then(|count| cx.expr(count.span));
+    count.is_some_and(|count| {
+        is_zero_or_one(definition(cx, count)) || cx.values(count).iter().any(|value| value.ty() == Type::Bool)
+    })
+}
+
+pub fn is_zero_or_one(expr: &Expr) -> bool {
+    match &expr.bare().kind {
+        ExprKind::Conditional(parts) => parts[1..].iter().all(is_zero_or_one),
+        _ => matches!(expr.as_number(), Some(0.0 | 1.0)),
     }
-    block
-        .body
-        .value("count")
-        .and_then(|count| cx.expr(count.span))
-        .is_some_and(|count| is_zero_or_one(definition(cx, count)))
 }
 
 /// What a local stands for; any other expression as it is.
 pub fn definition<'a, 'p: 'a>(cx: &Cx<'p>, expr: &'a Expr) -> &'a Expr {
     let local = || match cx.project.reference(expr.bare())? {
-        crate::project::Symbol::Local(name) => cx.module(expr.span)?.local(&name),
+        Symbol::Local(name) => cx.module(expr.span)?.local(&name),
         _ => None,
     };
     local().map_or(expr, |local| &local.value).bare()

@@ -1,12 +1,13 @@
 //! Flatten-then-map: turns a `for_each` over parents into one over their children.
 
+use super::defaults::allows_absence;
 use super::demand::{Demand, demand};
-use super::elements::{attribute_read, definition, each_uses};
+use super::elements::{attribute_read, definition, each_uses, shape_of};
 use super::keys::{Join, Key};
 use crate::edit::{Edit, Fix, attribute_step, key_text, singular};
 use crate::project::Symbol;
 use crate::rules::Cx;
-use crate::syntax::{Block, Expr, is_identifier};
+use crate::syntax::{Attribute, Block, Expr, For, is_identifier};
 use crate::value::{Name, Shape, Value};
 
 /// How the loop over the parents is written, and what tells one parent from another.
@@ -44,7 +45,7 @@ pub fn children_path(children: &Expr) -> Option<Vec<&str>> {
     if children.is_path("each", "value") {
         return Some(Vec::new());
     }
-    let member = children.as_member().filter(|member| member.default.is_none())?;
+    let member = children.as_member().filter(|member| member.default.is_none_or(Expr::is_empty_literal))?;
     children_path(member.base).map(|path| [path, vec![member.name]].concat())
 }
 
@@ -56,7 +57,8 @@ pub fn flatten_then_map<'a>(cx: &Cx<'a>, block: &'a Block, children: &'a Expr) -
     let noun = if block.kind.name == "module" { argument } else { &block.labels.last()?.name };
     let parents = parents(cx, for_each, path.is_empty().then_some(noun))?;
     let lists: Vec<&Value> = cx.values(children);
-    let element = lists.first().copied().or(cx.open_values(children).first().copied())?.ty();
+    let filled = lists.iter().copied().find(|list| list.members().next().is_some());
+    let element = filled.or(lists.first().copied()).or(cx.open_values(children).first().copied())?.ty();
     let is_keyed = element.shape() == Shape::Mapping;
     let child_key = match element.element().shape() {
         Shape::Mapping if !is_keyed => Some(Key::choose(&lists, &element.element())?),
@@ -109,7 +111,7 @@ pub fn flatten_then_map<'a>(cx: &Cx<'a>, block: &'a Block, children: &'a Expr) -
         edits.push(match child_use(cx, value, &path) {
             Some(place) => Edit::replace(place.span, format!("each.value{child_step}")),
             None => match attribute_read(cx, value)
-                .filter(|(read, _)| read.base().is_some() && !super::defaults::allows_absence(cx, read))
+                .filter(|(read, _)| read.base().is_some() && !allows_absence(cx, read))
             {
                 Some((read, name)) => Edit::replace(
                     read.span,
@@ -133,11 +135,17 @@ pub fn flatten_then_map<'a>(cx: &Cx<'a>, block: &'a Block, children: &'a Expr) -
         .cloned()
         .collect::<Vec<_>>()
         .join(", ");
-    let source: String =
-        std::iter::once(parents.variable.clone()).chain(path.iter().map(|name| attribute_step(name))).collect();
+    let parent = each_uses(cx, block, "value").into_iter().find(|value| children.span.contains(value.span))?;
+    let mut source = cx.edit.text_with(children.span, &[Edit::replace(parent.span, parents.variable.as_str())]);
+    if lists.iter().any(|list| list.is_null()) {
+        source = format!("coalesce({source}, {})", if is_keyed { "{}" } else { "[]" });
+    }
     let columns: String = row.0.iter().map(|(name, code)| format!("{} = {code}\n", key_text(name))).collect();
-    let owner =
-        if path.is_empty() { cx.edit.element_name(parents.collection, for_each) } else { parents.variable.clone() };
+    let owner = match &parents.key_variable {
+        Some(key) if path.is_empty() => key.clone(),
+        _ if path.is_empty() || parents.variable == "row" => cx.edit.element_name(parents.collection, for_each),
+        _ => parents.variable.clone(),
+    };
     let noun =
         if is_identifier(plural) && plural != singular(plural) { plural.to_owned() } else { format!("{child}s") };
     let local = cx.edit.fresh_local(
@@ -162,7 +170,7 @@ pub fn flatten_then_map<'a>(cx: &Cx<'a>, block: &'a Block, children: &'a Expr) -
 
 /// Where each parent is nothing but its list of children, `child` is a word for one of those.
 fn parents<'a>(cx: &Cx<'a>, for_each: &'a Expr, child: Option<&str>) -> Option<Parents<'a>> {
-    let is_passed_on = |for_: &&crate::syntax::For| !for_.groups && for_.value.as_name() == Some(&for_.head.value.name);
+    let is_passed_on = |for_: &&For| !for_.groups && for_.value.as_name() == Some(&for_.head.value.name);
     let Some((for_, key)) =
         definition(cx, for_each).as_for().filter(is_passed_on).and_then(|for_| Some((for_, for_.key.as_ref()?)))
     else {
@@ -188,7 +196,7 @@ fn parents<'a>(cx: &Cx<'a>, for_each: &'a Expr, child: Option<&str>) -> Option<P
     let lists = cx.values(&for_.head.collection);
     let is_position = key_variable.is_some()
         && key.bare().as_name() == key_variable.as_deref()
-        && super::elements::shape_of(cx, &for_.head.collection) == Shape::Sequence;
+        && shape_of(cx, &for_.head.collection) == Shape::Sequence;
     let element = cx.open_values(&for_.head.collection).first()?.ty().element();
     Some(Parents {
         collection: &for_.head.collection,
@@ -253,7 +261,7 @@ fn add_local(cx: &Cx<'_>, block: &Block, collection: &Expr, definition: &str) ->
         Some(Symbol::Local(name)) => cx.module(block.span).and_then(|module| module.local(&name)),
         _ => None,
     };
-    let has_room = |source: &&crate::syntax::Attribute| {
+    let has_room = |source: &&Attribute| {
         let locals = cx.site(source.value.span).and_then(|site| site.blocks.first().map(|locals| locals.span));
         source.key.span.file == block.span.file
             && locals.is_some_and(|locals| cx.edit.to_line_end(source.span()).end < locals.end)

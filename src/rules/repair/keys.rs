@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::edit::attribute_step;
-use crate::value::{Name, Type, Value};
+use crate::syntax::{ExprKind, parse_expr};
+use crate::value::{Name, Shape, Type, Value};
 
 /// The most attributes that are combined in search of a key.
 const MAX_CANDIDATES: usize = 8;
@@ -49,10 +50,8 @@ impl Join {
             (Self::Json, _) => format!("jsonencode([{}])", parts.join(", ")),
             (Self::Separator(separator), _) => {
                 // A part that is a template already is spliced in, not nested.
-                let piece = |part: &String| match crate::syntax::parse_expr(part).map(|expr| expr.kind) {
-                    Ok(crate::syntax::ExprKind::Template(_)) if part.starts_with('"') => {
-                        part[1..part.len() - 1].to_owned()
-                    }
+                let piece = |part: &String| match parse_expr(part).map(|expr| expr.kind) {
+                    Ok(ExprKind::Template(_)) if part.starts_with('"') => part[1..part.len() - 1].to_owned(),
                     _ => format!("${{{part}}}"),
                 };
                 format!("\"{}\"", parts.iter().map(piece).collect::<Vec<_>>().join(&separator.to_string()))
@@ -128,6 +127,54 @@ enum Rank {
     Name,
     Identifier,
     Other,
+}
+
+/// The parts that tell elements apart where their attributes do not: each position of a tuple, or a nested name.
+pub fn nested_key(lists: &[&Value], variable: &str) -> Option<String> {
+    let first = lists.iter().flat_map(|list| list.members()).next()?;
+    // The steps to the parts that name what `pick` takes from an element, and each list's texts for them.
+    let column = |step: String, pick: &dyn Fn(&Value) -> Option<&Value>| {
+        let picked: Vec<Vec<&Value>> =
+            lists.iter().map(|list| list.members().map(pick).collect()).collect::<Option<_>>()?;
+        let distinct = |values: &Vec<&Value>| {
+            let mut seen = FxHashSet::default();
+            Value::tuple(
+                values.iter().filter(|value| seen.insert(value.to_string())).map(|value| (*value).clone()).collect(),
+            )
+        };
+        let key = match pick(first)?.shape() {
+            Shape::Mapping => Some(Key::choose(
+                &picked.iter().map(distinct).collect::<Vec<_>>().iter().collect::<Vec<_>>(),
+                &Type::Unknown,
+            )?),
+            _ => None,
+        };
+        let text = |value: &&Value| key.as_ref().map_or_else(|| value.to_text(), |key| key.text_of(value));
+        let texts: Vec<Vec<Name>> =
+            picked.iter().map(|values| values.iter().map(text).collect()).collect::<Option<_>>()?;
+        let part = format!("{variable}{step}");
+        Some((key.map_or_else(|| part.clone(), |key| key.code(&part)), texts))
+    };
+    let joined = |columns: Vec<(String, Vec<Vec<Name>>)>| {
+        let row = |list: usize, at: usize| columns.iter().map(|column| column.1[list][at].clone()).collect();
+        let table = |(index, list): (usize, &&Value)| (0..list.members().count()).map(|at| row(index, at)).collect();
+        let join = Join::for_tables(&lists.iter().enumerate().map(table).collect::<Vec<_>>())?;
+        Some(join.code(&columns.iter().map(|column| column.0.clone()).collect::<Vec<_>>()))
+    };
+    match first.entries() {
+        Some(entries) => entries
+            .iter()
+            .filter(|entry| entry.1.shape() == Shape::Mapping)
+            .find_map(|(name, _)| joined(vec![column(attribute_step(name), &|element| element.get(name))?])),
+        None => {
+            let positions = 0..first.elements()?.len();
+            joined(
+                positions
+                    .map(|at| column(format!("[{at}]"), &|element| element.elements()?.get(at)))
+                    .collect::<Option<_>>()?,
+            )
+        }
+    }
 }
 
 fn rank(attribute: &str) -> Rank {

@@ -2,11 +2,12 @@
 
 use crate::edit::{Edit, Fix};
 use crate::rules::Cx;
+use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
 
 pub fn as_literal(cx: &Cx<'_>, call: &Expr) -> Option<Fix> {
     let site = cx.site(call.span)?;
-    let (open, close) = (call.span.head(cx.text(call.span).find('(')? as u32 + 1), call.span.tail(1));
+
     // The functions gave one element type, which matters to `==` and where the arguments differ in kind.
     let is_compared = site.outermost().parent().is_some_and(|parent| matches!(parent.kind, ExprKind::Binary(..)));
     let needs_conversion = |values: Vec<&Expr>| {
@@ -15,12 +16,23 @@ pub fn as_literal(cx: &Cx<'_>, call: &Expr) -> Option<Fix> {
         !site.blocks.is_empty() && !site.is_in("variable", "default") && (is_compared || is_mixed)
     };
     if let Some(elements) = call.args_of("list") {
+        let (open, close) = parentheses(cx, call)?;
         let (before, after) = if needs_conversion(elements.iter().collect()) { ("tolist([", "])") } else { ("[", "]") };
         return Some(Fix::evident("write a list literal", [Edit::replace(open, before), Edit::replace(close, after)]));
     }
-    let args = call.args_of("map").filter(|args| args.len() % 2 == 0)?;
-    let (before, after) =
-        if needs_conversion(args.iter().skip(1).step_by(2).collect()) { ("tomap({", "})") } else { ("{", "}") };
+    let args = call.args_of("map")?;
+    map_literal(cx, call, args, needs_conversion(args.iter().skip(1).step_by(2).collect()))
+}
+
+/// The function's name with its opening parenthesis, and the closing one.
+fn parentheses(cx: &Cx<'_>, call: &Expr) -> Option<(Span, Span)> {
+    Some((call.span.head(cx.text(call.span).find('(')? as u32 + 1), call.span.tail(1)))
+}
+
+/// Writes a call's alternating keys and values as an object, or with `tomap` around it.
+pub fn map_literal(cx: &Cx<'_>, call: &Expr, args: &[Expr], converts: bool) -> Option<Fix> {
+    let (open, close) = parentheses(cx, call).filter(|_| args.len().is_multiple_of(2))?;
+    let (before, after) = if converts { ("tomap({", "})") } else { ("{", "}") };
     let inside = cx.text(open.until(close));
     let pad = |is_spaced: bool| if is_spaced || args.is_empty() { "" } else { " " };
     let mut edits = vec![Edit::replace(open, format!("{before}{}", pad(inside.starts_with(char::is_whitespace))))];

@@ -1,5 +1,7 @@
 //! Lists within lists, where a flat one is wanted.
 
+use rustc_hash::FxHashSet;
+
 use super::elements::container;
 use crate::edit::{Edit, Fix};
 use crate::rules::Cx;
@@ -12,6 +14,17 @@ pub fn is_list(value: &Value) -> bool {
 
 pub fn holds_lists(value: &Value) -> bool {
     is_list(value) && value.ty().parts().any(|element| matches!(element.shape(), Shape::Sequence | Shape::Set))
+}
+
+/// Whether the maps of a list share a key, so that merging them would lose something.
+pub fn repeats_keys(list: &Value) -> bool {
+    fn is_distinct<'v>(value: &'v Value, keys: &mut FxHashSet<&'v str>) -> bool {
+        match value.entries() {
+            Some(entries) => entries.iter().all(|entry| keys.insert(&entry.0)),
+            None => value.members().all(|element| is_distinct(element, keys)),
+        }
+    }
+    !is_distinct(list, &mut FxHashSet::default())
 }
 
 /// Takes the brackets off `[x]`.
@@ -70,4 +83,19 @@ pub fn without_outer_brackets(cx: &Cx<'_>, element: &Expr) -> Option<Fix> {
         _ => std::slice::from_ref(maker),
     };
     results.iter().find_map(|result| without_brackets(cx, result.bare()))
+}
+
+/// Whether each list has maps with one key each, and no key twice. One map alone may as well be a record.
+pub fn is_split_map(lists: &[&Value]) -> bool {
+    let is_split = |list: &&Value| {
+        list.elements().is_some_and(|maps| maps.iter().all(|map| matches!(map.entries(), Some([_]))))
+            && !repeats_keys(list)
+    };
+    lists.iter().all(is_split) && lists.iter().any(|list| list.members().count() > 1)
+}
+
+/// Whether a list is known to hold the same element twice.
+pub fn repeats_elements(list: &Value) -> bool {
+    let mut seen = FxHashSet::default();
+    list.elements().is_some_and(|all| !all.iter().filter(|one| one.is_known()).all(|one| seen.insert(one.to_string())))
 }

@@ -1,14 +1,23 @@
 //! Edits that give a value the shape that is wanted of it: one thing or many, a list or a map.
 
+use super::current::{visits, with_current_element};
+use super::demand::{Demand, demand};
 use super::elements::is_singleton;
 use super::nesting::{flattened, is_list, without_brackets, without_outer_brackets};
-use crate::edit::Fix;
+use super::retype::is_collection_of;
+use super::validation::{in_condition, iterated};
+use crate::edit::{Edit, Fix};
 use crate::rules::Cx;
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
 use crate::value::{Kind, Shape, Type, Value, convert_declared};
 
 pub fn fits(value: &Value, ty: &Type) -> bool {
     convert_declared(value, ty).errors.is_empty()
+}
+
+/// Whether this is `""`, `[]` or `{}`.
+pub fn is_blank(expr: &Expr) -> bool {
+    expr.bare().is_empty_literal() || expr.as_str() == Some("")
 }
 
 /// The literal for an empty collection of this shape.
@@ -22,14 +31,28 @@ pub fn empty(shape: Shape) -> Option<&'static str> {
 
 /// Ways to turn `expr`, whose value is `found`, into a `wanted`.
 pub fn reshaped(cx: &Cx<'_>, expr: &Expr, found: &Value, wanted: &Type) -> Vec<Fix> {
-    let is_blank = |expr: &&Expr| expr.is_empty_literal() || expr.as_str() == Some("");
+    let is_own = |origin: &Expr| {
+        expr.span.contains(origin.span)
+            || cx.site(origin.span).is_some_and(|site| {
+                site.is_in("variable", "default") && site.parents.is_empty() && origin.is_empty_literal()
+            })
+    };
     let blank = Some(expr.bare())
-        .filter(is_blank)
-        .or_else(|| cx.expr(found.origin).filter(|origin| is_blank(origin) && expr.span.contains(origin.span)));
+        .filter(|expr| is_blank(expr))
+        .or_else(|| cx.expr(found.origin).filter(|origin| is_blank(origin) && is_own(origin)));
     if let (Some(blank), Some(empty)) = (blank, empty(wanted.shape())) {
         return vec![Fix::plausible(format!("write `{empty}`"), [cx.edit.replace(blank, empty)])];
     }
+    let visited = visits(cx, expr).pop().filter(|_| expr.bare().is_path("each", "key"));
+    if visited.is_some_and(|visit| {
+        cx.values(visit.collection).iter().any(|map| map.shape() == Shape::Mapping && is_collection_of(map, wanted))
+    }) {
+        return vec![Fix::plausible("write `each.value`", [Edit::replace(expr.bare().span, "each.value")])];
+    }
     match (wanted.shape(), found.shape()) {
+        (Shape::Mapping | Shape::Primitive, Shape::Mapping) if is_collection_of(found, wanted) => {
+            with_current_element(cx, expr).into_iter().collect()
+        }
         (Shape::Sequence, Shape::Set) if fits(found, wanted) => {
             vec![Fix::plausible("convert the set with tolist()", cx.edit.call("tolist", expr))]
         }
@@ -42,7 +65,23 @@ pub fn reshaped(cx: &Cx<'_>, expr: &Expr, found: &Value, wanted: &Type) -> Vec<F
 
 fn as_many(cx: &Cx<'_>, expr: &Expr, found: &Value, wanted: &Type) -> Vec<Fix> {
     let element = wanted.element();
-    if !fits(found, &element) {
+    // Where any element would do, only the objects beside it show that a map is one of them.
+    let beside = || cx.site(expr.span).and_then(|site| site.parent()?.args_of("concat")).unwrap_or_default();
+    let holds_no_object = |list: &Expr| {
+        cx.values(list)
+            .iter()
+            .filter(|list| is_list(list))
+            .flat_map(|list| list.members())
+            .any(|member| member.shape() != Shape::Mapping)
+    };
+    let is_doubtful = found.shape() == Shape::Mapping
+        && element.shape() == Shape::Unknown
+        && cx
+            .site(expr.span)
+            .and_then(|site| site.parent())
+            .is_some_and(|parent| matches!(parent.kind, ExprKind::Call(_)))
+        && (beside().is_empty() || beside().iter().any(holds_no_object));
+    if is_doubtful || !fits(found, &element) {
         let parts = (found.shape() == Shape::Mapping).then_some(["values", "keys"]).into_iter().flatten();
         return parts
             .map(|function| Fix::guess(format!("pass the map's {function}"), cx.edit.call(function, expr)))
@@ -50,7 +89,7 @@ fn as_many(cx: &Cx<'_>, expr: &Expr, found: &Value, wanted: &Type) -> Vec<Fix> {
     }
     // Text such as "a,b" or "[1]" may well stand for several elements.
     let text = found.as_str().unwrap_or_default();
-    let is_packed = text.contains(',') || text.starts_with('[');
+    let is_packed = text.contains([',', ' ', '\n']) || text.starts_with('[');
     let split = text
         .contains(',')
         .then(|| Fix::guess("split it at the commas", cx.edit.wrap(expr.bare(), "split(\",\", ", ")")));
@@ -69,8 +108,15 @@ pub fn as_one(cx: &Cx<'_>, expr: &Expr, found: &Value, wanted: &Type) -> Vec<Fix
     if expr.as_tuple().is_some() || !found.members().all(|element| fits(element, wanted)) {
         return Vec::new();
     }
+    if let Some(fix) = with_current_element(cx, expr) {
+        return vec![fix];
+    }
+    // A validation that looked at one element would let bad values through.
+    if let Some(site) = in_condition(cx, expr.span) {
+        return iterated(cx, &site.attribute.value).into_iter().collect();
+    }
     let is_set = matches!(found.kind, Kind::Set(_)) || found.shape() == Shape::Set;
-    let edits = if is_set || matches!(expr.kind, crate::syntax::ExprKind::Splat(_)) {
+    let edits = if is_set || matches!(expr.kind, ExprKind::Splat(_)) {
         cx.edit.call("one", expr)
     } else {
         cx.edit.wrap(expr, "", "[0]")
@@ -81,4 +127,15 @@ pub fn as_one(cx: &Cx<'_>, expr: &Expr, found: &Value, wanted: &Type) -> Vec<Fix
         None if is_singleton(cx, expr) => vec![picked],
         None => vec![Fix { title: "take its first element".to_owned(), ..picked }.guess_if(true)],
     }
+}
+
+/// Applies `single`, which takes one element where it is given `list`, to each of them, if a list is wanted of it.
+pub fn for_each_element(cx: &Cx<'_>, single: &Expr, list: &Expr) -> Option<Fix> {
+    let brackets = cx.site(single.span)?.outermost().parent().filter(|parent| matches!(parent.as_tuple(), Some([_])));
+    let place = brackets.unwrap_or(single);
+    let name = cx.edit.element_name(list, place);
+    let each = cx.edit.text_with(single.span, &[Edit::replace(list.span, name.clone())]);
+    let code = format!("[for {name} in {} : {each}]", cx.edit.text(list));
+    (demand(cx, place) == Demand::Many && !each.starts_with("<<"))
+        .then(|| Fix::plausible("apply it to each element", [cx.edit.replace(place, &code)]))
 }

@@ -1,5 +1,6 @@
 //! A part of an input variable: its declared type, the values given for it, and the code that reads it.
 
+use super::elements::each_uses;
 use crate::eval::{Fault, Input, Marks, Oddity, Problem, evaluate_standalone};
 use crate::project::{Hop, ModuleId, Place, Symbol};
 use crate::rules::Cx;
@@ -27,15 +28,18 @@ impl Slot {
 
     /// The nearest slot that `expr` reads as a whole.
     pub fn read_by(cx: &Cx<'_>, expr: &Expr) -> Option<Self> {
-        let place = cx
-            .trace(expr)
-            .places
-            .into_iter()
-            .find(|place| place.is_exact && matches!(place.symbol, Symbol::Variable(_)))?;
+        cx.trace(expr).places.iter().find_map(|place| Self::of(cx, place))
+    }
+
+    /// The slot that a place is, if it is exactly a part of a variable.
+    pub fn of(cx: &Cx<'_>, place: &Place) -> Option<Self> {
+        if !place.is_exact || !matches!(place.symbol, Symbol::Variable(_)) {
+            return None;
+        }
         let mut slot = Self::whole(place.module, place.symbol.name());
-        for hop in place.path {
+        for hop in &place.path {
             let is_object = matches!(slot.ty(cx), Some(Type::Object(_)));
-            slot.path.push(if is_object { hop } else { Hop::Element });
+            slot.path.push(if is_object { hop.clone() } else { Hop::Element });
         }
         Some(slot)
     }
@@ -159,6 +163,32 @@ impl Slot {
             contexts.flat_map(|concrete| &concrete.arguments).filter(|argument| argument.name == self.variable);
         let default = self.block(cx).and_then(|block| evaluate_standalone(block.body.value("default")?, &[]).ok());
         default.into_iter().chain(arguments.map(|argument| argument.given.value.clone())).collect()
+    }
+
+    /// This part of each of the [`Self::given`] values, leaving out nulls.
+    pub fn given_parts(&self, cx: &Cx<'_>) -> Vec<Value> {
+        let mut parts = self.given(cx);
+        for hop in &self.path {
+            parts = match hop {
+                Hop::Named(name) => parts.iter().filter_map(|part| part.get(name).cloned()).collect(),
+                Hop::Element => parts.iter().flat_map(Value::members).cloned().collect(),
+            };
+        }
+        parts.retain(|part| !part.is_null());
+        parts
+    }
+
+    /// Whether one of this part's keys could end up in anything but an address.
+    pub fn shows_keys(&self, cx: &Cx<'_>) -> bool {
+        self.uses(cx).iter().filter_map(|expr| cx.site(expr.span)).any(|site| {
+            match (site.parent().and_then(Expr::as_for), site.blocks.as_slice()) {
+                (Some(for_), _) => for_.head.key.is_some(),
+                (None, [block]) if site.parents.is_empty() && site.attribute.key.name == "for_each" => {
+                    !each_uses(cx, block, "key").is_empty()
+                }
+                _ => true,
+            }
+        })
     }
 
     /// Whether the variable may be given values that no known environment shows.

@@ -3,7 +3,7 @@
 use crate::edit::{Edit, Fix};
 use crate::eval::{Oddity, Problem};
 use crate::rules::repair::blame::code;
-use crate::rules::repair::elements::without_toset;
+use crate::rules::repair::elements::{is_zero_or_one, without_toset};
 use crate::rules::repair::validation::only_relaxes;
 use crate::rules::repair::variable::Slot;
 use crate::rules::{Cx, Docs, Finding, Incident};
@@ -76,6 +76,28 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         {
             by_length(cx, comparison, subject, is_equal)
         }
+        (Type::List(_) | Type::Set(_) | Type::Map(_), _)
+            if literal.as_str() == Some("") && !is_measured_too(cx, comparison, subject) =>
+        {
+            by_length(cx, comparison, subject, is_equal)
+        }
+        (ty, Shape::Sequence)
+            if ty.shape() == Shape::Primitive
+                && written.members().next().is_some()
+                && written.members().all(|element| element.ty() == ty) =>
+        {
+            let code = format!(
+                "{}contains({}, {})",
+                if is_equal { "" } else { "!" },
+                cx.edit.text(literal),
+                cx.edit.text(subject)
+            );
+            Fix::evident("look for it in the list", [cx.edit.replace(comparison, &code)])
+        }
+        (Type::Bool, _) if is_zero_or_one(literal) && !is_covered(cx, comparison, subject) => Fix::evident(
+            "compare with a bool",
+            [Edit::replace(literal.span, (literal.as_number() == Some(1.0)).to_string())],
+        ),
         (Type::List(_), Shape::Sequence) => {
             Fix::evident("convert the other side with tolist()", cx.edit.call("tolist", literal))
         }
@@ -94,10 +116,13 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         }
         _ => return None,
     };
-    let attribute = cx.site(comparison.span)?.attribute.span();
+    let site = cx.site(comparison.span)?;
+    // A switch decides whether its whole block is evaluated.
+    let switched = site.blocks.last().filter(|_| matches!(site.attribute.key.name.as_str(), "count" | "for_each"));
+    let decided = switched.map_or(site.attribute.span(), |block| block.span);
     let fails =
         cx.evaluation.contexts(incident.module).iter().flat_map(|context| &context.outcome.faults).any(|fault| {
-            fault.problem.is_error() && attribute.contains(fault.site) && !matches!(fault.problem, Problem::Refused(_))
+            fault.problem.is_error() && decided.contains(fault.site) && !matches!(fault.problem, Problem::Refused(_))
         });
     let is_harmless = (is_equal && only_relaxes(cx, comparison)) || (fails && !cx.has_unseen_values(subject));
     let message = format!(
@@ -127,6 +152,15 @@ fn makes_no_difference(cx: &Cx<'_>, comparison: &Expr, subject: &Expr) -> bool {
             _ => false,
         })
     })
+}
+
+/// Whether the attribute also takes the subject's length, or is a template, where an empty loop prints nothing.
+fn is_measured_too(cx: &Cx<'_>, comparison: &Expr, subject: &Expr) -> bool {
+    let measures = |part: &Expr| match &part.kind {
+        ExprKind::Template(_) => part.span.contains(comparison.span),
+        _ => part.args_of("length").is_some_and(|args| args.iter().any(|arg| cx.edit.same_code(arg, subject))),
+    };
+    cx.site(comparison.span).is_some_and(|site| site.attribute.value.bare().any(measures))
 }
 
 fn kind(ty: &Type) -> String {

@@ -5,11 +5,11 @@ use crate::eval::{Oddity, Problem};
 use crate::rules::repair::blame::blame;
 use crate::rules::repair::elements::definition;
 use crate::rules::repair::nesting::flattened;
-use crate::rules::repair::validation::{negation, only_relaxes, over_each};
+use crate::rules::repair::validation::{negation, only_relaxes, over_each, sense};
 use crate::rules::{Cx, Docs, Finding, Incident};
 use crate::source::quote;
 use crate::syntax::Expr;
-use crate::value::{Kind, Shape, Type};
+use crate::value::{Kind, Shape, Type, convert};
 
 pub const DOCS: Docs = Docs {
     name: "contains-collection",
@@ -78,9 +78,14 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         (Shape::Primitive, Shape::Primitive) if element == Type::String => {
             Some(Fix::evident("compare it as a string", cx.edit.call("tostring", needle)))
         }
-        (Shape::Primitive, Shape::Primitive) => {
-            converted(cx, haystack, "tostring").filter(|_| found.ty() == Type::String)
-        }
+        (Shape::Primitive, Shape::Primitive) if found.ty() == Type::String => converted(cx, haystack, "tostring")
+            .or_else(|| {
+                let number = convert(found, &element).filter(|_| needle.is_constant())?;
+                Some(Fix::evident(
+                    format!("look for {}", element.describe()),
+                    [Edit::replace(needle.span, number.to_string())],
+                ))
+            }),
         _ => None,
     };
     let fix = fix.map(|fix| fix.unsafe_if(!only_relaxes(cx, call), "the test was always false, and may now be true"));
@@ -91,7 +96,7 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
 
 fn each_element(cx: &Cx<'_>, call: &Expr, haystack: &Expr, needle: &Expr) -> Fix {
     let name = cx.edit.element_name(needle, call);
-    let (function, title) = if negation(cx, call).is_some() {
+    let (function, title) = if sense(cx, call).map_or_else(|| negation(cx, call).is_some(), |is_for| !is_for) {
         ("anytrue", "test that none of them is there")
     } else {
         ("alltrue", "test every element")

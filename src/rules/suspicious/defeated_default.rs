@@ -2,6 +2,7 @@
 
 use crate::eval::{Oddity, Problem};
 use crate::rules::repair::defaults::revived;
+use crate::rules::repair::reshape::is_blank;
 use crate::rules::repair::variable::Slot;
 use crate::rules::{Cx, Docs, Finding, Incident, Standing};
 use crate::syntax::{BinaryOp, ExprKind};
@@ -40,8 +41,15 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let slot = Slot::declared_at(cx, incident.found.origin)?;
     let default = call.args_of("try").or(call.args_of("lookup"))?.last()?;
     // Null does as well as a blank wherever it does not fail, and there the failure is reported.
-    let is_blank = default.is_empty_literal() || default.as_str() == Some("") || default.as_bool() == Some(false);
-    let is_handled = cx.site(call.span)?.outermost().parent().is_some_and(|parent| match &parent.kind {
+    let is_nothing = is_blank(default) || default.as_bool() == Some(false);
+    // An output or `terraform_data` keeps the value as it is, so there the difference shows.
+    let site = cx.site(call.span)?;
+    let is_kept = site.parents.iter().all(|parent| parent.as_object().is_some())
+        && site.blocks.first().is_some_and(|block| {
+            block.label(0) == Some("terraform_data") && site.attribute.key.name == "input"
+                || block.kind.name == "output"
+        });
+    let is_handled = site.outermost().parent().is_some_and(|parent| match &parent.kind {
         ExprKind::Call(outer) => matches!(outer.name(), "coalesce" | "compact" | "merge"),
         // Null and the default both differ from any other constant.
         ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides) => {
@@ -49,7 +57,7 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         }
         _ => false,
     });
-    if is_blank || is_handled {
+    if (is_nothing && !is_kept) || is_handled {
         return None;
     }
     let fix = revived(cx, call, &incident.found)

@@ -8,6 +8,8 @@ mod impossible_key;
 mod merge_overwrites_groups;
 mod vacuous_validation;
 
+use std::sync::Arc;
+
 use super::{Check, Docs, FaultCheck, Group, Rule};
 
 /// A fault goes to the first rule that takes it, so the more particular come first.
@@ -27,7 +29,7 @@ pub fn rules() -> Vec<Rule> {
         .chain([Rule::new(
             Group::Suspicious,
             &vacuous_validation::DOCS,
-            Check::Expr(std::sync::Arc::new(vacuous_validation::check)),
+            Check::Expr(Arc::new(vacuous_validation::check)),
         )])
         .collect()
 }

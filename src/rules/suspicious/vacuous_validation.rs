@@ -49,17 +49,23 @@ pub fn check(cx: &Cx<'_>, expr: &Expr) -> Option<Finding> {
     let edits = match &test.kind {
         _ if can_fail => return None,
         ExprKind::Call(call) if call.name() == "regexall" => vec![Edit::replace(call.function.span, "regex")],
-        ExprKind::Call(call)
-            if matches!(
-                call.name(),
-                "contains" | "startswith" | "endswith" | "strcontains" | "alltrue" | "anytrue"
-            ) =>
-        {
-            as_try()
+        ExprKind::For(for_) if for_.key.is_none() && is_test(&for_.value) => {
+            vec![Edit::replace(can.function.span, "alltrue")]
         }
-        ExprKind::Binary(op, _) if op.precedence() <= Precedence::Comparison => as_try(),
+        _ if is_test(test) => as_try(),
         _ => return None,
     };
     let fix = Fix::evident("use the test's answer", edits).unsafe_because("values that pass today may be refused");
     Some(Finding::new(expr.span, "`can` is true whether this test answers true or false").fix(fix))
+}
+
+/// Whether an expression answers true or false.
+fn is_test(expr: &Expr) -> bool {
+    match &expr.bare().kind {
+        ExprKind::Call(call) => {
+            matches!(call.name(), "contains" | "startswith" | "endswith" | "strcontains" | "alltrue" | "anytrue")
+        }
+        ExprKind::Binary(op, _) => op.precedence() <= Precedence::Comparison,
+        _ => false,
+    }
 }
