@@ -22,7 +22,8 @@ fn each_layer_imports_only_earlier_ones() {
             LAYERS.iter().position(|known| *known == layer).unwrap_or_else(|| panic!("`{layer}` is not a known layer"));
         let depth = relative.iter().count() - usize::from(relative.ends_with("mod.rs"));
         let text = fs::read_to_string(file.path()).unwrap();
-        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+        let code = &lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
         for found in path
             .captures_iter(code)
             .filter(|found| &found[1] == "crate::" || found[1].matches("super").count() == depth)

@@ -1,4 +1,4 @@
-//! The rule reference: each rule's example runs, and `docs/rules.md` says what `tfmod explain` does.
+//! What the docs show: each rule's example runs, `docs/rules.md` says what `tfmod explain` does, and the README's diff is real.
 
 use std::path::Path;
 use std::{env, fs};
@@ -6,7 +6,7 @@ use std::{env, fs};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::support::Tree;
+use crate::support::{Ran, TFMOD, Tree};
 
 /// The sections of `tfmod explain`, each with its heading.
 fn explained(rule: &str) -> Vec<(String, String)> {
@@ -72,4 +72,13 @@ fn the_reference_is_current() {
         fs::write(&path, &page).unwrap();
     }
     assert!(fs::read_to_string(path).unwrap() == page, "run `TFMOD_BLESS=1 cargo test reference`");
+}
+
+#[test]
+fn the_readme_shows_the_real_diff() {
+    let readme = include_str!("../README.md");
+    let command = readme.lines().find_map(|line| line.strip_prefix("$ cargo run --release -- ")).unwrap();
+    let shown = readme.split("```diff\n").nth(1).unwrap().split("```").next().unwrap();
+    let mut tfmod = std::process::Command::new(TFMOD);
+    assert_eq!(Ran::of(tfmod.current_dir(env!("CARGO_MANIFEST_DIR")).args(command.split(' '))).exits(1).stdout, shown);
 }

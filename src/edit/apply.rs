@@ -6,11 +6,11 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Edit;
-use super::layout::tidy;
+use super::layout::{indent_unit, tidy};
 use super::lines::{Line, lines};
-use super::span_map::{SpanMap, splice};
+use super::span_map::{SpanMap, Splice, splice};
 use crate::project::Project;
-use crate::source::FileId;
+use crate::source::{FileId, Span};
 use crate::syntax::{Document, TokenKind, Tokens};
 
 pub struct Applied {
@@ -18,37 +18,89 @@ pub struct Applied {
     pub map: SpanMap,
 }
 
+/// The new text for the part of a file that edits touch.
+pub struct Patch {
+    /// Whole lines of the old text.
+    pub span: Span,
+    pub text: String,
+    /// Each pass over that part, with offsets from its start.
+    passes: Vec<Vec<Splice>>,
+}
+
 /// `None` if edits overlap or lie in no file.
 pub fn apply<'a>(project: &Project, edits: impl IntoIterator<Item = &'a Edit>) -> Option<Applied> {
-    let mut by_file: BTreeMap<FileId, Vec<&Edit>> = BTreeMap::new();
-    edits.into_iter().for_each(|edit| by_file.entry(edit.span.file).or_default().push(edit));
     let mut applied = Applied { texts: Vec::new(), map: SpanMap::default() };
-    for (file, edits) in by_file {
-        let document = project.documents().get(file.index())?;
-        let old = document.source.text.as_str();
-        let old_lines = if document.source.is_json() { Vec::new() } else { lines(old) };
-        let mut changes = rescue_comments(document, &old_lines, &edits);
-        changes.extend(edits.iter().map(|edit| (edit.span.range(), edit.text.clone())));
-        changes.sort_by_key(|(range, _)| (range.start, range.end));
-        let changes = changes.into_iter().map(|(range, text)| (range.clone(), with_line_ends(text, old, range.start)));
-        let (mut text, splices) = splice(old, changes)?;
-        let mut passes = vec![splices];
-        if !document.source.is_json() {
-            let (tidied, splices) = splice(&text, tidy(old, &old_lines, &text, &passes[0]))?;
-            text = tidied;
-            passes.push(splices);
-        }
-        applied.texts.push((file, text));
-        applied.map.0.insert(file, passes);
+    for Patch { span, text, mut passes } in patches(project, edits)? {
+        let (whole, _) = splice(&project.document(span.file).source.text, [(span.range(), text)])?;
+        let shifted = |range: &Range<usize>| range.start + span.start as usize..range.end + span.start as usize;
+        passes
+            .iter_mut()
+            .flatten()
+            .for_each(|splice| *splice = Splice { old: shifted(&splice.old), new: shifted(&splice.new) });
+        applied.texts.push((span.file, whole));
+        applied.map.0.insert(span.file, passes);
     }
     Some(applied)
 }
 
+/// One patch for each file, at a cost that follows the blocks touched and not the file's size.
+pub fn patches<'a>(project: &Project, edits: impl IntoIterator<Item = &'a Edit>) -> Option<Vec<Patch>> {
+    let mut by_file: BTreeMap<FileId, Vec<&Edit>> = BTreeMap::new();
+    edits.into_iter().for_each(|edit| by_file.entry(edit.span.file).or_default().push(edit));
+    by_file.into_iter().map(|(file, edits)| patch(project.documents().get(file.index())?, &edits)).collect()
+}
+
+fn patch(document: &Document, edits: &[&Edit]) -> Option<Patch> {
+    let span = enclosing_blocks(document, edits).unwrap_or(Span::new(document.id, 0..document.source.text.len()));
+    let (whole, old, is_json) = (document.source.text.as_str(), document.text(span), document.source.is_json());
+    let within = |edited: Span| (edited.start - span.start) as usize..(edited.end - span.start) as usize;
+    let old_lines = if is_json { Vec::new() } else { lines(old) };
+    let ranges: Vec<Range<usize>> = edits.iter().map(|edit| within(edit.span)).collect();
+    let mut changes = rescue_comments(document, &old_lines, edits, &ranges);
+    changes.extend(ranges.into_iter().zip(edits.iter().map(|edit| edit.text.clone())));
+    changes.sort_by_key(|(range, _)| (range.start, range.end));
+    let changes = changes
+        .into_iter()
+        .map(|(range, text)| (range.clone(), with_line_ends(text, whole, span.start as usize + range.start)));
+    let (text, splices) = splice(old, changes)?;
+    if is_json {
+        return Some(Patch { span, text, passes: vec![splices] });
+    }
+    let (text, tidied) = splice(&text, tidy(old, &old_lines, &text, &splices, indent_unit(whole)))?;
+    Some(Patch { span, text, passes: vec![splices, tidied] })
+}
+
+/// The lines of the top-level blocks from the first edit to the last, if both lie inside blocks of several lines.
+fn enclosing_blocks(document: &Document, edits: &[&Edit]) -> Option<Span> {
+    let (source, blocks) = (&document.source, &document.body.blocks);
+    let lines_around = |offset: u32| {
+        let block = blocks
+            .get(blocks.partition_point(|block| block.span.end <= offset))
+            .filter(|block| block.span.start < offset)?;
+        let (first, last) = (source.position(block.span.start), source.position(block.span.end));
+        let (start, end) = (source.line_range(first.line).start, source.line_range(last.line).end);
+        let stands_alone = first.column == 1
+            && first.line < last.line
+            && source.text.get(block.span.end as usize..end)?.trim().is_empty();
+        (stands_alone && !source.is_json()).then_some(start..end)
+    };
+    let start = lines_around(edits.iter().map(|edit| edit.span.start).min()?)?.start;
+    Some(Span::new(document.id, start..lines_around(edits.iter().map(|edit| edit.span.end).max()?)?.end))
+}
+
 /// Puts each comment that the edits would drop on a line of its own, above the code it was in.
-fn rescue_comments(document: &Document, lines: &[Line], edits: &[&Edit]) -> Vec<(Range<usize>, String)> {
+///
+/// `lines`, `ranges` (one for each edit) and the result count from the start of the patch.
+fn rescue_comments(
+    document: &Document,
+    lines: &[Line],
+    edits: &[&Edit],
+    ranges: &[Range<usize>],
+) -> Vec<(Range<usize>, String)> {
     let mut cut: Vec<_> = edits
         .iter()
-        .flat_map(|edit| document.comments_in(edit.span).iter().map(move |comment| (*comment, edit.span)))
+        .zip(ranges)
+        .flat_map(|(edit, range)| document.comments_in(edit.span).iter().map(move |comment| (*comment, range.start)))
         .collect();
     if cut.is_empty() {
         return Vec::new();
@@ -66,12 +118,11 @@ fn rescue_comments(document: &Document, lines: &[Line], edits: &[&Edit]) -> Vec<
             *copies -= 1;
             continue;
         }
-        let line = lines[..lines.partition_point(|line| line.start <= edited.start as usize)].last();
-        let mut at = line.map_or(0, |line| line.indent.end.min(edited.start as usize));
+        let line = lines[..lines.partition_point(|line| line.start <= edited)].last();
+        let mut at = line.map_or(0, |line| line.indent.end.min(edited));
         // The line may itself begin within another edit.
-        while let Some(edit) = edits.iter().find(|edit| (edit.span.start as usize) < at && at < edit.span.end as usize)
-        {
-            at = edit.span.start as usize;
+        while let Some(range) = ranges.iter().find(|range| range.start < at && at < range.end) {
+            at = range.start;
         }
         rescued.push((at..at, format!("{text}\n")));
     }

@@ -16,8 +16,7 @@ struct Spacing {
 }
 
 /// The whitespace changes, in order, that make `new` look like `old`.
-pub fn tidy(old: &str, old_lines: &[Line], new: &str, splices: &[Splice]) -> Vec<(Range<usize>, String)> {
-    let unit = indent_unit(old, old_lines);
+pub fn tidy(old: &str, old_lines: &[Line], new: &str, splices: &[Splice], unit: &str) -> Vec<(Range<usize>, String)> {
     let is_touched = |line: &Line| {
         let next = splices.partition_point(|splice| splice.new.end < line.start);
         splices.get(next).is_some_and(|splice| splice.new.start <= line.newline.start)
@@ -70,9 +69,13 @@ pub fn tidy(old: &str, old_lines: &[Line], new: &str, splices: &[Splice]) -> Vec
     changes
 }
 
-fn indent_unit<'a>(text: &'a str, lines: &[Line]) -> &'a str {
-    let first = lines.iter().find(|line| line.level == 1 && !line.is_blank() && !line.indent.is_empty());
-    first.map_or("  ", |line| &text[line.indent.clone()])
+/// The indentation of the first line within a top-level bracket.
+pub fn indent_unit(text: &str) -> &str {
+    let opens = |line: &str| !line.starts_with([' ', '\t', '#', '/']) && line.trim_end().ends_with(['{', '[']);
+    let filled = || text.lines().filter(|line| !line.trim().is_empty());
+    let pairs = filled().zip(filled().skip(1)).filter(|(first, _)| opens(first));
+    let mut indents = pairs.map(|(_, second)| &second[..second.len() - second.trim_start_matches([' ', '\t']).len()]);
+    indents.find(|indent| !indent.is_empty()).unwrap_or("  ")
 }
 
 /// The old line that starts where this one does.

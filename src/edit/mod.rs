@@ -11,7 +11,7 @@ mod names;
 mod span_map;
 mod structure;
 
-pub use apply::apply;
+pub use apply::{apply, patches};
 pub use code::{Editor, attribute_step, key_text, needs_parentheses_at, parenthesised};
 pub use names::singular;
 pub use span_map::{MovedSpan, SpanMap};

@@ -97,7 +97,7 @@ impl Editor<'_> {
     }
 
     /// The span with the rest of its last line, a trailing comment included.
-    pub fn to_line_end(&self, span: Span) -> Span {
+    pub fn to_line_end(self, span: Span) -> Span {
         let document = self.project.document(span.file);
         let text = document.source.text.as_str();
         let mut end = span.end as usize;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Settings;
 use super::suppress::suppress;
+use super::unseen::graded;
 use crate::eval::{Evaluation, Problem};
 use crate::project::{Access, Module, Project, Symbol};
 use crate::rules::{self, Check, Cx, FaultId, Finding, Incident, Rule, RuleSet, Standing};
@@ -95,7 +96,7 @@ pub fn explain(cx: &Cx<'_>, is_wanted: impl Fn(&Incident<'_>) -> bool + Sync) ->
                     cause: Some(FaultId::of(incident)),
                     environments,
                     is_secret: incident.is_secret,
-                    ..Found::new(rule, check(cx, incident)?)
+                    ..Found::new(rule, graded(cx, incident, check(cx, incident)?))
                 })
             })
         });

@@ -10,6 +10,7 @@ mod present;
 pub mod result;
 mod secrets;
 mod suppress;
+mod unseen;
 mod vet;
 
 pub use examples::{Shortfall, try_example};

@@ -11,7 +11,7 @@ use super::guard::State;
 use super::result::{self, Change, Edit, Excerpt, Location, Skip};
 use super::secrets::secret_spans;
 use super::vet::{Dropped, Verdict, Vetting};
-use crate::edit::{Fix, apply};
+use crate::edit::{Fix, apply, patches};
 use crate::eval::Evaluation;
 use crate::project::{Environment, Project};
 use crate::source::{FileId, Span};
@@ -139,10 +139,11 @@ impl<'a> Presenter<'a> {
     fn edits(&self, fix: &Fix) -> Option<Vec<Edit>> {
         let project = &self.evaluation.project;
         let mut edits = Vec::new();
-        for (file, new) in apply(project, &fix.edits)?.texts {
-            let source = &project.document(file).source;
+        for patch in patches(project, &fix.edits)? {
+            let (file, source) = (patch.span.file, &project.document(patch.span.file).source);
+            let first_line = source.position(patch.span.start).line;
             let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
-                (source.text.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
+                (source.slice(patch.span).split_inclusive('\n').collect(), patch.text.split_inclusive('\n').collect());
             for op in TextDiff::from_slices(&old_lines, &new_lines)
                 .ops()
                 .iter()
@@ -154,7 +155,7 @@ impl<'a> Presenter<'a> {
                 };
                 let head = same(&mut was.chars().zip(now.chars()));
                 let tail = same(&mut was[head..].chars().rev().zip(now[head..].chars().rev()));
-                let start = source.line_range(op.old_range().start + 1).start;
+                let start = source.line_range(op.old_range().start + first_line).start;
                 let span = Span::new(file, start + head..start + was.len() - tail);
                 if self.secrets_in(span).next().is_some() {
                     return None;

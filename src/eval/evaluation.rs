@@ -109,6 +109,12 @@ impl Evaluation {
         &self.contexts[module.index()]
     }
 
+    /// The concrete contexts of a module, but for those of an environment that nobody plans.
+    pub fn planned_contexts(&self, module: ModuleId) -> impl Iterator<Item = &Context> {
+        let is_planned = |index: usize| self.project.environments()[index].inputs != Inputs::Hypothetical;
+        self.contexts(module).iter().filter(move |context| context.environment.is_some_and(is_planned))
+    }
+
     /// Every fault, with the environment in which it first occurs.
     pub fn faults(&self) -> impl Iterator<Item = (&Fault, Option<usize>)> {
         let in_modules = self

@@ -1,0 +1,4 @@
+# ast-grep reads only *.hcl unless it is told otherwise.
+ruleDirs: []
+languageGlobs:
+  hcl: ["*.tf", "*.tfvars"]
