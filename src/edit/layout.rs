@@ -65,6 +65,14 @@ pub fn tidy(old: &str, old_lines: &[Line], new: &str, splices: &[Splice], unit: 
             changes.push((trailing, String::new()));
         }
     }
+    // `fmt` writes `in(` and `if(`, as it does a call.
+    for start in splices.iter().filter(|splice| new[splice.new.clone()].starts_with('(')).map(|splice| splice.new.start)
+    {
+        let before = new[..start].strip_suffix("in ").or_else(|| new[..start].strip_suffix("if "));
+        changes.extend(
+            before.filter(|before| before.ends_with([' ', '{', '~'])).map(|_| (start - 1..start, String::new())),
+        );
+    }
     changes.sort_by_key(|(range, _)| range.start);
     changes
 }

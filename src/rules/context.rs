@@ -5,23 +5,36 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use crate::edit::Editor;
-use crate::eval::{Context, Evaluation, Marks, Reach, Sample};
-use crate::project::{Inputs, Module, ModuleId, Project, Symbol, Trace};
+use crate::eval::{Context, Evaluation, Marks, Problem, Reach, Sample};
+use crate::project::{Module, ModuleId, Place, Project, Symbol, Trace};
 use crate::source::Span;
 use crate::syntax::{Expr, Site};
 use crate::value::Value;
+
+/// For each declaration, the expressions that are a part of it as it is, and which part.
+type Reads<'a> = FxHashMap<(ModuleId, Symbol), Vec<(Place, &'a Expr)>>;
 
 pub struct Cx<'a> {
     pub project: &'a Project,
     pub evaluation: &'a Evaluation,
     pub edit: Editor<'a>,
     members: OnceLock<FxHashMap<&'a str, Vec<(ModuleId, &'a Expr)>>>,
+    /// By module.
+    reads: Vec<OnceLock<Reads<'a>>>,
+    misuses: OnceLock<Reads<'a>>,
 }
 
 impl<'a> Cx<'a> {
     pub fn new(evaluation: &'a Evaluation) -> Self {
         let project = &evaluation.project;
-        Self { project, evaluation, edit: Editor { project }, members: OnceLock::new() }
+        Self {
+            project,
+            evaluation,
+            edit: Editor { project },
+            members: OnceLock::new(),
+            reads: project.modules().iter().map(|_| OnceLock::new()).collect(),
+            misuses: OnceLock::new(),
+        }
     }
 
     /// The expression at exactly `span`.
@@ -86,19 +99,13 @@ impl<'a> Cx<'a> {
 
     /// Whether an expression may take values that no known environment shows.
     pub fn has_unseen_values(&self, expr: &Expr) -> bool {
-        let mut concrete =
-            self.samples_by_context(expr.span).filter(|(context, _)| context.environment.is_some()).peekable();
-        concrete.peek().is_none()
-            || concrete.any(|(context, samples)| {
-                // A plan without any of a root's var files is not one that anybody runs.
-                let is_real = context
-                    .environment
-                    .is_some_and(|index| self.project.environments()[index].inputs != Inputs::Hypothetical);
-                let is_unseen = |sample: &Sample| {
-                    sample.marks.has(Marks::ASSUMED) || (sample.value.is_unknown() && !sample.marks.has(Marks::FAILED))
-                };
-                is_real && samples.iter().any(is_unseen)
-            })
+        let modules = || self.project.modules_configured_by(expr.span.file);
+        let is_unseen = |sample: &Sample| {
+            sample.marks.has(Marks::ASSUMED) || (sample.value.is_unknown() && !sample.marks.has(Marks::FAILED))
+        };
+        let mut planned = modules().flat_map(|module| self.evaluation.planned_contexts(module));
+        self.contexts(expr.span).all(|context| context.environment.is_none())
+            || planned.any(|context| self.samples_in(context, expr.span).iter().any(is_unseen))
     }
 
     /// Every `x.name`, `x["name"]` and `lookup(x, "name")` in the project's configuration files.
@@ -121,6 +128,37 @@ impl<'a> Cx<'a> {
     pub fn references(&self, module: ModuleId, symbol: &Symbol) -> Vec<&'a Expr> {
         let named = self.members_named(symbol.name()).iter().filter(|(home, _)| *home == module).map(|(_, expr)| *expr);
         named.filter(|expr| self.project.reference(expr).as_ref() == Some(symbol)).collect()
+    }
+
+    /// The expressions in a module that are a part of one of its declarations, in the order written.
+    pub fn reads(&self, module: ModuleId, symbol: Symbol) -> &[(Place, &'a Expr)] {
+        let reads = self.reads[module.index()].get_or_init(|| {
+            let mut references = Vec::new();
+            let is_reference = |expr: &&Expr| expr.root().as_name().is_some() || expr.args_of("lookup").is_some();
+            self.project.walk(module, &mut |expr| references.extend(Some(expr).filter(is_reference)));
+            self.by_declaration(references)
+        });
+        reads.get(&(module, symbol)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The parts of a declaration that some code, in any module, cannot work with whatever their values.
+    pub fn misuses(&self, module: ModuleId, symbol: Symbol) -> &[(Place, &'a Expr)] {
+        let misuses = self.misuses.get_or_init(|| {
+            let proven = self.evaluation.open.iter().flat_map(|outcome| &outcome.faults);
+            let errors = proven.filter(|fault| fault.problem.is_error() && !matches!(fault.problem, Problem::Input(_)));
+            self.by_declaration(errors.filter_map(|fault| self.expr(fault.operand)))
+        });
+        misuses.get(&(module, symbol)).map_or(&[], Vec::as_slice)
+    }
+
+    fn by_declaration(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Reads<'a> {
+        let mut reads = Reads::default();
+        for expr in exprs {
+            for place in self.trace(expr).places.into_iter().filter(|place| place.is_exact) {
+                reads.entry((place.module, place.symbol.clone())).or_default().push((place, expr));
+            }
+        }
+        reads
     }
 
     /// The declaration that an expression's value comes from most directly.

@@ -69,6 +69,18 @@ fn keys(cx: &Cx<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> {
         |key: &str| Fix::plausible(format!("read instance `[{key}]`"), [Edit::after(base.span, format!("[{key}]"))]);
     let Some(site) = cx.site(read.span) else { return Vec::new() };
     let whole = site.with_steps().expr;
+    if matches!(site.blocks[..], [own, inner, ..] if own.span == block.span && matches!(inner.kind.name.as_str(), "provisioner" | "connection"))
+    {
+        return vec![Fix::evident("read `self`", [Edit::replace(base.span, "self")])];
+    }
+    // A provisioner that runs at destroy may read nothing but `self`.
+    if site
+        .blocks
+        .iter()
+        .any(|outer| outer.body.value("when").and_then(|when| when.as_name().or(when.as_str())) == Some("destroy"))
+    {
+        return Vec::new();
+    }
     // In `x.id[count.index]` the key is there, one step too late.
     if let Some(ExprKind::Index(_, key)) = site.parent().map(|parent| &parent.kind).filter(|_| whole.span != read.span)
         && !(is_switched(cx, block) && may_be_a_list(cx, base, read))

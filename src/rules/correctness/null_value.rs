@@ -1,6 +1,6 @@
 //! Null reaches a place that needs a value.
 
-use crate::edit::{Edit, Evidence, Fix, parenthesised};
+use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::{Problem, Refusal, Role};
 use crate::rules::repair::absence::{answered, expected_null, in_guard, not_nullable};
 use crate::rules::repair::blame::{blame, code};
@@ -141,11 +141,9 @@ fn absent_collection(cx: &Cx<'_>, operand: &Expr, found: &Value, problem: &Probl
     let in_place =
         in_place.map(|site| Fix::evident(format!("write `{nothing}`"), [Edit::replace(site.expr.span, nothing)]));
     let text = cx.edit.text(operand);
-    let is_in_loop =
-        cx.site(operand.span).and_then(|site| site.parent()).is_some_and(|parent| parent.as_for().is_some());
     let at_use = Fix::evident(
         format!("use `{nothing}` for null"),
-        [cx.edit.replace(operand, &parenthesised(&format!("{text} != null ? {text} : {nothing}"), is_in_loop))],
+        [cx.edit.replace(operand, &format!("{text} != null ? {text} : {nothing}"))],
     );
     let is_short = operand.root().as_name().is_some();
     in_place.into_iter().chain(by_default(cx, found, nothing)).chain(is_short.then_some(at_use)).collect()

@@ -147,11 +147,9 @@ impl Slot {
 
     /// The expressions in the variable's own module that are this very part.
     pub fn uses<'a>(&self, cx: &Cx<'a>) -> Vec<&'a Expr> {
-        let mut uses = Vec::new();
-        cx.project.walk(self.module, &mut |expr| {
-            let is_reference = expr.root().as_name().is_some() || expr.args_of("lookup").is_some();
-            uses.extend(Some(expr).filter(|expr| is_reference && self.is_read_by(cx, expr)));
-        });
+        let reads = cx.reads(self.module, self.symbol()).iter().filter(|(place, _)| self.holds(place));
+        let mut uses: Vec<&Expr> = reads.map(|(_, expr)| *expr).collect();
+        uses.dedup_by_key(|expr| expr.span);
         uses
     }
 
@@ -198,10 +196,7 @@ impl Slot {
 
     /// Whether some code cannot work with this part as it is declared, whatever its value.
     pub fn is_read_against_its_type(&self, cx: &Cx<'_>) -> bool {
-        let proven = cx.evaluation.open.iter().flat_map(|outcome| &outcome.faults);
-        let mut misuses =
-            proven.filter(|fault| fault.problem.is_error() && !matches!(fault.problem, Problem::Input(_)));
-        misuses.any(|fault| cx.expr(fault.operand).is_some_and(|operand| self.is_read_by(cx, operand)))
+        cx.misuses(self.module, self.symbol()).iter().any(|(place, _)| self.holds(place))
     }
 
     /// The values given for the attribute `name`, which this part's type does not have.

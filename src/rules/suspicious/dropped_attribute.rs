@@ -40,7 +40,13 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
     );
     let is_for_this_variable = incident.site.contains(key);
     let is_read = !cx.members_named(name).is_empty();
+    // A record that is made elsewhere is wide on purpose.
     if !is_for_this_variable && (near.is_none() || is_read) {
+        return None;
+    }
+    // So is one that is put together from the module's own inputs, as in `{ tier = var.tier }`.
+    let item = cx.site(key).and_then(|site| site.parent()?.item(name));
+    if near.is_none() && item.is_some_and(|item| item.value.is_path("var", name)) {
         return None;
     }
     let slot = Slot::at(input, &first.path);
