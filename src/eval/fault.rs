@@ -144,6 +144,7 @@ impl Problem {
             | Self::Odd(Oddity::Dropped(Input { dropped: mismatches, .. })) => {
                 if let Some(first) = mismatches.first() {
                     (discriminant(&first.kind), path_text(&first.path), nesting(&first.found.ty())).hash(&mut hasher);
+                    discriminant(&first.wanted).hash(&mut hasher);
                     if let MismatchKind::Missing(name) | MismatchKind::Dropped(name) = &first.kind {
                         name.hash(&mut hasher);
                     }

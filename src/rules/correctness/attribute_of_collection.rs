@@ -107,9 +107,11 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
 fn current(cx: &Cx<'_>, read: &Expr, found: &Value) -> Option<Fix> {
     let member = read.as_member()?;
     let element = current_element(cx, member.base)?;
-    let late_key = cx.site(read.span)?.parent().filter(|parent| {
-        matches!(&parent.kind, ExprKind::Index(base, key) if base.span == read.span && (key.is_path("count", "index") || key.is_path("each", "key")))
-    });
+    let is_own = |key: &Expr| key.is_path("count", "index") || key.is_path("each", "key");
+    let late_key = cx
+        .site(read.span)?
+        .parent()
+        .filter(|parent| matches!(&parent.kind, ExprKind::Index(base, key) if base.span == read.span && is_own(key)));
     let holds_lists = found.members().any(|element| element.get(member.name).is_some_and(is_list));
     let edits = match late_key.filter(|_| !holds_lists) {
         _ if member.name == "value" && !elements_have(found, "value") => {

@@ -53,8 +53,7 @@ pub fn check(cx: &Cx<'_>, incident: &Incident<'_>) -> Option<Finding> {
         (Problem::WrongType(Role::Bool), _) => as_test(cx, operand, found).into_iter().collect(),
         (Problem::WrongType(Role::Key), ty) if ty.shape() == Shape::Mapping => {
             let access = cx.site(operand.span)?.parent()?;
-            let map = access.base();
-            let keys = map.map(|map| keys_in_scope(cx, operand, map)).unwrap_or_default();
+            let keys = access.base().map(|map| keys_in_scope(cx, operand, map)).unwrap_or_default();
             keys.iter()
                 .map(|key| Fix::plausible(format!("write `{key}`"), [cx.edit.replace(operand, key)]))
                 .chain(over_keys(cx, access))

@@ -11,8 +11,8 @@ use crate::syntax::ExprKind;
 pub const DOCS: Docs = Docs {
     name: "undeclared-name",
     summary: "A reference or module argument is a near miss of a declared name",
-    explanation: "The fix corrects the name or its prefix. A name that resembles nothing is not reported, since a generated file \
-        may declare it.",
+    explanation: "The fix corrects the name or its prefix. A name that resembles nothing is not reported, since a \
+        generated file may declare it.",
     caveat: "If the near name is in use elsewhere it may be another thing, so the choice is left to you.",
     before: "
 locals {

@@ -77,7 +77,8 @@ fn moved_defaults(cx: &Cx<'_>, call: &Expr) -> Option<Fix> {
     // The experiment that `defaults` belonged to has ended too, and naming it is an error.
     let experiments =
         cx.project.module(slot.module).settings().filter_map(|settings| settings.attribute("experiments"));
-    let ended = experiments.filter(|list| matches!(list.value.as_tuple(), Some([only]) if only.as_name() == Some("module_variable_optional_attrs")));
+    let is_ended = |name: &Expr| name.as_name() == Some("module_variable_optional_attrs");
+    let ended = experiments.filter(|list| matches!(list.value.as_tuple(), Some([only]) if is_ended(only)));
     edits.extend(ended.map(|list| cx.edit.remove(list.span())));
     Some(needing_optional(cx, &slot, Fix::evident("move the defaults into the type", edits)))
 }

@@ -61,7 +61,9 @@ impl Join {
 }
 
 impl Key {
-    /// A key that is known, and unique within each list. With no elements to go by, the `element` type's name, or else all its attributes.
+    /// A key that is known, and unique within each list.
+    ///
+    /// With no elements to go by, it is the `element` type's name, or else all its attributes.
     pub fn choose(lists: &[&Value], element: &Type) -> Option<Self> {
         let candidates = candidates(lists, element);
         if lists.iter().all(|list| list.members().next().is_none()) {
@@ -110,7 +112,7 @@ impl Key {
         self.attributes.iter().map(|name| format!("{variable}{}", attribute_step(name))).collect()
     }
 
-    /// The text that [`Self::code`] gives for an element, where its parts are joined by a separator or there is just one.
+    /// The text that [`Self::code`] gives for an element, unless that is JSON.
     pub fn text_of(&self, element: &Value) -> Option<Name> {
         let parts: Vec<Name> =
             self.attributes.iter().map(|name| element.get(name)?.to_text()).collect::<Option<_>>()?;
@@ -127,54 +129,6 @@ enum Rank {
     Name,
     Identifier,
     Other,
-}
-
-/// The parts that tell elements apart where their attributes do not: each position of a tuple, or a nested name.
-pub fn nested_key(lists: &[&Value], variable: &str) -> Option<String> {
-    let first = lists.iter().flat_map(|list| list.members()).next()?;
-    // The steps to the parts that name what `pick` takes from an element, and each list's texts for them.
-    let column = |step: String, pick: &dyn Fn(&Value) -> Option<&Value>| {
-        let picked: Vec<Vec<&Value>> =
-            lists.iter().map(|list| list.members().map(pick).collect()).collect::<Option<_>>()?;
-        let distinct = |values: &Vec<&Value>| {
-            let mut seen = FxHashSet::default();
-            Value::tuple(
-                values.iter().filter(|value| seen.insert(value.to_string())).map(|value| (*value).clone()).collect(),
-            )
-        };
-        let key = match pick(first)?.shape() {
-            Shape::Mapping => Some(Key::choose(
-                &picked.iter().map(distinct).collect::<Vec<_>>().iter().collect::<Vec<_>>(),
-                &Type::Unknown,
-            )?),
-            _ => None,
-        };
-        let text = |value: &&Value| key.as_ref().map_or_else(|| value.to_text(), |key| key.text_of(value));
-        let texts: Vec<Vec<Name>> =
-            picked.iter().map(|values| values.iter().map(text).collect()).collect::<Option<_>>()?;
-        let part = format!("{variable}{step}");
-        Some((key.map_or_else(|| part.clone(), |key| key.code(&part)), texts))
-    };
-    let joined = |columns: Vec<(String, Vec<Vec<Name>>)>| {
-        let row = |list: usize, at: usize| columns.iter().map(|column| column.1[list][at].clone()).collect();
-        let table = |(index, list): (usize, &&Value)| (0..list.members().count()).map(|at| row(index, at)).collect();
-        let join = Join::for_tables(&lists.iter().enumerate().map(table).collect::<Vec<_>>())?;
-        Some(join.code(&columns.iter().map(|column| column.0.clone()).collect::<Vec<_>>()))
-    };
-    match first.entries() {
-        Some(entries) => entries
-            .iter()
-            .filter(|entry| entry.1.shape() == Shape::Mapping)
-            .find_map(|(name, _)| joined(vec![column(attribute_step(name), &|element| element.get(name))?])),
-        None => {
-            let positions = 0..first.elements()?.len();
-            joined(
-                positions
-                    .map(|at| column(format!("[{at}]"), &|element| element.elements()?.get(at)))
-                    .collect::<Option<_>>()?,
-            )
-        }
-    }
 }
 
 fn rank(attribute: &str) -> Rank {
@@ -211,4 +165,47 @@ pub fn candidates(lists: &[&Value], element: &Type) -> Vec<Name> {
     names.sort_by_key(|name| rank(name));
     names.truncate(MAX_CANDIDATES);
     names
+}
+
+/// A key for elements whose own attributes give none: each position of a tuple, or the key of a nested object.
+pub fn nested_key(lists: &[&Value], variable: &str) -> Option<String> {
+    let first = lists.iter().flat_map(|list| list.members()).next()?;
+    if let Some(entries) = first.entries() {
+        return entries.iter().filter(|entry| entry.1.shape() == Shape::Mapping).find_map(|(name, _)| {
+            let part = format!("{variable}{}", attribute_step(name));
+            joined(&[Column::new(lists, &part, |element| element.get(name))?])
+        });
+    }
+    let column = |at: usize| Column::new(lists, &format!("{variable}[{at}]"), |element| element.elements()?.get(at));
+    joined(&(0..first.elements()?.len()).map(column).collect::<Option<Vec<_>>>()?)
+}
+
+/// One part of a key: its code, and its text for each element of each list.
+struct Column {
+    code: String,
+    texts: Vec<Vec<Name>>,
+}
+
+impl Column {
+    /// Names what `pick` takes from an element, and `part` reads: a primitive by itself, an object by its key.
+    fn new(lists: &[&Value], part: &str, pick: impl Fn(&Value) -> Option<&Value>) -> Option<Self> {
+        let picked: Vec<Vec<&Value>> =
+            lists.iter().map(|list| list.members().map(&pick).collect()).collect::<Option<_>>()?;
+        let distinct = |values: &Vec<&Value>| {
+            let mut seen = FxHashSet::default();
+            Value::tuple(values.iter().copied().filter(|value| seen.insert(value.to_string())).cloned().collect())
+        };
+        let objects: Vec<Value> = picked.iter().map(distinct).collect();
+        let key = Key::choose(&objects.iter().collect::<Vec<_>>(), &Type::Unknown);
+        let text = |value: &&Value| key.as_ref().map_or_else(|| value.to_text(), |key| key.text_of(value));
+        let texts = picked.iter().map(|values| values.iter().map(text).collect()).collect::<Option<_>>()?;
+        Some(Self { code: key.map_or_else(|| part.to_owned(), |key| key.code(part)), texts })
+    }
+}
+
+fn joined(columns: &[Column]) -> Option<String> {
+    let row = |list: usize, at: usize| columns.iter().map(|column| column.texts[list][at].clone()).collect();
+    let table = |(list, texts): (usize, &Vec<Name>)| (0..texts.len()).map(|at| row(list, at)).collect();
+    let tables: Vec<_> = columns.first()?.texts.iter().enumerate().map(table).collect();
+    Some(Join::for_tables(&tables)?.code(&columns.iter().map(|column| column.code.clone()).collect::<Vec<_>>()))
 }

@@ -100,5 +100,6 @@ fn regrouped(cx: &Cx<'_>, merge: &Expr, call: &Call) -> Vec<Edit> {
     let pairs = format!(
         "for {key}, {members} in {groups} : [for {member} in {members} : {{ key = {key}, member = {member} }}]"
     );
-    vec![cx.edit.replace(merge, &format!("{{\nfor {pair} in flatten([\nfor {groups} in {maps} : [\n{pairs}\n]\n]) : {pair}.key => {pair}.member...\n}}"))]
+    let rows = format!("flatten([\nfor {groups} in {maps} : [\n{pairs}\n]\n])");
+    vec![cx.edit.replace(merge, &format!("{{\nfor {pair} in {rows} : {pair}.key => {pair}.member...\n}}"))]
 }
