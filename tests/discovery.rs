@@ -54,8 +54,8 @@ fn overlapping_paths_and_other_files_do_no_harm() {
 #[test]
 fn a_callee_outside_the_paths_is_read_but_never_written() {
     let tree = Tree::new(&[
-        ("app/main.tf", "module \"m\" {\n  source = \"../shared\"\n}\n"),
-        ("shared/main.tf", &format!("{BROKEN}output \"answer\" {{\n  value = 42\n}}\n")),
+        ("app/main.tf", "module \"m\" {\n  source = \"../common\"\n}\n"),
+        ("common/main.tf", &format!("{BROKEN}output \"answer\" {{\n  value = 42\n}}\n")),
     ]);
     let before = tree.contents();
     tree.run(&["eval", "module.m.answer", "app"]).says("value: 42");

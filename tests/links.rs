@@ -12,12 +12,12 @@ fn link(tree: &Tree, path: &str, target: &str) {
 
 #[test]
 fn a_shared_file_is_edited_once_and_its_links_stay() {
-    let tree = Tree::new(&[("shared/zones.tf", BROKEN)]);
-    link(&tree, "a/zones.tf", "../shared/zones.tf");
-    link(&tree, "b/zones.tf", "../shared/zones.tf");
-    assert_eq!(tree.places(&[]), ["shared/zones.tf:2"]);
+    let tree = Tree::new(&[("common/zones.tf", BROKEN)]);
+    link(&tree, "a/zones.tf", "../common/zones.tf");
+    link(&tree, "b/zones.tf", "../common/zones.tf");
+    assert_eq!(tree.places(&[]), ["common/zones.tf:2"]);
     tree.run(&["fix"]).exits(0).says("Fixed 1 finding in 1 file");
-    assert_eq!(tree.read("shared/zones.tf"), FIXED);
+    assert_eq!(tree.read("common/zones.tf"), FIXED);
     assert!(tree.path("a/zones.tf").is_symlink() && tree.path("b/zones.tf").is_symlink());
 }
 
@@ -49,8 +49,8 @@ fn a_link_out_of_the_paths_is_reported_but_not_written_through() {
 #[test]
 fn a_fragment_that_only_its_links_complete_is_no_module_of_its_own() {
     let tree =
-        Tree::new(&[("shared/out.tf", "output \"a\" {\n  value = var.a\n}\n"), ("app/main.tf", "variable \"a\" {}\n")]);
-    link(&tree, "app/out.tf", "../shared/out.tf");
+        Tree::new(&[("common/out.tf", "output \"a\" {\n  value = var.a\n}\n"), ("app/main.tf", "variable \"a\" {}\n")]);
+    link(&tree, "app/out.tf", "../common/out.tf");
     tree.run(&["check"]).exits(0);
 }
 

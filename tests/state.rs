@@ -145,8 +145,8 @@ fn verify_stops_a_new_error_in_its_own_root_only() {
 
 #[test]
 fn verify_reaches_what_lies_beside_the_given_path() {
-    let main = format!("{ZONES}\noutput \"text\" {{\n  value = file(\"../shared/text\")\n}}\n");
-    for root in roots(&[("app/main.tf", &main), ("shared/text", "hello")]) {
+    let main = format!("{ZONES}\noutput \"text\" {{\n  value = file(\"../common/text\")\n}}\n");
+    for root in roots(&[("app/main.tf", &main), ("common/text", "hello")]) {
         root.verified(&[&REKEY[..], &["app"]].concat(), "plan").exits(0);
         assert!(root.tree.read("app/main.tf").contains("for_each"));
     }

@@ -27,6 +27,13 @@ impl Machine<'_> {
             result.value.at(block.header())
         };
         let value = match Repetition::of(block) {
+            // OpenTofu's `enabled` leaves one instance or null.
+            Repetition::Single
+                if block.body.blocks_of("lifecycle").any(|lifecycle| lifecycle.body.value("enabled").is_some()) =>
+            {
+                run(self, InstanceKey::Unknown);
+                Value::UNKNOWN
+            }
             Repetition::Single => run(self, InstanceKey::Single),
             Repetition::Count(expr) => match self.count(expr) {
                 Some(count) => Value::tuple(
