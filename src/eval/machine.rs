@@ -127,6 +127,8 @@ impl<'a> Machine<'a> {
             Reach::Sure => true,
             // With no values to blame, it fails as soon as the collection has an element.
             Reach::Each if self.is_open() && (found.is_unknown() || problem.is_in_the_code()) => true,
+            // So does a name that a row or an iterator, built around the unknown element, does not have.
+            Reach::Each => self.is_open() && matches!(problem, Problem::NoSuchKey(_)) && !found.is_known(),
             Reach::Maybe => self.is_open() && problem.is_in_the_code(),
             _ => false,
         };
