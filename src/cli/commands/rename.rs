@@ -12,6 +12,7 @@ use crate::cli::run::Run;
 use crate::cli::{Exit, output, terminal};
 use crate::disk::Survey;
 use crate::engine;
+use crate::engine::result::Finding;
 use crate::project::{FileRole, Symbol};
 use crate::report::{Mode, Report, counted, inert};
 use crate::rules::{self, Cx};
@@ -54,7 +55,7 @@ impl Rename {
         let mut notes = rehearse(&fixing.workspace, &rename, &directory).map_err(|error| refused(&error))?;
 
         let Some(mut report) = fixing.run() else { return Ok(Exit::Interrupted) };
-        let is_dropped = |finding: &&crate::Finding| finding.fixes.is_empty();
+        let is_dropped = |finding: &&Finding| finding.fixes.is_empty();
         if let Some(why) = report.findings.iter().find(is_dropped).and_then(|finding| finding.notes.last()) {
             return Err(refused(why));
         }
