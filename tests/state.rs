@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::engine::Engine;
 use crate::support::{Ran, TFMOD, Tree, has};
 
 const USERS: &str = r#"variable "users" {
@@ -32,7 +33,7 @@ fn roots(files: &[(&str, &str)]) -> Vec<Root> {
 
 impl Root {
     fn engine(&self, args: &[&str]) -> Ran {
-        Ran::of(self.tree.command(self.engine).env("CHECKPOINT_DISABLE", "1").args(args)).exits(0)
+        Engine { program: self.engine, tree: &self.tree, root: "." }.run(args).exits(0)
     }
 
     fn init(&self) {

@@ -54,11 +54,8 @@ impl<'a> AfterMoves<'a> {
         let before: Plan<'_> =
             plan(self.old, old, is_root).into_iter().map(|(address, planned)| (moved(address), planned)).collect();
         let after = plan(self.new, new, is_root);
-        before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))).find_map(|key| {
-            let (symbol, instance) = key;
-            let marks = marks(self.new, new, symbol).unwrap_or_default();
-            let address = || if marks.has(Marks::SECRET) { symbol.to_string() } else { format!("{symbol}{instance}") };
-            let has_unknown_keys = |plan: &Plan<'_>| plan.contains_key(&(symbol.clone(), &InstanceKey::Unknown));
+        addresses(&before, &after).find_map(|key| {
+            let address = || shown(self.new, new, key);
             match (before.get(key), after.get(key)) {
                 (Some(Planned::Value(_, marks)), _) if marks.has(Marks::FAILED) => None,
                 (Some(Planned::Value(old, _)), Some(Planned::Value(new, _))) => {
@@ -67,7 +64,7 @@ impl<'a> AfterMoves<'a> {
                 (Some(Planned::Module(old)), Some(Planned::Module(new))) => {
                     self.within(old, new, false).map(|inner| format!("{}.{inner}", address()))
                 }
-                _ => (!has_unknown_keys(&before) && !has_unknown_keys(&after)).then(address),
+                _ => (!has_unknown_keys(&before, &after, &key.0)).then(address),
             }
         })
     }
@@ -79,7 +76,8 @@ enum Planned<'a> {
     Module(&'a Arc<Outcome>),
 }
 
-type Plan<'a> = IndexMap<(Symbol, &'a InstanceKey), Planned<'a>, FxBuildHasher>;
+type Address<'a> = (Symbol, &'a InstanceKey);
+type Plan<'a> = IndexMap<Address<'a>, Planned<'a>, FxBuildHasher>;
 
 fn within(evaluations: [&Evaluation; 3], outcomes: [&Arc<Outcome>; 3], is_root: bool) -> Option<String> {
     if Arc::ptr_eq(outcomes[1], outcomes[2]) {
@@ -89,11 +87,9 @@ fn within(evaluations: [&Evaluation; 3], outcomes: [&Arc<Outcome>; 3], is_root: 
     let fails = |at: usize, symbol: &Symbol| {
         marks(evaluations[at], outcomes[at], symbol).is_some_and(|marks| marks.has(Marks::FAILED))
     };
-    old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))).find_map(|key| {
-        let (symbol, instance) = key;
-        let is_secret = marks(evaluations[1], outcomes[1], symbol).is_some_and(|marks| marks.has(Marks::SECRET));
-        let address = || if is_secret { symbol.to_string() } else { format!("{symbol}{instance}") };
-        let has_unknown_keys = |plan: &Plan<'_>| plan.contains_key(&(symbol.clone(), &InstanceKey::Unknown));
+    addresses(&old, &new).find_map(|key| {
+        let (symbol, _) = key;
+        let address = || shown(evaluations[1], outcomes[1], key);
         match (baseline.get(key), old.get(key), new.get(key)) {
             (Some(Planned::Value(_, marks)), ..) if marks.has(Marks::FAILED) => None,
             (Some(_), Some(Planned::Value(old, _)), Some(Planned::Value(new, _))) => {
@@ -102,7 +98,7 @@ fn within(evaluations: [&Evaluation; 3], outcomes: [&Arc<Outcome>; 3], is_root: 
             (Some(Planned::Module(first)), Some(Planned::Module(old)), Some(Planned::Module(new))) => {
                 within(evaluations, [first, old, new], false).map(|inner| format!("{}.{inner}", address()))
             }
-            _ if has_unknown_keys(&old) || has_unknown_keys(&new) => None,
+            _ if has_unknown_keys(&old, &new, symbol) => None,
             (Some(Planned::Module(first)), _, None) if has_bad_input(evaluations[0], first) => None,
             (Some(_), Some(_), None) => Some(address()),
             (_, None, Some(_)) => (!fails(0, symbol)).then(address),
@@ -126,6 +122,22 @@ fn plan<'a>(evaluation: &Evaluation, outcome: &'a Outcome, is_root: bool) -> Pla
             ((symbol, &InstanceKey::Single), planned)
         });
     resources.chain(calls).chain(outputs).collect()
+}
+
+/// Every address that either plan has.
+fn addresses<'p, 'a>(old: &'p Plan<'a>, new: &'p Plan<'a>) -> impl Iterator<Item = &'p Address<'a>> {
+    old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)))
+}
+
+fn has_unknown_keys(old: &Plan<'_>, new: &Plan<'_>, symbol: &Symbol) -> bool {
+    let address = (symbol.clone(), &InstanceKey::Unknown);
+    old.contains_key(&address) || new.contains_key(&address)
+}
+
+/// An address for a message, without its key where that may be sensitive.
+fn shown(evaluation: &Evaluation, outcome: &Outcome, (symbol, key): &Address<'_>) -> String {
+    let is_secret = marks(evaluation, outcome, symbol).is_some_and(|marks| marks.has(Marks::SECRET));
+    if is_secret { symbol.to_string() } else { format!("{symbol}{key}") }
 }
 
 fn marks(evaluation: &Evaluation, outcome: &Outcome, symbol: &Symbol) -> Option<Marks> {

@@ -21,14 +21,14 @@ impl<'a> Machine<'a> {
         self.repeat(block, |machine, key| {
             let instance_marks = machine.frame.marks.only(Marks::ASSUMED);
             let arguments = machine.call_arguments(block);
+            let argument_marks = arguments.iter().fold(Marks::NONE, |marks, argument| marks | argument.given.marks);
             let Some(callee) = callee.filter(|_| is_followed && machine.work <= MAX_WORK) else {
-                arguments.iter().for_each(|argument| machine.frame.marks |= argument.given.marks);
+                machine.frame.marks |= argument_marks;
                 return Value::unknown(Type::mapping(Type::Unknown));
             };
             if machine.is_open() {
                 machine.check_arguments(home, block, callee, &arguments);
             }
-            let secret = arguments.iter().fold(Marks::NONE, |marks, argument| marks | argument.given.marks);
             let concrete = home.concrete.filter(|_| key != InstanceKey::Unknown).map(|caller| Concrete {
                 root: caller.root,
                 arguments,
@@ -36,7 +36,7 @@ impl<'a> Machine<'a> {
                 default_marks: Marks::NONE,
             });
             if concrete.is_none() {
-                machine.frame.marks |= secret;
+                machine.frame.marks |= argument_marks;
             }
             let outcome = home.evaluator.outcome(Request { module: callee.id, concrete });
             machine.work += if outcome.request.concrete.is_some() { outcome.work + INSTANCE_COST } else { 1 };
