@@ -6,7 +6,6 @@ mod configuration;
 mod discovery;
 mod engine;
 mod file_forms;
-mod fixtures;
 mod formats;
 mod fuzz;
 mod layers;
