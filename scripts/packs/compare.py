@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
-import hcl_outline
+import blocks
 import schema
-from hcl_outline import Block
+from blocks import Block
 from schema import Node, Schema
 
 RULES = Path(__file__).resolve().parents[2] / "rules"
@@ -54,7 +54,7 @@ def main() -> int:
     options = parser.parse_args()
     provider = options.pack.partition("@")[0]
     old, new = schema.load(options.old, provider), schema.load(options.new, provider)
-    rules = [rule for file in sorted((RULES / options.pack).glob("*.hcl")) for rule in hcl_outline.parse(file.read_text()).blocks]
+    rules = [rule for file in sorted((RULES / options.pack).glob("*.hcl")) for rule in blocks.load(file)]
     targets = [block for rule in rules for block in rule.blocks if block.kind in ("resource", "data", "provider")]
 
     problems = [problem for target in targets for problem in wrong_writes(target, old, new)]

@@ -12,9 +12,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-import hcl_outline
+import blocks
 import schema
-from hcl_outline import Block
+from blocks import Block
 from schema import Node, Schema
 
 META = {"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection", "alias", "version"}
@@ -31,7 +31,7 @@ def main() -> None:
     counts: Counter[str] = Counter()
     for file in sorted(options.tree.rglob("*.tf")):
         if file.is_file() and not file.is_symlink():
-            for block in hcl_outline.parse(file.read_text(errors="replace")).blocks:
+            for block in blocks.load(file):
                 for kind, what in refusals(block, options.provider, known):
                     counts[kind] += 1
                     if options.verbose:
