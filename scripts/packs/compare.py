@@ -120,10 +120,14 @@ def fates(old: Node, new: Node | None, actions: list[Block], prefix: str = "") -
         if kept and (kept.is_writable or not child.is_writable):
             yield from fates(child, kept, actions, f"{path}.")
             continue
-        own = [action for action in actions if path in action.labels or f'"{name}"' in action.arguments.get("absorbs", "")]
+        own = [
+            action for action in actions if path in action.labels or f'"{name}"' in action.arguments.get("absorbs", "")
+        ]
         yield path, "rewritten" if any(action.kind in REWRITING for action in own) else "reported" if own else ""
         # What a renamed block holds must have its place under the new name.
-        renames = [action for action in own if action.kind == "move" and not {"value", "for_each"} & set(action.arguments)]
+        renames = [
+            action for action in own if action.kind == "move" and not {"value", "for_each"} & set(action.arguments)
+        ]
         for to in (text(action, "to") for action in renames if child.children):
             if renamed := new.children.get(to.rpartition(".")[2]):
                 yield from fates(child, renamed, actions, f"{to}.")

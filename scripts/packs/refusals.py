@@ -54,7 +54,9 @@ def refusals(block: Block, provider: str, known: Schema) -> Iterator[tuple[str, 
 
 def in_body(block: Block, node: Node, path: str, allowed: set[str]) -> Iterator[tuple[str, str]]:
     nested = [(inner.kind, inner) for inner in block.blocks if inner.kind != "dynamic"]
-    nested += [(inner.labels[0], content) for inner in block.blocks if inner.kind == "dynamic" for content in inner.blocks]
+    nested += [
+        (inner.labels[0], content) for inner in block.blocks if inner.kind == "dynamic" for content in inner.blocks
+    ]
     given = [*block.arguments, *(name for name, _ in nested)]
     for name in given:
         child = node.children.get(name)

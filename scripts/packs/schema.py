@@ -25,7 +25,9 @@ Schema = dict[tuple[str, str], Node]
 
 
 def load(file: Path, provider: str) -> Schema:
-    found = [own for name, own in json.loads(file.read_text())["provider_schemas"].items() if name.endswith(f"/{provider}")]
+    found = [
+        own for name, own in json.loads(file.read_text())["provider_schemas"].items() if name.endswith(f"/{provider}")
+    ]
     if not found:
         raise SystemExit(f"{file}: no schema of the {provider} provider")
     schema = {("provider", provider): _block(found[0]["provider"]["block"])}
