@@ -4,6 +4,7 @@
 
 use std::env;
 
+use fastrand::Rng;
 use tfmod::{Options, Workspace};
 
 use crate::support::{TFMOD, Tree};
@@ -95,46 +96,35 @@ const WORDS: &[&str] = &[
     "keys", "var", "local", "for_each", "name", "true", "größe",
 ];
 
-/// SplitMix64: the same cases on every machine.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % bound.max(1) as u64) as usize
+/// `text` with up to three random changes.
+fn mutate(text: &str, random: &mut Rng) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    for _ in 0..random.usize(1..=3) {
+        let at = random.usize(..bytes.len());
+        let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+        let word = at - bytes[..at].iter().rev().take_while(is_word).count()
+            ..at + bytes[at..].iter().take_while(is_word).count();
+        let (range, new) = match random.u8(..10) {
+            0 => (at..bytes.len().min(at + random.usize(..12)), Vec::new()),
+            1 => (at..at, bytes.iter().skip(random.usize(..bytes.len())).take(random.usize(..40)).copied().collect()),
+            2 => (at..at, vec![random.u8(..)]),
+            3..=5 => (at..at, SHARDS[random.usize(..SHARDS.len())].into()),
+            _ if word.is_empty() => continue,
+            _ => (word, WORDS[random.usize(..WORDS.len())].into()),
+        };
+        bytes.splice(range, new);
     }
-
-    fn mutated(&mut self, text: &str) -> Vec<u8> {
-        let mut bytes = text.as_bytes().to_vec();
-        for _ in 0..=self.below(3) {
-            let at = self.below(bytes.len());
-            let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
-            let word = at - bytes[..at].iter().rev().take_while(is_word).count()
-                ..at + bytes[at..].iter().take_while(is_word).count();
-            let (range, new) = match self.below(10) {
-                0 => (at..bytes.len().min(at + self.below(12)), Vec::new()),
-                1 => (at..at, bytes.iter().skip(self.below(bytes.len())).take(self.below(40)).copied().collect()),
-                2 => (at..at, vec![self.below(256) as u8]),
-                3..=5 => (at..at, SHARDS[self.below(SHARDS.len())].into()),
-                _ if word.is_empty() => continue,
-                _ => (word, WORDS[self.below(WORDS.len())].into()),
-            };
-            bytes.splice(range, new);
-        }
-        bytes
-    }
+    bytes
 }
 
 /// Writes each case as a module of its own: `mutated` with changes, `beside` as it is.
 fn fuzz(mutated: &[(&str, &str)], beside: &[(&str, &str)]) {
     let setting = |name: &str, default: u64| env::var(name).map_or(default, |text| text.parse().unwrap());
-    let mut random = Random(setting("TFMOD_FUZZ_SEED", 1));
+    let mut random = Rng::with_seed(setting("TFMOD_FUZZ_SEED", 1));
     let tree = Tree::new(&[]);
     for case in 0..setting("TFMOD_FUZZ_CASES", 60) as usize {
         let (name, text) = mutated[case % mutated.len()];
-        tree.write(&format!("{case}/{name}"), random.mutated(text));
+        tree.write(&format!("{case}/{name}"), mutate(text, &mut random));
         beside.iter().for_each(|(name, text)| tree.write(&format!("{case}/{name}"), text));
     }
     let before = tree.contents();
