@@ -6,6 +6,7 @@ mod configuration;
 mod discovery;
 mod engine;
 mod file_forms;
+mod format_v1;
 mod formats;
 mod fuzz;
 mod layers;

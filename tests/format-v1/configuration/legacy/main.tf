@@ -1,0 +1,3 @@
+resource "terraform_data" "excluded" {
+  for_each = ["a"]
+}

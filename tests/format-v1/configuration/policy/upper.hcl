@@ -1,0 +1,4 @@
+rule "no-upper" {
+  message = "Keep the case"
+  match   = upper(_)
+}

@@ -1,0 +1,4 @@
+rule "no-lower" {
+  message = "Keep the case"
+  match   = lower(_)
+}

@@ -1,0 +1,3 @@
+variable "zones" { type = list(string) }
+
+output "second" { value = var.zones[1] }

@@ -1,0 +1,5 @@
+# tfmod-ignore-file
+
+resource "terraform_data" "file" {
+  for_each = ["a"]
+}
