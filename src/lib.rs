@@ -34,19 +34,25 @@
 mod api;
 mod cli;
 mod disk;
+mod driver;
 mod edit;
-mod engine;
 mod eval;
+mod lints;
 mod project;
+mod refactor;
+mod repair;
 mod report;
-mod rules;
+mod rule;
+mod rule_language;
+mod semantic;
 mod source;
 mod syntax;
+mod terraform;
 mod value;
 mod verify;
 
 pub use api::{Options, Plan, Workspace};
-pub use engine::result::{AppliedFix, Edit, Finding, Fix, Location, Safety, Severity, Skip};
+pub use driver::result::{AppliedFix, Edit, Finding, Fix, Location, Safety, Severity, Skip};
 pub use report::Report;
 pub use source::{Error, Position};
 

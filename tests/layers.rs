@@ -3,8 +3,26 @@
 use std::fs;
 use std::path::Path;
 
-const LAYERS: [&str; 13] = [
-    "source", "syntax", "value", "project", "eval", "edit", "rules", "engine", "report", "disk", "verify", "api", "cli",
+const LAYERS: &[&str] = &[
+    "source",
+    "syntax",
+    "value",
+    "terraform",
+    "project",
+    "eval",
+    "semantic",
+    "edit",
+    "repair",
+    "rule",
+    "rule_language",
+    "lints",
+    "refactor",
+    "driver",
+    "report",
+    "disk",
+    "verify",
+    "api",
+    "cli",
 ];
 
 #[test]

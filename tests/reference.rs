@@ -20,6 +20,13 @@ fn explained(rule: &str) -> Vec<(String, String)> {
     sections.into_iter().map(|(heading, body)| (heading, body.trim_end().to_owned() + "\n")).collect()
 }
 
+/// An example is a `main.tf`. A comment that is only a path starts another file.
+fn files_of(example: &str) -> Vec<(&str, &str)> {
+    let heading = regex::Regex::new(r"\n# (\S+\.tf(?:vars)?)\n").unwrap();
+    let paths = heading.captures_iter(example).map(|found| found.get(1).unwrap().as_str());
+    ["main.tf"].into_iter().chain(paths).zip(heading.split(example)).collect()
+}
+
 fn rules() -> Vec<Value> {
     let rules = Tree::new(&[]).json(&["rules"])["rules"].as_array().unwrap().clone();
     assert!(rules.len() > 40);
@@ -32,19 +39,21 @@ fn each_example_is_found_and_fixed_as_shown() {
         let name = rule["name"].as_str().unwrap();
         let is_code = |(heading, _): &(String, String)| matches!(heading.as_str(), "Example" | "Before" | "After");
         let code: Vec<String> = explained(name).into_iter().filter(is_code).map(|(_, code)| code).collect();
-        let tree = Tree::new(&[("main.tf", &code[0])]);
+        let tree = Tree::new(&files_of(&code[0]));
         // A suppression is unused only if the rule that it names has run.
         let select = if name == "unused-suppression" { "correctness,unused-suppression" } else { name };
         assert_eq!(tree.json(&["check", "--select", select])["findings"][0]["rule"], name);
         tree.run(&["fix", "--unsafe", "--select", select]);
-        assert_eq!(&tree.read("main.tf"), code.last().unwrap(), "the example of {name}");
+        for (path, text) in files_of(code.last().unwrap()) {
+            assert_eq!(tree.read(path), text, "the example of {name}");
+        }
     });
 }
 
 #[test]
 fn the_reference_is_current() {
     let mut page = String::from(
-        "# Rules\n\nGenerated from the rules themselves by `TFMOD_BLESS=1 cargo test reference`. \
+        "# Rules\n\nGenerated from the rules themselves by `TFMOD_BLESS=1 cargo test --test main reference`. \
          `tfmod explain RULE` prints the same.\n",
     );
     let rules = rules();
@@ -71,7 +80,7 @@ fn the_reference_is_current() {
     if env::var_os("TFMOD_BLESS").is_some() {
         fs::write(&path, &page).unwrap();
     }
-    assert!(fs::read_to_string(path).unwrap() == page, "run `TFMOD_BLESS=1 cargo test reference`");
+    assert!(fs::read_to_string(path).unwrap() == page, "run `TFMOD_BLESS=1 cargo test --test main reference`");
 }
 
 #[test]

@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::disk::rule_files;
-use crate::rules::RuleSet;
-use crate::rules::language::{Definition, load};
+use crate::rule::RuleSet;
+use crate::rule_language::{Definition, load};
 use crate::source::Error;
 
 /// Loads each file once, however many flags and configuration files name it.

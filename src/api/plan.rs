@@ -1,7 +1,7 @@
 //! Fixes that have been worked out but not written.
 
 use super::workspace::{Batch, Destination, Workspace};
-use crate::engine::result::{AppliedFix, Finding};
+use crate::driver::result::{AppliedFix, Finding};
 use crate::report::{Report, diff};
 use crate::source::{Error, encode};
 
@@ -39,7 +39,7 @@ impl<'a> Plan<'a> {
     pub fn diff(&self) -> Vec<u8> {
         let mut changes: Vec<_> = self.batches.iter().flat_map(|batch| &batch.changes).collect();
         changes.sort_by_key(|change| &change.path);
-        let text: String = changes.iter().map(|change| diff::unified(&change.path, &change.old, &change.new)).collect();
+        let text: String = changes.into_iter().map(diff::unified).collect();
         encode(&text).into_owned()
     }
 

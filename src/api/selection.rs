@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::library::Library;
 use super::options::Options;
 use crate::disk::{Config, Extent, Setting, Survey, Targets};
-use crate::rules::{Rule, RuleSet, UnknownRule};
+use crate::driver::built_in;
+use crate::rule::{Rule, RuleSet, UnknownRule};
 use crate::source::Error;
 
 /// The rules of a run.
@@ -21,14 +22,14 @@ pub struct Rules {
 
 impl Rules {
     pub fn built_in() -> Self {
-        Self { known: crate::rules::built_in().clone(), only: None }
+        Self { known: built_in().clone(), only: None }
     }
 
     /// The built-in rules, those at `paths`, and those that the working directory's `.tfmod.hcl` loads.
     pub fn known_here(paths: &[PathBuf]) -> Result<RuleSet, Error> {
         let survey = Survey::new(&Targets { paths: Vec::new(), var_files: Vec::new(), extent: Extent::Module })?;
         let configured = survey.configs.iter().flat_map(|config| &config.rule_paths);
-        Library::default().extend(crate::rules::built_in(), paths.iter().chain(configured))
+        Library::default().extend(built_in(), paths.iter().chain(configured))
     }
 }
 

@@ -3,9 +3,9 @@
 use super::options::Options;
 use super::plan::Plan;
 use super::selection::{Rules, Selection};
-use crate::disk::{Extent, Replacement, Survey, Targets, Unit, Workers, write_together};
-use crate::engine::result::{Change, Stopped};
-use crate::engine::{self, Chooser, Settings};
+use crate::disk::{Extent, Survey, Targets, Unit, Workers, write_together};
+use crate::driver::result::{Change, Stopped};
+use crate::driver::{self, Chooser, Settings};
 use crate::project::{Access, Project};
 use crate::report::{Report, diff, inert, layout};
 use crate::source::Error;
@@ -91,7 +91,7 @@ impl Workspace {
 
     pub(crate) fn check_unit(&self, unit: &Unit) -> Report {
         match self.load(unit) {
-            Ok((project, settings, report)) => Report { findings: engine::check(project, &settings), ..report },
+            Ok((project, settings, report)) => Report { findings: driver::check(project, &settings), ..report },
             Err(error) => Report::failed(vec![error]),
         }
     }
@@ -108,16 +108,15 @@ impl Workspace {
         };
         if !report.errors.is_empty() {
             // The guard cannot vouch for a plan that depends on a file it could not read.
-            let report = Report { findings: engine::check(project, &settings), ..report };
+            let report = Report { findings: driver::check(project, &settings), ..report };
             return Some(Batch { report, changes: Vec::new() });
         }
-        match engine::fix(project.clone(), &settings, chooser) {
+        match driver::fix(project.clone(), &settings, chooser) {
             Ok(fixed) => {
-                let objections =
-                    self.verifier.iter().flat_map(|verifier| verifier.objections(&project, &fixed.changes));
+                let objections = self.verifier.iter().flat_map(|verifier| verifier.objections(&project, &fixed));
                 let errors: Vec<Error> = objections.collect();
                 if !errors.is_empty() {
-                    let report = Report { findings: engine::check(project, &settings), errors, ..report };
+                    let report = Report { findings: driver::check(project, &settings), errors, ..report };
                     return Some(Batch { report, changes: Vec::new() });
                 }
                 let changed_files = fixed.changes.iter().map(|change| change.path.clone()).collect();
@@ -133,12 +132,10 @@ impl Workspace {
 
     pub(crate) fn deliver(&self, unit: &Unit, Batch { report, changes }: Batch, destination: Destination) -> Report {
         if destination == Destination::Diff {
-            let diff = |change: &Change| (change.path.clone(), diff::unified(&change.path, &change.old, &change.new));
+            let diff = |change: &Change| (change.path.clone(), diff::unified(change));
             return Report { diffs: changes.iter().map(diff).collect(), ..report };
         }
-        let files =
-            changes.iter().map(|Change { path, real_path, old, new }| Replacement { path, real_path, old, new });
-        write_together(&files.collect::<Vec<_>>()).map_or_else(|error| self.unfixed(unit, error), |()| report)
+        write_together(&changes).map_or_else(|error| self.unfixed(unit, error), |()| report)
     }
 
     /// The report of a unit whose fixes came to nothing: the cause, and the findings as they stand on disk.

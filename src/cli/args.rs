@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
 
-use crate::engine::result::Severity;
+use crate::driver::result::Severity;
 use crate::verify::Depth;
 
 /// What to read.

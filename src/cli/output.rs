@@ -2,16 +2,20 @@
 //!
 //! Standard output carries one thing: the findings, a document, or a dry run's diff. The rest goes to standard error.
 
-use super::Exit;
 use super::args::{Format, OutputArgs};
-use super::terminal;
-use crate::engine::result::{Finding, Severity};
+use super::{Exit, terminal};
+use crate::driver::result::{Finding, Severity};
 use crate::report::{Mode, Report, diff, github, json, sarif, summary, text};
-use crate::rules::RuleSet;
+use crate::rule::RuleSet;
 use crate::source::{Error, encode};
 
 pub fn finish(report: &Report, mode: Mode, rules: &RuleSet, args: &OutputArgs) -> Result<Exit, Error> {
     report.layout.iter().for_each(|line| terminal::say(&format!("{line}\n")));
+    if args.verbose {
+        for applied in &report.applied {
+            terminal::say(&format!("fix for {} made by {}\n", applied.finding.rule, applied.made_at));
+        }
+    }
     let printed = match args.format {
         Format::Json => terminal::print_bytes([json::report(report, mode)]),
         Format::Sarif => terminal::print_bytes([sarif::log(report, rules)]),

@@ -7,8 +7,8 @@ use dialoguer::Input;
 use rustc_hash::FxHashMap;
 
 use super::terminal::say;
-use crate::engine::result::{Change, Finding, Safety, Severity};
-use crate::engine::{Answer, Prompt};
+use crate::driver::result::{Change, Finding, Safety, Severity};
+use crate::driver::{Answer, Prompt};
 use crate::report::{diff, inert, offer, text};
 use crate::source::Error;
 
@@ -91,6 +91,6 @@ fn show(finding: &Finding, index: usize, preview: &dyn Fn(usize) -> Vec<Change>)
     let which = if count > 1 { format!(" {} of {count}", index + 1) } else { String::new() };
     say(&format!("\n{style}Fix{which}: {}{style:#}\n", inert::line(&offer(fix))));
     for change in preview(index) {
-        say(&diff::styled(&diff::unified(&change.path, &change.old, &change.new)));
+        say(&diff::styled(&diff::unified(&change)));
     }
 }

@@ -5,7 +5,7 @@ use super::progress::with_progress;
 use super::prompt::Dialogue;
 use super::{Exit, output};
 use crate::api::{Batch, Destination, Options, Plan, Rules, Workspace};
-use crate::engine::Chooser;
+use crate::driver::Chooser;
 use crate::report::{Mode, Report};
 use crate::source::Error;
 use crate::verify::Verifier;
@@ -30,7 +30,7 @@ impl Run {
 
     /// The first step of [`Self::fix`], for a command that has something to do between the steps.
     pub fn prepare(self, write: &WriteArgs, unsafe_fixes: bool) -> Result<Fixing, Error> {
-        let dialogue = write.interactive.then(Dialogue::new).transpose()?;
+        let dialogue = if write.interactive { Some(Dialogue::new()?) } else { None };
         let verifier = write.verify.map(|step| Verifier::new(step.into(), write.engine.as_deref(), &self.input.paths));
         let (mut workspace, output) = self.open(unsafe_fixes)?;
         workspace.verifier = verifier.transpose()?;

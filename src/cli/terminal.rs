@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
-use crate::engine::result::Severity;
+use crate::driver::result::Severity;
 use crate::report::{inert, text};
 use crate::source::Error;
 

@@ -7,9 +7,9 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::listing::read_bounded;
 use super::scope::Scope;
-use crate::project::FileRole;
 use crate::source::{Error, FileId, Position, Source, Span, decode};
 use crate::syntax::{Block, Body, Document, Expr};
+use crate::terraform::FileRole;
 
 pub const FILE_NAME: &str = ".tfmod.hcl";
 

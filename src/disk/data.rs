@@ -1,4 +1,4 @@
-//! The files that `file()` and its kin read.
+//! The files around a project: those that `file()` and its kin read, and modules that a changed `source` leads to.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -6,8 +6,11 @@ use std::{fs, io};
 
 use rustc_hash::FxHashMap;
 
+use super::listing::{Entry, read_bounded};
 use super::scope::Scope;
-use crate::project::{DataFiles, FileContent};
+use super::walk::Directory;
+use crate::project::{FileContent, FileTree};
+use crate::source::decode;
 
 const MAX_DATA_FILE_SIZE: u64 = 4 << 20;
 
@@ -33,10 +36,10 @@ impl TreeFiles {
         match fs::canonicalize(path) {
             Ok(real) if self.is_inside(&real) => {
                 let is_small = fs::metadata(&real).is_ok_and(|file| file.is_file() && file.len() <= MAX_DATA_FILE_SIZE);
-                is_small
-                    .then(|| fs::read_to_string(real).ok())
-                    .flatten()
-                    .map_or(FileContent::Unknown, FileContent::Text)
+                if !is_small {
+                    return FileContent::Unknown;
+                }
+                fs::read_to_string(real).map_or(FileContent::Unknown, FileContent::Text)
             }
             // The engine expands `~` to a home directory, which is no part of the tree.
             Err(error) if error.kind() == io::ErrorKind::NotFound && !path.iter().any(|part| part == "~") => {
@@ -50,9 +53,28 @@ impl TreeFiles {
     }
 }
 
-impl DataFiles for TreeFiles {
+impl FileTree for TreeFiles {
     fn read(&self, path: &Path) -> FileContent {
         let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         cache.entry(path.to_owned()).or_insert_with(|| self.fetch(path)).clone()
+    }
+
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        fs::canonicalize(path).ok()
+    }
+
+    /// Nothing unless every file can be read, since a module with one missing would mislead.
+    fn configuration_in(&self, directory: &Path) -> Vec<(String, String)> {
+        let Some(module) = Directory::for_context(directory) else { return Vec::new() };
+        let read = |entry: &Entry| {
+            Some((entry.path.file_name()?.to_str()?.to_owned(), decode(read_bounded(entry.real_path()).ok()?)))
+        };
+        module
+            .files
+            .iter()
+            .filter(|entry| entry.is_configuration())
+            .map(read)
+            .collect::<Option<_>>()
+            .unwrap_or_default()
     }
 }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::listing::read_bounded;
-use crate::project::Constraint;
 use crate::syntax::Block;
+use crate::terraform::Constraint;
 
 /// One root's `modules.json`.
 pub struct Manifest {
@@ -48,7 +48,7 @@ impl Manifest {
             None => true,
         };
         let is_current = is_same_version && is_same_source(&record.source, call.body.value("source")?.as_str()?);
-        is_current.then(|| fs::canonicalize(&record.directory).ok())?
+        if is_current { fs::canonicalize(&record.directory).ok() } else { None }
     }
 }
 

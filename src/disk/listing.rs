@@ -8,8 +8,8 @@ use walkdir::WalkDir;
 
 use super::config;
 use super::scope::is_skipped;
-use crate::project::FileRole;
 use crate::syntax::MAX_FILE_SIZE;
+use crate::terraform::FileRole;
 
 #[derive(Default)]
 pub struct Listing {
@@ -57,7 +57,7 @@ impl Listing {
                     listing.directories.push(found.into_path());
                 }
             } else if let Some(role) = FileRole::of(&name.to_string_lossy()) {
-                let target = kind.is_symlink().then(|| fs::canonicalize(found.path()).ok()).flatten();
+                let target = if kind.is_symlink() { fs::canonicalize(found.path()).ok() } else { None };
                 let is_file = kind.is_file() || target.as_deref().is_some_and(Path::is_file);
                 let entry = Entry { path: found.into_path().into(), target: target.map(Into::into), role };
                 if is_file { &mut listing.files } else { &mut listing.broken }.push(entry);

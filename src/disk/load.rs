@@ -15,9 +15,10 @@ use super::scope::Scope;
 use super::survey::Survey;
 use super::units::{Unit, local_callee};
 use super::walk::Directory;
-use crate::project::{Access, FileInfo, FileRole, Folder, Layout, Member, Module, ModuleId, Project};
+use crate::project::{Access, FileInfo, Folder, Layout, Member, Module, ModuleId, Project};
 use crate::source::{Error, FileId, Source, decode};
 use crate::syntax::{Block, Document, Name};
+use crate::terraform::FileRole;
 
 /// A unit in memory.
 pub struct Loaded {
@@ -50,8 +51,8 @@ impl Survey {
         let Loader { files, documents, folders, errors, .. } = loader;
         let mut configs: Vec<_> = unit.modules.iter().map(|module| module.config.clone()).collect();
         configs.resize(folders.len(), None);
-        let data = TreeFiles::new(self.scope.clone(), folders.iter().map(|folder| folder.real_path.clone()).collect());
-        Loaded { project: Project::new(Layout { files, folders, data: Arc::new(data) }, documents), configs, errors }
+        let tree = TreeFiles::new(self.scope.clone(), folders.iter().map(|folder| folder.real_path.clone()).collect());
+        Loaded { project: Project::new(Layout { files, folders, tree: Arc::new(tree) }, documents), configs, errors }
     }
 }
 
@@ -113,11 +114,11 @@ impl Loader<'_> {
         for ((entry, access), content) in new.into_iter().zip(contents) {
             let (real_path, id) = (entry.real_path().to_owned(), FileId(self.files.len() as u32));
             let shown = self.scope.show(if is_disguised(entry) { &entry.path } else { &real_path });
-            self.file_ids.insert(real_path.clone(), content.is_ok().then_some(id));
+            self.file_ids.insert(real_path.clone(), if content.is_ok() { Some(id) } else { None });
             match content {
                 Ok(text) => {
                     sources.push((id, Source::new(shown, text), entry.role));
-                    self.files.push(FileInfo { real_path, role: entry.role, access: *access });
+                    self.files.push(FileInfo { real_path, role: entry.role, access: *access, is_removed: false });
                 }
                 Err(_) if *access == Access::Context => {}
                 Err(error) => self.errors.push(Error::io(shown, "read", &error)),
@@ -195,7 +196,8 @@ impl Loader<'_> {
 
     fn link_installed_calls(&mut self, root: ModuleId) {
         let is_idle = !self.folders[root.index()].is_selected || self.calls[root.index()].is_empty();
-        let Some(manifest) = (!is_idle).then(|| Manifest::read(&self.folders[root.index()].real_path)).flatten() else {
+        let manifest = if is_idle { None } else { Manifest::read(&self.folders[root.index()].real_path) };
+        let Some(manifest) = manifest else {
             return;
         };
         let mut pending = vec![(root.index(), String::new())];
@@ -257,7 +259,7 @@ impl Loader<'_> {
 fn calls_by_source(module: &Module) -> BTreeMap<Name, Vec<Arc<Block>>> {
     let mut calls: BTreeMap<Name, Vec<Arc<Block>>> = BTreeMap::new();
     for call in module.calls() {
-        if let Some(source) = call.body.value("source").and_then(|source| source.as_str()) {
+        if let Some(source) = call.source() {
             calls.entry(source.into()).or_default().push(Arc::new(call.clone()));
         }
     }

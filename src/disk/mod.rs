@@ -24,4 +24,4 @@ pub use schedule::Workers;
 pub use survey::{Survey, Targets};
 pub use units::Unit;
 pub use walk::Extent;
-pub use write::{Replacement, write_together};
+pub use write::write_together;

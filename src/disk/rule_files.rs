@@ -6,8 +6,8 @@ use std::{env, fs, io};
 use walkdir::{DirEntry, WalkDir};
 
 use super::listing::read_bounded;
-use crate::project::FileRole;
 use crate::source::{Error, Source, decode};
+use crate::terraform::FileRole;
 
 pub struct RuleFile {
     /// With links resolved, so that a file named twice is loaded once.

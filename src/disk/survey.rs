@@ -11,9 +11,9 @@ use super::config::{Config, NamedEnvironment};
 use super::listing::Listing;
 use super::scope::{Scope, is_repository};
 use super::units::{self, Unit};
-use super::walk::{Directory, Extent, Found, walk};
-use crate::project::FileRole;
+use super::walk::{Directory, Discovered, Extent, walk};
 use crate::source::Error;
+use crate::terraform::FileRole;
 
 /// How many directories above a var file its module is looked for.
 const MAX_CLIMB: usize = 8;
@@ -78,7 +78,8 @@ impl Survey {
 
 /// The files that a module reaches by a link or by name, and that other modules may therefore share.
 pub fn named_files<'a>(module: &'a Directory, given: Option<&'a NamedEnvironment>) -> impl Iterator<Item = &'a Path> {
-    let environments = module.environments.iter().chain(given.filter(|_| module.may_take_var_files));
+    let given = if module.may_take_var_files { given } else { None };
+    let environments = module.environments.iter().chain(given);
     let named = environments.flat_map(|environment| &environment.var_files).map(PathBuf::as_path);
     module.files.iter().filter_map(|entry| entry.target.as_deref()).chain(named)
 }
@@ -91,13 +92,16 @@ fn given_environment(var_files: &[PathBuf], scope: &Scope) -> Result<Option<Name
     };
     let var_files: Vec<PathBuf> = var_files.iter().map(real).collect::<Result<_, _>>()?;
     let names: Vec<String> = var_files.iter().map(|file| scope.show(file).display().to_string()).collect();
-    Ok((!var_files.is_empty()).then(|| NamedEnvironment { name: names.join(" + "), root: PathBuf::new(), var_files }))
+    if var_files.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(NamedEnvironment { name: names.join(" + "), root: PathBuf::new(), var_files }))
 }
 
 /// Walks all that was given. Also returns the modules that a path names outright, by directory or by file.
-fn discover(scope: &Scope, extent: Extent) -> (Found, FxHashSet<PathBuf>) {
-    let trees: Vec<Found> = scope.directories.par_iter().map(|top| walk(top, extent, scope)).collect();
-    let mut found = Found::default();
+fn discover(scope: &Scope, extent: Extent) -> (Discovered, FxHashSet<PathBuf>) {
+    let trees: Vec<Discovered> = scope.directories.par_iter().map(|top| walk(top, extent, scope)).collect();
+    let mut found = Discovered::default();
     let mut owners: FxHashSet<PathBuf> = FxHashSet::default();
     for tree in trees {
         if let (true, Some(orphan)) = (tree.modules.is_empty(), tree.orphans.first()) {
@@ -114,7 +118,7 @@ fn discover(scope: &Scope, extent: Extent) -> (Found, FxHashSet<PathBuf>) {
         }
     }
     let single = owners.par_iter().map(|module| walk(module, Extent::Module, scope));
-    let mut found = found.merge(single.reduce(Found::default, Found::merge));
+    let mut found = found.merge(single.reduce(Discovered::default, Discovered::merge));
     // Given paths may overlap.
     found.modules.sort_by(|a, b| a.path.cmp(&b.path));
     found.modules.dedup_by(|a, b| a.path == b.path);

@@ -14,7 +14,7 @@ use super::listing::read_bounded;
 use super::scope::Scope;
 use super::survey::named_files;
 use super::walk::Directory;
-use crate::project::FileRole;
+use crate::terraform::{FileRole, local_source};
 
 /// Modules that no fix outside them can affect.
 #[derive(Debug)]
@@ -78,8 +78,7 @@ pub fn split(mut modules: Vec<Directory>, given: Option<&NamedEnvironment>, scop
 
 /// The directory that a `source` leads to, if it is a local path that exists.
 pub fn local_callee(caller: &Path, source: &str) -> Option<PathBuf> {
-    let source = source.replace('\\', "/");
-    (source.starts_with("./") || source.starts_with("../")).then(|| fs::canonicalize(caller.join(source)).ok())?
+    fs::canonicalize(caller.join(local_source(source)?)).ok()
 }
 
 /// The size of a module's configuration, and the directories that it seems to call.

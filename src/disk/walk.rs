@@ -53,7 +53,7 @@ impl Directory {
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct Discovered {
     pub modules: Vec<Directory>,
     /// Var files and tests with no module above them.
     pub orphans: Vec<Entry>,
@@ -63,7 +63,7 @@ pub struct Found {
     pub errors: Vec<Error>,
 }
 
-impl Found {
+impl Discovered {
     pub fn merge(mut self, other: Self) -> Self {
         self.modules.extend(other.modules);
         self.orphans.extend(other.orphans);
@@ -87,11 +87,11 @@ pub enum Extent {
     Module,
 }
 
-pub fn walk(top: &Path, extent: Extent, scope: &Scope) -> Found {
+pub fn walk(top: &Path, extent: Extent, scope: &Scope) -> Discovered {
     let holder = top.ancestors().skip(1).find(|above| above.join(config::FILE_NAME).is_file());
     let config = match holder.map(|above| Config::read(above, scope)).transpose() {
         Ok(config) => config.map(Arc::new),
-        Err(error) => return Found::failed(error),
+        Err(error) => return Discovered::failed(error),
     };
     let mut found = Walk { top, extent, scope }.visit(top, config.as_ref(), &Ignored::above(top));
     found.configs.extend(config);
@@ -105,30 +105,33 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn visit(&self, path: &Path, inherited: Option<&Arc<Config>>, ignored: &Ignored) -> Found {
+    fn visit(&self, path: &Path, inherited: Option<&Arc<Config>>, ignored: &Ignored) -> Discovered {
         // An excluded directory is still listed: a module there may call one that is being fixed.
         let is_excluded = inherited.is_some_and(|config| config.excludes(path));
         let is_wanted = !is_excluded && (self.extent == Extent::Tree || path == self.top);
         let listing = match Listing::of(path) {
             Ok(listing) => listing,
-            Err(error) if is_wanted => return Found::failed(Error::io(self.scope.show(path), "read", &error)),
-            Err(_) => return Found::default(),
+            Err(error) if is_wanted => return Discovered::failed(Error::io(self.scope.show(path), "read", &error)),
+            Err(_) => return Discovered::default(),
         };
         let is_module = listing.is_module();
         if self.extent == Extent::Module && is_module && path != self.top {
-            return Found::default();
+            return Discovered::default();
         }
-        let own = match (listing.has_config && !is_excluded).then(|| Config::read(path, self.scope)).transpose() {
+        let read = if listing.has_config && !is_excluded { Config::read(path, self.scope).map(Some) } else { Ok(None) };
+        let own = match read {
             Ok(own) => own.map(Arc::new),
             // Without its settings, nothing below here can be fixed as its owners want.
-            Err(error) => return Found::failed(error),
+            Err(error) => return Discovered::failed(error),
         };
         let config = own.as_ref().or(inherited);
         let ignored = ignored.within(path, listing.is_repository, listing.has_gitignore);
         let (hidden, children): (Vec<_>, Vec<_>) =
             listing.directories.into_iter().partition(|child| ignored.matches(child));
-        let mut found =
-            children.par_iter().map(|child| self.visit(child, config, &ignored)).reduce(Found::default, Found::merge);
+        let mut found = children
+            .par_iter()
+            .map(|child| self.visit(child, config, &ignored))
+            .reduce(Discovered::default, Discovered::merge);
 
         found.skipped.extend(hidden.into_iter().map(|child| (child, "git ignores it")));
         found.skipped.extend(listing.broken.iter().map(|entry| (entry.path.to_path_buf(), "it leads to no file")));

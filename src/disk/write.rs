@@ -1,25 +1,17 @@
-//! Replaces several files, all or none.
+//! Replaces, creates and removes several files, all or none.
 //!
 //! Each new text is staged beside its target and synced, and each original gets a second name.
 //! Only renames follow, so neither going on nor going back needs room on the disk.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
 use super::listing::read_bounded;
+use crate::driver::result::{Change, ChangeKind};
 use crate::source::{Error, encode};
-
-pub struct Replacement<'a> {
-    /// As shown to the user.
-    pub path: &'a Path,
-    /// With links resolved, so that a link stays a link.
-    pub real_path: &'a Path,
-    pub old: &'a str,
-    pub new: &'a str,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Step {
@@ -28,28 +20,27 @@ enum Step {
     Restore,
 }
 
-pub fn write_together(files: &[Replacement<'_>]) -> Result<(), Error> {
+pub fn write_together(files: &[Change]) -> Result<(), Error> {
     write_with(files, &mut |_, _| Ok(()))
 }
 
 /// `before` is asked ahead of each step, so that tests can make any of them fail.
-fn write_with(files: &[Replacement<'_>], before: &mut dyn FnMut(Step, usize) -> io::Result<()>) -> Result<(), Error> {
-    let failure = |file: &Replacement<'_>, error| Error::io(file.path, "write", &error);
+fn write_with(files: &[Change], before: &mut dyn FnMut(Step, usize) -> io::Result<()>) -> Result<(), Error> {
+    let failure = |file: &Change, error| Error::io(&file.path, "write", &error);
+    let mut directories = NewDirectories::default();
     let mut staged = Vec::new();
     for (index, file) in files.iter().enumerate() {
-        staged.push(before(Step::Stage, index).and_then(|()| stage(file)).map_err(|error| failure(file, error))?);
+        let result = before(Step::Stage, index).and_then(|()| stage(file, &mut directories));
+        staged.push(result.map_err(|error| failure(file, error))?);
     }
     let mut originals = Vec::new();
     for (index, (file, Staged { new, old })) in files.iter().zip(staged).enumerate() {
-        // Syncing takes long enough for an editor to save, so the text is compared again at the last moment.
-        let renamed = before(Step::Rename, index)
-            .and_then(|()| require_unchanged(file))
-            .and_then(|()| new.persist(file.real_path).map_err(|failed| failed.error));
-        if let Err(error) = renamed {
+        if let Err(error) = before(Step::Rename, index).and_then(|()| put_in_place(file, new)) {
             return Err(roll_back(files, originals, failure(file, error), before));
         }
         originals.push(old);
     }
+    directories.0.clear();
     let mut directories: Vec<&Path> = files.iter().filter_map(|file| file.real_path.parent()).collect();
     directories.dedup();
     for directory in directories {
@@ -61,21 +52,48 @@ fn write_with(files: &[Replacement<'_>], before: &mut dyn FnMut(Step, usize) -> 
 
 /// Both are deleted when dropped.
 struct Staged {
-    new: TempPath,
-    old: TempPath,
+    /// `None` for a file that is removed.
+    new: Option<TempPath>,
+    /// `None` for a file that is created.
+    old: Option<TempPath>,
 }
 
-fn stage(file: &Replacement<'_>) -> io::Result<Staged> {
-    let metadata = fs::symlink_metadata(file.real_path)?;
+/// Directories made for new files, outermost first. They are removed again when this is dropped.
+#[derive(Default)]
+struct NewDirectories(Vec<PathBuf>);
+
+impl Drop for NewDirectories {
+    fn drop(&mut self) {
+        for directory in self.0.iter().rev() {
+            _ = fs::remove_dir(directory);
+        }
+    }
+}
+
+fn stage(file: &Change, directories: &mut NewDirectories) -> io::Result<Staged> {
+    let directory = file.real_path.parent().unwrap_or(Path::new("."));
+    // Hidden, and without a Terraform ending, so that no engine reads what a crash leaves.
+    let prefix = format!(".tfmod-{:.48}-", file.real_path.file_name().unwrap_or_default().to_string_lossy());
+    if file.kind == ChangeKind::Created {
+        let missing: Vec<&Path> = directory.ancestors().take_while(|above| !above.exists()).collect();
+        for directory in missing.into_iter().rev() {
+            fs::create_dir(directory)?;
+            directories.0.push(directory.to_owned());
+        }
+        // A plain new file, since a temporary one could be read by its owner alone.
+        let mut new =
+            Builder::new().prefix(&prefix).suffix(".new").make_in(directory, |name| File::create_new(name))?;
+        new.as_file_mut().write_all(&encode(&file.new))?;
+        new.as_file().sync_all()?;
+        return Ok(Staged { new: Some(new.into_temp_path()), old: None });
+    }
+    let metadata = fs::symlink_metadata(&file.real_path)?;
     if metadata.permissions().readonly() {
         return Err(io::Error::other("the file is read-only"));
     }
     require_unchanged(file)?;
     // A rename needs no right to the file itself, so ask for that right first.
-    File::options().write(true).open(file.real_path)?;
-    let directory = file.real_path.parent().unwrap_or(Path::new("."));
-    // Hidden, and without a Terraform ending, so that no engine reads what a crash leaves.
-    let prefix = format!(".tfmod-{:.48}-", file.real_path.file_name().unwrap_or_default().to_string_lossy());
+    File::options().write(true).open(&file.real_path)?;
     let copy = |suffix: &str, text: &str| {
         let mut copy = Builder::new().prefix(&prefix).suffix(suffix).tempfile_in(directory)?;
         copy.as_file_mut().write_all(&encode(text))?;
@@ -85,14 +103,51 @@ fn stage(file: &Replacement<'_>) -> io::Result<Staged> {
         io::Result::Ok(copy.into_temp_path())
     };
     let linked =
-        Builder::new().prefix(&prefix).suffix(".old").make_in(directory, |name| fs::hard_link(file.real_path, name));
-    let old = linked.map(|link| link.into_temp_path()).or_else(|_| copy(".old", file.old))?;
-    Ok(Staged { new: copy(".new", file.new)?, old })
+        Builder::new().prefix(&prefix).suffix(".old").make_in(directory, |name| fs::hard_link(&file.real_path, name));
+    let old = linked.map(|link| link.into_temp_path()).or_else(|_| copy(".old", &file.old))?;
+    let new = if file.kind == ChangeKind::Removed { None } else { Some(copy(".new", &file.new)?) };
+    Ok(Staged { new, old: Some(old) })
 }
 
-fn require_unchanged(file: &Replacement<'_>) -> io::Result<()> {
-    let is_same = !file.real_path.is_symlink() && read_bounded(file.real_path)? == *encode(file.old);
+fn put_in_place(file: &Change, new: Option<TempPath>) -> io::Result<()> {
+    if file.kind != ChangeKind::Created {
+        // Syncing takes long enough for an editor to save, so the text is compared again at the last moment.
+        require_unchanged(file)?;
+    }
+    let Some(new) = new else { return fs::remove_file(&file.real_path) };
+    match file.kind {
+        ChangeKind::Created => new.persist_noclobber(&file.real_path),
+        ChangeKind::Edited | ChangeKind::Removed => new.persist(&file.real_path),
+    }
+    .map_err(|failed| failed.error)
+}
+
+fn require_unchanged(file: &Change) -> io::Result<()> {
+    let is_same = !file.real_path.is_symlink() && read_bounded(&file.real_path)? == *encode(&file.old);
     if is_same { Ok(()) } else { Err(io::Error::other("the file has changed since it was read")) }
+}
+
+fn roll_back(
+    files: &[Change],
+    originals: Vec<Option<TempPath>>,
+    cause: Error,
+    before: &mut dyn FnMut(Step, usize) -> io::Result<()>,
+) -> Error {
+    let mut message = cause.message().to_owned();
+    for (index, (file, original)) in files.iter().zip(originals).enumerate() {
+        let (path, allowed) = (file.path.display(), before(Step::Restore, index));
+        let Some(mut original) = original else {
+            if allowed.and_then(|()| fs::remove_file(&file.real_path)).is_err() {
+                message += &format!("; {path} is new, and could not be removed again");
+            }
+            continue;
+        };
+        original.disable_cleanup(true);
+        if allowed.and_then(|()| fs::rename(&original, &file.real_path)).is_err() {
+            message += &format!("; {path} could not be restored, and its old text is in {}", original.display());
+        }
+    }
+    Error::at(cause.path().unwrap_or(Path::new(".")), message)
 }
 
 /// Only a privileged user may give a file away, but anyone may keep a group they are in.
@@ -105,26 +160,6 @@ fn keep_owner(file: &File, like: &Metadata) {
 #[cfg(not(unix))]
 fn keep_owner(_: &File, _: &Metadata) {}
 
-fn roll_back(
-    files: &[Replacement<'_>],
-    originals: Vec<TempPath>,
-    cause: Error,
-    before: &mut dyn FnMut(Step, usize) -> io::Result<()>,
-) -> Error {
-    let mut message = cause.message().to_owned();
-    for (index, (file, mut original)) in files.iter().zip(originals).enumerate() {
-        original.disable_cleanup(true);
-        if before(Step::Restore, index).and_then(|()| fs::rename(&original, file.real_path)).is_err() {
-            message += &format!(
-                "; {} could not be restored, and its old text is in {}",
-                file.path.display(),
-                original.display()
-            );
-        }
-    }
-    Error::at(cause.path().unwrap_or(Path::new(".")), message)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -136,11 +171,12 @@ mod tests {
         let directory = tempfile::tempdir().unwrap();
         let paths = NAMES.map(|name| directory.path().join(name));
         paths.iter().for_each(|path| fs::write(path, "old").unwrap());
-        let replacement = |index: usize| Replacement {
-            path: Path::new(NAMES[index]),
-            real_path: &paths[index],
-            old: "old",
-            new: "new",
+        let replacement = |index: usize| Change {
+            path: NAMES[index].into(),
+            real_path: paths[index].clone(),
+            kind: ChangeKind::Edited,
+            old: "old".into(),
+            new: "new".into(),
         };
         let outcome = write_with(&[0, 1, 2].map(replacement), &mut |step, index| before(step, index, &paths[index]));
         let mut left: Vec<_> = fs::read_dir(&directory).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -150,6 +186,31 @@ mod tests {
 
     fn fail_if(condition: bool) -> io::Result<()> {
         if condition { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) }
+    }
+
+    #[test]
+    fn files_are_created_and_removed_all_or_none() {
+        for is_failing in [false, true] {
+            let directory = tempfile::tempdir().unwrap();
+            let change = |path: &str, kind| {
+                let real_path = directory.path().join(path);
+                Change { path: path.into(), real_path, kind, old: "old".into(), new: "new".into() }
+            };
+            let changes = [
+                change("a/b/new.tf", ChangeKind::Created),
+                change("gone.tf", ChangeKind::Removed),
+                change("kept.tf", ChangeKind::Edited),
+            ];
+            changes[1..].iter().for_each(|change| fs::write(&change.real_path, "old").unwrap());
+            let outcome = write_with(&changes, &mut |step, index| match (step, index) {
+                (Step::Rename, 2) if is_failing => Err(io::Error::other("full")),
+                _ => Ok(()),
+            });
+            let entries = walkdir::WalkDir::new(directory.path()).min_depth(1).sort_by_file_name().into_iter();
+            let names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().to_owned()).collect();
+            assert_eq!(outcome.is_err(), is_failing);
+            assert_eq!(names, if is_failing { &["gone.tf", "kept.tf"][..] } else { &["a", "b", "new.tf", "kept.tf"] });
+        }
     }
 
     #[test]

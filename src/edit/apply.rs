@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Edit;
 use super::layout::{indent_unit, tidy};
 use super::lines::{Line, lines};
 use super::span_map::{SpanMap, Splice, splice};
-use crate::project::Project;
+use super::{Edit, Fix};
+use crate::project::{Access, Project, Revision};
 use crate::source::{FileId, Span};
 use crate::syntax::{Document, TokenKind, Tokens};
 
 pub struct Applied {
-    pub texts: Vec<(FileId, String)>,
+    pub project: Project,
+    /// The files that were edited or created.
+    pub written: Vec<FileId>,
     pub map: SpanMap,
 }
 
@@ -27,20 +29,38 @@ pub struct Patch {
     passes: Vec<Vec<Splice>>,
 }
 
-/// `None` if edits overlap or lie in no file.
-pub fn apply<'a>(project: &Project, edits: impl IntoIterator<Item = &'a Edit>) -> Option<Applied> {
-    let mut applied = Applied { texts: Vec::new(), map: SpanMap::default() };
-    for Patch { span, text, mut passes } in patches(project, edits)? {
+/// The project with these fixes made. `None` if edits overlap or lie in no file, or a file to create is there already.
+pub fn apply(project: &Project, fixes: &[&Fix]) -> Option<Applied> {
+    // Several findings may ask for the very same change.
+    let mut seen = FxHashSet::default();
+    let fixes: Vec<&&Fix> = fixes.iter().filter(|fix| seen.insert((&fix.edits, &fix.created, &fix.removed))).collect();
+    let mut revision = Revision {
+        texts: Vec::new(),
+        created: fixes.iter().flat_map(|fix| &fix.created).cloned().collect(),
+        removed: fixes.iter().flat_map(|fix| &fix.removed).copied().collect(),
+    };
+    let mut new_paths = FxHashSet::default();
+    if revision.created.iter().any(|file| project.has_file(&file.real_path) || !new_paths.insert(&file.real_path)) {
+        return None;
+    }
+    let mut map = SpanMap::default();
+    for Patch { span, text, mut passes } in patches(project, fixes.iter().flat_map(|fix| &fix.edits))? {
+        if revision.removed.contains(&span.file) {
+            return None;
+        }
         let (whole, _) = splice(&project.document(span.file).source.text, [(span.range(), text)])?;
         let shifted = |range: &Range<usize>| range.start + span.start as usize..range.end + span.start as usize;
-        passes
-            .iter_mut()
-            .flatten()
-            .for_each(|splice| *splice = Splice { old: shifted(&splice.old), new: shifted(&splice.new) });
-        applied.texts.push((span.file, whole));
-        applied.map.0.insert(span.file, passes);
+        for splice in passes.iter_mut().flatten() {
+            *splice = Splice { old: shifted(&splice.old), new: shifted(&splice.new) };
+        }
+        revision.texts.push((span.file, whole));
+        map.0.insert(span.file, passes);
     }
-    Some(applied)
+    let mut written: Vec<FileId> = revision.texts.iter().map(|(file, _)| *file).collect();
+    let revised = project.revised(revision);
+    let added = revised.documents()[project.documents().len()..].iter().map(|document| document.id);
+    written.extend(added.filter(|file| revised.file(*file).access == Access::Selected));
+    Some(Applied { project: revised, written, map })
 }
 
 /// One patch for each file, at a cost that follows the blocks touched and not the file's size.
@@ -82,7 +102,7 @@ fn enclosing_blocks(document: &Document, edits: &[&Edit]) -> Option<Span> {
         let stands_alone = first.column == 1
             && first.line < last.line
             && source.text.get(block.span.end as usize..end)?.trim().is_empty();
-        (stands_alone && !source.is_json()).then_some(start..end)
+        if stands_alone && !source.is_json() { Some(start..end) } else { None }
     };
     let start = lines_around(edits.iter().map(|edit| edit.span.start).min()?)?.start;
     Some(Span::new(document.id, start..lines_around(edits.iter().map(|edit| edit.span.end).max()?)?.end))

@@ -2,18 +2,28 @@
 
 use super::Edit;
 use crate::project::Project;
-use crate::source::{Span, quote};
-use crate::syntax::{Document, Expr, ExprKind, Precedence, Site, TokenKind, Tokens, is_identifier, parse_expr};
+use crate::semantic::Model;
+use crate::source::{FileId, Span, quote};
+use crate::syntax::{
+    Body, Document, Expr, ExprKind, Outline, Precedence, Site, TokenKind, Tokens, is_identifier, parse_expr,
+};
 
 /// The width past which a new expression is broken over lines.
 const LINE_WIDTH: usize = 120;
 
 #[derive(Clone, Copy)]
-pub struct Editor<'a> {
-    pub project: &'a Project,
+pub struct Editor<'m, 'a> {
+    pub(super) model: &'m Model<'a>,
+    pub(super) project: &'a Project,
 }
 
-impl<'a> Editor<'a> {
+impl<'a> Model<'a> {
+    pub fn edit(&self) -> Editor<'_, 'a> {
+        Editor { model: self, project: self.project }
+    }
+}
+
+impl Editor<'_, '_> {
     /// An expression's text, fit to stand anywhere that anything may follow it.
     pub fn text(&self, expr: &Expr) -> String {
         self.project.text(expr.span).to_owned() + self.heredoc_break(expr)
@@ -49,9 +59,7 @@ impl<'a> Editor<'a> {
 
     /// Puts text around an expression, leaving its own bytes alone.
     pub fn wrap(&self, expr: &Expr, before: &str, after: &str) -> Vec<Edit> {
-        let hole = Span::new(crate::source::FileId::DETACHED, before.len()..before.len() + 3);
-        let inner =
-            parse_expr(&format!("{before}(x){after}")).is_ok_and(|outer| wanted_at(&outer, hole) > expr.precedence());
+        let inner = wanted_between(before, after).is_some_and(|wanted| wanted > expr.precedence());
         let (before, after) =
             if inner { (format!("{before}("), format!("){after}")) } else { (before.to_owned(), after.to_owned()) };
         let after = if after.is_empty() { after } else { format!("{}{after}", self.heredoc_break(expr)) };
@@ -68,7 +76,7 @@ impl<'a> Editor<'a> {
     /// Leaves only `inner` of `outer`.
     pub fn unwrap(&self, outer: &Expr, inner: &Expr) -> Vec<Edit> {
         let code = self.project.text(inner.span);
-        let is_last = self.project.site(outer.span).is_some_and(|site| site.parents.is_empty());
+        let is_last = self.model.site(outer.span).is_some_and(|site| site.is_whole());
         let line_break = if is_last { "" } else { self.heredoc_break(inner) };
         let (open, close) = if self.needs_parentheses(outer, code) {
             ("(", format!("{})", self.heredoc_break(inner)))
@@ -97,20 +105,9 @@ impl<'a> Editor<'a> {
         !code.contains('\n') && column + code.chars().count() <= LINE_WIDTH
     }
 
-    /// Whether two expressions are the same code, whatever their layout and comments.
-    pub fn same_code(&self, a: &Expr, b: &Expr) -> bool {
-        let tokens = |expr: &Expr| {
-            let text: &'a str = self.project.text(expr.bare().span);
-            Tokens::new(text)
-                .filter(|token| !matches!(token.kind, TokenKind::Newline | TokenKind::Comment))
-                .map(move |token| &text[token.range])
-        };
-        tokens(a).eq(tokens(b))
-    }
-
     /// Whether `code` would be read otherwise in the place of `expr` than on its own.
     pub fn needs_parentheses(&self, expr: &Expr, code: &str) -> bool {
-        let site = self.project.site(expr.span);
+        let site = self.model.site(expr.span);
         site.is_some_and(|site| needs_parentheses_at(self.project.document(expr.span.file), &site, code))
     }
 
@@ -142,15 +139,20 @@ pub fn needs_parentheses_at(document: &Document, site: &Site<'_>, code: &str) ->
             && code.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '-'));
     let starts_key = new.root().as_name().is_some() && site.with_steps().is_key();
     let is_loose = site.parent().is_some_and(|parent| new.precedence() < parent.precedence_wanted_of(site.expr));
-    is_loose
-        || runs_on
-        || joins_keyword
-        || starts_key
-        || (has_bare_line_break(code) && line_breaks_matter(&site.parents, span))
+    is_loose || runs_on || joins_keyword || starts_key || (has_bare_line_break(code) && line_breaks_matter(site))
 }
 
 pub fn parenthesised(code: &str, is_needed: bool) -> String {
     if is_needed { format!("({code})") } else { code.to_owned() }
+}
+
+/// Code as a part of a quoted template. A quoted string or template is spliced in, not nested.
+pub fn template_piece(code: &str) -> String {
+    let is_text = parse_expr(code).is_ok_and(|expr| matches!(expr.kind, ExprKind::String(_) | ExprKind::Template(_)));
+    match code.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inside) if is_text => inside.to_owned(),
+        _ => format!("${{{code}}}"),
+    }
 }
 
 /// A constant key as an object literal writes it.
@@ -163,12 +165,26 @@ pub fn attribute_step(name: &str) -> String {
     if is_identifier(name) { format!(".{name}") } else { format!("[{}]", quote(name)) }
 }
 
-fn wanted_at(outer: &Expr, hole: Span) -> Precedence {
-    match outer.child_at(hole) {
-        Some(child) if child.span == hole => outer.precedence_wanted_of(child),
-        Some(child) => wanted_at(child, hole),
-        None => Precedence::Conditional,
-    }
+/// The loosest expression that can stand between two pieces of code.
+fn wanted_between(before: &str, after: &str) -> Option<Precedence> {
+    let body = Body::around(parse_expr(&format!("{before}(x){after}")).ok()?);
+    let hole = Span::new(FileId::DETACHED, before.len()..before.len() + 3);
+    let site = Outline::new(&body).site_at(hole).filter(|site| site.expr.span == hole)?;
+    Some(site.parent()?.precedence_wanted_of(site.expr))
+}
+
+/// They do at the top of an attribute and directly within an object's braces.
+fn line_breaks_matter(site: &Site<'_>) -> bool {
+    let encloses = |ancestor: &&Expr| match &ancestor.kind {
+        ExprKind::Index(_, key) => key.span.contains(site.expr.span),
+        ExprKind::Attr(..)
+        | ExprKind::Splat(_)
+        | ExprKind::Unary(..)
+        | ExprKind::Binary(..)
+        | ExprKind::Conditional(_) => false,
+        _ => true,
+    };
+    site.ancestors().find(encloses).is_none_or(|ancestor| ancestor.as_object().is_some())
 }
 
 fn has_bare_line_break(code: &str) -> bool {
@@ -181,18 +197,4 @@ fn has_bare_line_break(code: &str) -> bool {
         }
         token.kind == TokenKind::Newline && depth == 0
     })
-}
-
-/// They do at the top of an attribute and directly within an object's braces.
-fn line_breaks_matter(parents: &[&Expr], span: Span) -> bool {
-    let encloses = |parent: &&&Expr| match &parent.kind {
-        ExprKind::Index(_, key) => key.span.contains(span),
-        ExprKind::Attr(..)
-        | ExprKind::Splat(_)
-        | ExprKind::Unary(..)
-        | ExprKind::Binary(..)
-        | ExprKind::Conditional(_) => false,
-        _ => true,
-    };
-    parents.iter().rev().find(encloses).is_none_or(|parent| parent.as_object().is_some())
 }

@@ -41,13 +41,17 @@ pub fn lines(text: &str) -> Vec<Line> {
         let (mut line, brackets) = scan(text, start, &mut tokens);
         item += usize::from(open.is_empty());
         let mut closed = -brackets;
-        while let Some(innermost) = open.last_mut().filter(|_| closed > 0) {
+        while closed > 0
+            && let Some(innermost) = open.last_mut()
+        {
             let taken = closed.min(*innermost);
             (*innermost, closed) = (*innermost - taken, closed - taken);
             open.pop_if(|left| *left == 0);
         }
         (line.level, line.item) = (open.len(), item);
-        open.extend((brackets > 0).then_some(brackets));
+        if brackets > 0 {
+            open.push(brackets);
+        }
         start = line.newline.end;
         let is_last = line.newline.is_empty();
         lines.push(line);
@@ -74,7 +78,8 @@ fn scan(text: &str, start: usize, tokens: &mut Tokens<'_>) -> (Line, isize) {
             TokenKind::TemplateStart if range.len() > 1 => range.end = template_end(tokens).unwrap_or(text.len()),
             _ => {}
         }
-        line.comment = gap.filter(|_| kind == TokenKind::Comment && !text[range.clone()].starts_with("/*"));
+        let is_line_comment = kind == TokenKind::Comment && !text[range.clone()].starts_with("/*");
+        line.comment = if is_line_comment { gap } else { None };
         first = first.or(Some(range.start));
         line.content_end = range.end;
     }

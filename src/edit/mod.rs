@@ -12,13 +12,14 @@ mod span_map;
 mod structure;
 
 pub use apply::{apply, patches};
-pub use code::{Editor, attribute_step, key_text, needs_parentheses_at, parenthesised};
+pub use code::{attribute_step, key_text, needs_parentheses_at, parenthesised, template_piece};
 pub use names::singular;
 pub use span_map::{MovedSpan, SpanMap};
 
 use crate::eval::InstanceKey;
-use crate::project::{ModuleId, Symbol};
-use crate::source::Span;
+use crate::project::{ModuleId, NewFile};
+use crate::source::{FileId, Span};
+use crate::terraform::Symbol;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
@@ -50,6 +51,8 @@ pub struct Fix {
     pub title: String,
     /// They must not overlap. Insertions at one place apply in this order.
     pub edits: Vec<Edit>,
+    pub created: Vec<NewFile>,
+    pub removed: Vec<FileId>,
     /// Why it could change something that works today. The guard may find a reason of its own.
     pub risk: Option<String>,
     pub evidence: Evidence,
@@ -59,6 +62,8 @@ pub struct Fix {
     pub moves: Option<Vec<Move>>,
     /// The same change with another filler value. If the two plan differently, the value is the author's to choose.
     pub variant: Option<Vec<Edit>>,
+    /// The line of tfmod that proposed it.
+    pub made_at: &'static std::panic::Location<'static>,
 }
 
 /// A change of address that leaves the object itself alone, in every instance of a module.
@@ -83,24 +88,48 @@ pub enum Evidence {
 }
 
 impl Fix {
+    #[track_caller]
     pub fn evident(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
         Self {
             title: title.into(),
             edits: edits.into_iter().collect(),
+            created: Vec::new(),
+            removed: Vec::new(),
             risk: None,
             evidence: Evidence::Evident,
             touches: Vec::new(),
             moves: None,
             variant: None,
+            made_at: std::panic::Location::caller(),
         }
     }
 
+    #[track_caller]
     pub fn plausible(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
         Self { evidence: Evidence::Plausible, ..Self::evident(title, edits) }
     }
 
+    #[track_caller]
     pub fn guess(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
         Self { evidence: Evidence::Guess, ..Self::evident(title, edits) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty() && self.created.is_empty() && self.removed.is_empty()
+    }
+
+    pub fn with_evidence(self, evidence: Evidence) -> Self {
+        Self { evidence, ..self }
+    }
+
+    pub fn creating(mut self, files: impl IntoIterator<Item = NewFile>) -> Self {
+        self.created.extend(files);
+        self
+    }
+
+    pub fn removing(mut self, file: FileId) -> Self {
+        self.removed.push(file);
+        self
     }
 
     /// Leaves the choice to the author if `condition` holds.
@@ -112,8 +141,12 @@ impl Fix {
         self.unsafe_if(true, reason)
     }
 
-    pub fn unsafe_if(self, condition: bool, reason: impl Into<String>) -> Self {
-        Self { risk: self.risk.or_else(|| condition.then(|| reason.into())), ..self }
+    /// The first reason given stays.
+    pub fn unsafe_if(mut self, condition: bool, reason: impl Into<String>) -> Self {
+        if condition && self.risk.is_none() {
+            self.risk = Some(reason.into());
+        }
+        self
     }
 
     pub fn keeping_plan(self, moves: impl IntoIterator<Item = Move>) -> Self {

@@ -1,30 +1,11 @@
 //! Names for new loop variables and locals.
 
 use super::code::Editor;
-use crate::project::{Module, Symbol};
+use crate::project::Module;
 use crate::syntax::{Expr, ExprKind, is_identifier};
+use crate::terraform::{Symbol, is_reserved};
 
-const RESERVED: [&str; 17] = [
-    "var",
-    "local",
-    "module",
-    "data",
-    "each",
-    "count",
-    "self",
-    "path",
-    "terraform",
-    "ephemeral",
-    "resource",
-    "for",
-    "in",
-    "if",
-    "null",
-    "true",
-    "false",
-];
-
-impl Editor<'_> {
+impl Editor<'_, '_> {
     /// A name for an element of `collection`, for a loop that will stand at `place`: `endpoint` for `var.endpoints`.
     pub fn element_name(&self, collection: &Expr, place: &Expr) -> String {
         let name = collection_name(collection).map(singular).filter(|name| name != "this");
@@ -33,10 +14,10 @@ impl Editor<'_> {
 
     /// `hint`, or the like of it, that shadows nothing at `place` and captures nothing within it.
     pub fn fresh_name(&self, hint: &str, place: &Expr) -> String {
-        let in_scope = self.project.site(place.span).map(|site| site.binders()).unwrap_or_default();
+        let in_scope = self.model.site(place.span).map(|site| site.binders()).unwrap_or_default();
         let is_free = |name: &String| {
             is_identifier(name)
-                && !RESERVED.contains(&name.as_str())
+                && !is_reserved(name)
                 && !in_scope.iter().any(|(bound, _)| bound == name)
                 && !place.any(|part| part.as_name() == Some(name))
         };

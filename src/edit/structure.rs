@@ -1,11 +1,12 @@
 //! Builders that add and remove attributes, items and blocks.
 
-use super::Edit;
 use super::code::Editor;
+use super::{Edit, Fix};
+use crate::project::ModuleId;
 use crate::source::Span;
 use crate::syntax::{Block, Expr};
 
-impl Editor<'_> {
+impl Editor<'_, '_> {
     /// Adds lines at the end of a block's body.
     pub fn append(&self, block: &Block, text: &str) -> Vec<Edit> {
         let last = block
@@ -94,6 +95,24 @@ impl Editor<'_> {
             end += line_break(next);
         }
         Edit::delete(Span::new(span.file, start..end))
+    }
+
+    /// Removes top-level blocks or what else is at `spans`. A file goes too if one of them is all that it holds.
+    pub fn remove_all(&self, title: impl Into<String>, spans: impl IntoIterator<Item = Span>) -> Fix {
+        let mut fix = Fix::evident(title, []);
+        for span in spans {
+            let is_all = self.project.document(span.file).source.text.trim() == self.project.text(span);
+            let is_one_of_several = |module: ModuleId| self.project.module(module).files.len() > 1;
+            let owners: Vec<ModuleId> = self.project.modules_configured_by(span.file).collect();
+            if is_all
+                && matches!(owners[..], [owner] if is_one_of_several(owner) && self.project.is_plain_member(owner, span.file))
+            {
+                fix = fix.removing(span.file);
+            } else {
+                fix.edits.push(self.remove(span));
+            }
+        }
+        fix
     }
 
     /// The span with the rest of its last line, a trailing comment included.

@@ -7,7 +7,7 @@ use super::marks::{Marks, Reach};
 use crate::project::FileContent;
 use crate::source::Span;
 use crate::syntax::{Call, Expr, parse_template};
-use crate::value::{Entry, Shape, Truth, Type, Value};
+use crate::value::{Entry, Kind, Shape, Truth, Type, Value};
 
 /// How deep template files may include one another.
 const MAX_TEMPLATE_DEPTH: usize = 8;
@@ -64,7 +64,9 @@ impl Machine<'_> {
     /// `None` where an expanded argument leaves their number unknown.
     fn arguments(&mut self, call: &Call) -> Option<Vec<Value>> {
         let mut args: Vec<Value> = call.args.iter().map(|arg| self.eval(arg)).collect();
-        if let Some(last) = call.args.last().filter(|_| call.expands) {
+        if call.expands
+            && let Some(last) = call.args.last()
+        {
             let expanded = args.pop()?;
             if expanded.is_null() {
                 self.fail(Problem::Null(Role::Collection), last.span, last.span, &expanded);
@@ -125,8 +127,8 @@ impl Machine<'_> {
                     self.note(Oddity::NeverContained(haystack.clone()), expr.span, span_of(1), needle);
                 }
             }
-            ("lookup", [object, key, default]) => match (key.as_str(), object.is_unknown().then(|| object.ty())) {
-                (Some(key), Some(ty @ Type::Object(_))) if self.is_open() && ty.field(key).is_none() => {
+            ("lookup", [object, key, default]) => match (key.as_str(), &object.kind) {
+                (Some(key), Kind::Unknown(ty @ Type::Object(_))) if self.is_open() && ty.field(key).is_none() => {
                     self.note(Oddity::ImpossibleKey(key.into()), expr.span, span_of(0), object);
                 }
                 _ if result.is_null() && !default.is_null() => {
@@ -166,7 +168,7 @@ impl Host for Machine<'_> {
             return FileContent::Unknown;
         };
         let project = home.evaluator.project;
-        let content = project.data().read(&project.folder(concrete.root).real_path.join(path));
+        let content = project.tree().read(&project.folder(concrete.root).real_path.join(path));
         // A file that is not here may be generated, or kept out of the repository.
         if matches!(content, FileContent::Absent) {
             self.frame.marks |= Marks::ASSUMED;

@@ -63,8 +63,11 @@ impl Machine<'_> {
         if !input.errors.is_empty() {
             return self.fail(Problem::Input(input), site, site, given);
         }
+        if self.frame.reach == Reach::Never {
+            return conversion.value;
+        }
         let mut by_name: IndexMap<Name, Vec<Mismatch>> = IndexMap::new();
-        for dropped in input.dropped.into_iter().filter(|_| self.frame.reach < Reach::Never) {
+        for dropped in input.dropped {
             if let MismatchKind::Dropped(name) = &dropped.kind {
                 by_name.entry(name.clone()).or_default().push(dropped);
             }

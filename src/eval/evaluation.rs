@@ -7,14 +7,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::declared::Declared;
-use super::evaluator::{Evaluator, Interface, Memo, Memoised, NullFreeMap, Stale, heights};
+use super::evaluator::{Evaluator, Interface, Memo, Memoised, Stale, heights, is_followed};
 use super::fault::Fault;
 use super::machine::{Machine, Samples};
 use super::marks::{Marked, Marks, Sample};
 use super::outcome::{Argument, Concrete, Outcome, Request};
-use crate::project::{Environment, Inputs, ModuleId, Project, Symbol};
+use super::question::Answer;
+use crate::project::{Environment, Inputs, Module, ModuleId, Project};
 use crate::source::{FileId, Span};
 use crate::syntax::Expr;
+use crate::terraform::Symbol;
 
 const MAX_WHOLE_REPLAYS: usize = 16;
 
@@ -26,7 +28,7 @@ pub struct Evaluation {
     pub runs: Vec<Run>,
     /// By module: the open outcome, then each distinct concrete one.
     contexts: Vec<Vec<Context>>,
-    null_free_maps: &'static [NullFreeMap],
+
     interfaces: Vec<Interface>,
     heights: Arc<[Option<u32>]>,
     memo: OnceLock<Memo>,
@@ -51,32 +53,42 @@ pub struct Context {
 }
 
 impl Evaluation {
-    pub fn new(project: Project, null_free_maps: &'static [NullFreeMap]) -> Self {
+    pub fn new(project: Project) -> Self {
         let interfaces = project.modules().iter().map(|module| blank_interface(module.declarations.len())).collect();
         let heights = heights(&project).into();
-        Self::evaluate(project, null_free_maps, interfaces, heights, None)
+        Self::evaluate(project, interfaces, heights, None)
     }
 
     /// Evaluates a later state of the same project, redoing only what its changes reach.
     pub fn update(&self, project: Project) -> Self {
-        let stale = Stale::between(&self.project, &project);
-        let interfaces = project.modules().iter().zip(&self.interfaces).map(|(module, interface)| {
-            if stale.own[module.id.index()] { blank_interface(module.declarations.len()) } else { interface.clone() }
+        let heights = if project.has_shape_of(&self.project) { self.heights.clone() } else { heights(&project).into() };
+        let stale = Stale::between(&self.project, &project, |callee| {
+            is_followed(&self.heights, callee) != is_followed(&heights, callee)
         });
-        let interfaces = interfaces.collect();
-        Self::evaluate(project, self.null_free_maps, interfaces, self.heights.clone(), Some((self, &stale)))
+        let interface = |module: &Arc<Module>| match self.interfaces.get(module.id.index()) {
+            Some(interface) if !stale.own[module.id.index()] => interface.clone(),
+            _ => blank_interface(module.declarations.len()),
+        };
+        let interfaces = project.modules().iter().map(interface).collect();
+
+        Self::evaluate(project, interfaces, heights, Some((self, &stale)))
+    }
+
+    /// The run of the environment with the same root and name as one of another state of this project.
+    pub fn counterpart(&self, other: &Self, environment: usize) -> Option<&Run> {
+        self.runs.get(self.project.counterpart(&other.project, environment)?)
     }
 
     fn evaluate(
         project: Project,
-        null_free_maps: &'static [NullFreeMap],
+
         interfaces: Vec<Interface>,
         heights: Arc<[Option<u32>]>,
         earlier: Option<(&Self, &Stale)>,
     ) -> Self {
         let evaluator = Evaluator {
             project: &project,
-            null_free_maps,
+
             interfaces: &interfaces,
             heights: &heights,
             earlier: earlier.map(|(evaluation, stale)| (evaluation.memo(), stale)),
@@ -89,9 +101,11 @@ impl Evaluation {
             .collect();
         let unaffected = |index: usize, environment: &Environment| {
             let (evaluation, stale) = earlier?;
+            let index = evaluation.project.counterpart(&project, index)?;
             let is_same = |file: &FileId| std::ptr::eq(evaluation.project.document(*file), project.document(*file));
-            Some(&evaluation.runs[index])
-                .filter(|run| environment.var_files.iter().all(is_same) && !stale.affects(&run.root))
+            let has_same_inputs =
+                evaluation.project.environments()[index] == *environment && environment.var_files.iter().all(is_same);
+            Some(&evaluation.runs[index]).filter(|run| has_same_inputs && !stale.affects(&run.root))
         };
         let environments = project.environments().par_iter().enumerate();
         let runs: Vec<Run> = environments
@@ -101,7 +115,7 @@ impl Evaluation {
             .collect();
         drop(evaluator);
         let contexts = contexts(&open, &runs);
-        Self { project, open, runs, contexts, null_free_maps, interfaces, heights, memo: OnceLock::new() }
+        Self { project, open, runs, contexts, interfaces, heights, memo: OnceLock::new() }
     }
 
     /// The open context of a module, then each distinct concrete one.
@@ -131,22 +145,28 @@ impl Evaluation {
     }
 
     /// The values that the expression at `span` took in a context. Recording is costly, so it is done on demand.
-    pub fn samples<'a>(&self, context: &'a Context, span: Span) -> &'a [Sample] {
+    ///
+    /// `item` finds the position of the declaration that holds the expression.
+    pub fn samples<'a>(&self, context: &'a Context, span: Span, item: impl FnOnce() -> Option<usize>) -> &'a [Sample] {
         let request = &context.outcome.request;
         let replay = |item| self.with_evaluator(|evaluator| evaluator.samples(request, item));
         // With few contexts, one replay of each serves every question. With many, that would hold too much.
-        let item = (self.contexts(request.module).len() > MAX_WHOLE_REPLAYS)
-            .then(|| self.project.item_at(request.module, span));
-        let samples = match item.flatten() {
-            Some(item) => {
-                let slots = context
-                    .item_samples
-                    .get_or_init(|| context.outcome.item_marks.iter().map(|_| OnceLock::new()).collect());
-                slots[item].get_or_init(|| Box::new(replay(Some(item))))
-            }
-            None => context.samples.get_or_init(|| replay(None)),
+        let samples = if self.contexts(request.module).len() > MAX_WHOLE_REPLAYS
+            && let Some(item) = item()
+        {
+            let by_item = context
+                .item_samples
+                .get_or_init(|| context.outcome.item_marks.iter().map(|_| OnceLock::new()).collect());
+            &**by_item[item].get_or_init(|| Box::new(replay(Some(item))))
+        } else {
+            context.samples.get_or_init(|| replay(None))
         };
         samples.get(&span).map_or(&[], Vec::as_slice)
+    }
+
+    /// What `code` gives in the place of the expression at `place`, which lies in the declaration at position `item`.
+    pub fn answers(&self, context: &Context, item: usize, place: Span, code: &Expr) -> Vec<Answer> {
+        self.with_evaluator(|evaluator| evaluator.answers(&context.outcome.request, item, place, code))
     }
 
     /// Evaluates an expression as if it stood in the module of `outcome`.
@@ -163,15 +183,8 @@ impl Evaluation {
     fn with_evaluator<T>(&self, task: impl FnOnce(&Evaluator<'_>) -> T) -> T {
         let nothing = Stale::default();
         let earlier = Some((self.memo(), &nothing));
-        let (null_free_maps, interfaces, heights) = (self.null_free_maps, &self.interfaces, &self.heights);
-        task(&Evaluator {
-            project: &self.project,
-            null_free_maps,
-            interfaces,
-            heights,
-            earlier,
-            memo: Mutex::default(),
-        })
+        let (interfaces, heights) = (&self.interfaces, &self.heights);
+        task(&Evaluator { project: &self.project, interfaces, heights, earlier, memo: Mutex::default() })
     }
 
     fn memo(&self) -> &Memo {

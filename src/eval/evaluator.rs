@@ -5,23 +5,17 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::declared::Declared;
-use super::machine::{Home, Machine, Samples, Slot};
+use super::machine::{CurrentModule, Machine, Progress, Samples};
 use super::marks::{Marked, Marks};
 use super::outcome::{Outcome, Request};
-use crate::project::{Declaration, ModuleId, Project, Symbol};
+use super::question::{Answer, Question};
+use crate::project::{Declaration, Module, ModuleId, Project};
 use crate::source::Span;
 use crate::syntax::Expr;
+use crate::terraform::{BlockKind, Symbol};
 use crate::value::{Type, Value};
 
 const MAX_CALL_DEPTH: u32 = 32;
-
-/// A resource's map argument in which the service refuses null values.
-#[derive(Clone, Debug)]
-pub struct NullFreeMap {
-    pub resource: String,
-    /// The nested blocks, then the argument.
-    pub path: Vec<String>,
-}
 
 /// An outcome, as a member of a set that is searched by request.
 #[derive(Clone)]
@@ -34,7 +28,7 @@ pub type Interface = Arc<[OnceLock<Box<Declared>>]>;
 
 pub struct Evaluator<'a> {
     pub project: &'a Project,
-    pub null_free_maps: &'a [NullFreeMap],
+
     pub interfaces: &'a [Interface],
     /// By module: the length of the longest chain of calls below it; `None` if that has no end.
     pub heights: &'a [Option<u32>],
@@ -71,6 +65,14 @@ impl Evaluator<'_> {
         machine.samples.unwrap_or_default()
     }
 
+    /// Evaluates a declaration again, and gives the value that `code` has each time that the expression at `place` has one.
+    pub fn answers(&self, request: &Request, item: usize, place: Span, code: &Expr) -> Vec<Answer> {
+        let mut machine = self.machine(request);
+        machine.question = Some(Question { place, code, answers: Vec::new() });
+        machine.read(item, Span::NOWHERE);
+        machine.question.map(|question| question.answers).unwrap_or_default()
+    }
+
     /// Evaluates an expression as if it stood in the module. The faults are its own.
     pub fn ask(&self, request: &Request, expr: &Expr) -> (Marked, Vec<super::Fault>) {
         let mut machine = self.machine(request);
@@ -89,11 +91,11 @@ impl Evaluator<'_> {
     }
 
     pub fn may_call(&self, callee: ModuleId) -> bool {
-        self.heights[callee.index()].is_some_and(|height| height < MAX_CALL_DEPTH)
+        is_followed(self.heights, callee)
     }
 
     fn machine<'m>(&'m self, request: &'m Request) -> Machine<'m> {
-        Machine::new(Some(Home {
+        Machine::new(Some(CurrentModule {
             evaluator: self,
             module: self.project.module(request.module),
             concrete: request.concrete.as_ref(),
@@ -104,10 +106,10 @@ impl Evaluator<'_> {
         let module = self.project.module(request.module);
         let mut machine = self.machine(&request);
         machine.evaluate_all();
-        let done = |slot: &Slot| if let Slot::Done(done) = slot { Some(done.clone()) } else { None };
+        let done = |slot: &Progress| if let Progress::Done(done) = slot { Some(done.clone()) } else { None };
         let mut marks = Marks::NONE;
         let mut outputs = Vec::new();
-        for (symbol, slot) in module.declarations.keys().zip(&machine.slots) {
+        for (symbol, slot) in module.declarations.keys().zip(&machine.progress) {
             if let Symbol::Output(name) = symbol
                 && let Some(output) = done(slot)
             {
@@ -118,9 +120,9 @@ impl Evaluator<'_> {
         let value =
             if module.is_complete { Value::object(outputs) } else { Value::unknown(Type::mapping(Type::Unknown)) };
         let item_marks = machine
-            .slots
+            .progress
             .iter()
-            .map(|slot| if let Slot::Done(done) = slot { done.marks } else { Marks::NONE })
+            .map(|slot| if let Progress::Done(done) = slot { done.marks } else { Marks::NONE })
             .collect();
         let Machine { mut instances, mut children, mut faults, limit, work, .. } = machine;
         instances.shrink_to_fit();
@@ -133,18 +135,15 @@ impl Evaluator<'_> {
 impl Machine<'_> {
     fn evaluate_all(&mut self) {
         let Some(home) = self.home else { return };
-        for item in 0..self.slots.len() {
+        for item in 0..self.progress.len() {
             self.marked(|machine| machine.read(item, Span::NOWHERE));
         }
-        for block in home
-            .module
-            .other_blocks
-            .iter()
-            .filter(|block| matches!(block.kind.name.as_str(), "provider" | "check" | "import"))
-        {
-            self.frame.each = block.body.value("for_each").map(|_| (Value::UNKNOWN, Value::UNKNOWN));
+        for block in home.module.other_blocks.iter().filter(|block| {
+            matches!(BlockKind::of_top_level(block), BlockKind::Provider | BlockKind::Check | BlockKind::Import)
+        }) {
+            self.frame.each = block.for_each().map(|_| (Value::UNKNOWN, Value::UNKNOWN));
             self.marked(|machine| {
-                machine.visit(block);
+                machine.visit(BlockKind::of_top_level(block), block);
                 Value::UNKNOWN
             });
         }
@@ -161,14 +160,19 @@ pub struct Stale {
 }
 
 impl Stale {
-    pub fn between(old: &Project, new: &Project) -> Self {
-        let own: Vec<bool> = old.modules().iter().zip(new.modules()).map(|(old, new)| !Arc::ptr_eq(old, new)).collect();
+    /// `is_cut_off` tells whether the calls below a module were followed in one state and are not in the other.
+    pub fn between(old: &Project, new: &Project, is_cut_off: impl Fn(ModuleId) -> bool) -> Self {
+        let is_changed = |module: &Arc<Module>| {
+            old.modules().get(module.id.index()).is_none_or(|old| !Arc::ptr_eq(old, module))
+                || new.folder(module.id).callees.values().any(|callee| is_cut_off(*callee))
+        };
+        let own: Vec<bool> = new.modules().iter().map(is_changed).collect();
         let mut deep = own.clone();
         let mut pending: Vec<ModuleId> =
             new.modules().iter().map(|module| module.id).filter(|id| own[id.index()]).collect();
         while let Some(module) = pending.pop() {
             pending.extend(
-                new.callers(module).iter().filter(|caller| !std::mem::replace(&mut deep[caller.index()], true)),
+                new.calling_modules(module).iter().filter(|caller| !std::mem::replace(&mut deep[caller.index()], true)),
             );
         }
         Self { own, deep }
@@ -201,6 +205,11 @@ pub fn heights(project: &Project) -> Vec<Option<u32>> {
         }
     }
     heights
+}
+
+/// Whether calls to a module are evaluated.
+pub fn is_followed(heights: &[Option<u32>], callee: ModuleId) -> bool {
+    matches!(heights.get(callee.index()), Some(Some(..MAX_CALL_DEPTH)))
 }
 
 impl std::borrow::Borrow<Request> for Memoised {

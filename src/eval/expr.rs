@@ -14,6 +14,7 @@ impl Machine<'_> {
             self.frame.doubts += 1;
             return self.give_up(expr.span, "30 million evaluation steps in one module instance");
         }
+        self.answer_at(expr);
         let mut value = match &expr.kind {
             ExprKind::Null => Value::null(Type::Any),
             ExprKind::Bool(value) => Value::bool(*value),

@@ -5,8 +5,9 @@ use std::mem::discriminant;
 
 use super::functions::Refusal;
 use super::marks::Marks;
-use crate::project::{ModuleId, Symbol};
+use crate::project::ModuleId;
 use crate::source::Span;
+use crate::terraform::Symbol;
 use crate::value::{Mismatch, MismatchKind, Name, Shape, Type, Value, path_text};
 
 #[derive(Clone, Debug)]
@@ -159,6 +160,8 @@ impl Problem {
 
 /// How many lists deep a type's first element lies.
 fn nesting(ty: &Type) -> usize {
-    let first = ty.parts().next().filter(|_| matches!(ty.shape(), Shape::Sequence | Shape::Set));
-    first.map_or(0, |first| 1 + nesting(first))
+    if !matches!(ty.shape(), Shape::Sequence | Shape::Set) {
+        return 0;
+    }
+    ty.parts().next().map_or(0, |first| 1 + nesting(first))
 }

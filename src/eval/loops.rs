@@ -101,7 +101,10 @@ impl Machine<'_> {
                 }
             }
         });
-        if let Some(condition) = for_.condition.as_ref().filter(|_| is_empty && self.frame.reach >= Reach::Caught) {
+        if is_empty
+            && self.frame.reach >= Reach::Caught
+            && let Some(condition) = &for_.condition
+        {
             self.try_condition(&for_.head, condition);
         }
         let is_certain = is_certain && is_known && failures == self.frame.failures;

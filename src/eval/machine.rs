@@ -6,6 +6,7 @@ use super::evaluator::Evaluator;
 use super::fault::{Fault, Oddity, Problem};
 use super::marks::{Marked, Marks, Reach, Sample};
 use super::outcome::{Child, Concrete, Instance, Limit};
+use super::question::Question;
 use crate::project::{Module, ModuleId};
 use crate::source::Span;
 use crate::value::{Name, Value};
@@ -17,15 +18,16 @@ pub type Samples = FxHashMap<Span, Vec<Sample>>;
 
 /// The module that references resolve in.
 #[derive(Clone, Copy)]
-pub struct Home<'a> {
+pub struct CurrentModule<'a> {
     pub evaluator: &'a Evaluator<'a>,
     pub module: &'a Module,
     /// Absent in the open context.
     pub concrete: Option<&'a Concrete>,
 }
 
+/// How far one declaration's evaluation has come.
 #[derive(Clone, Default)]
-pub enum Slot {
+pub enum Progress {
     #[default]
     Pending,
     Busy,
@@ -78,10 +80,10 @@ pub struct Checkpoint {
 
 pub struct Machine<'a> {
     /// Absent for constants, template files and lone expressions.
-    pub home: Option<Home<'a>>,
+    pub home: Option<CurrentModule<'a>>,
     pub frame: Frame,
     /// By the position of the declaration.
-    pub slots: Vec<Slot>,
+    pub progress: Vec<Progress>,
     /// How many declarations are being evaluated within one another.
     pub depth: usize,
     pub work: u64,
@@ -92,16 +94,17 @@ pub struct Machine<'a> {
     pub samples: Option<Samples>,
     /// The one declaration that samples are kept of; all if `None`.
     pub sampled_item: Option<usize>,
+    pub question: Option<Question<'a>>,
     reported: FxHashSet<(Span, u64, bool)>,
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(home: Option<Home<'a>>) -> Self {
+    pub fn new(home: Option<CurrentModule<'a>>) -> Self {
         let marks = home.and_then(|home| home.concrete).map_or(Marks::NONE, |concrete| concrete.marks);
         Self {
             home,
             frame: Frame::new(None, marks),
-            slots: vec![Slot::Pending; home.map_or(0, |home| home.module.declarations.len())],
+            progress: vec![Progress::Pending; home.map_or(0, |home| home.module.declarations.len())],
             depth: 0,
             work: 0,
             faults: Vec::new(),
@@ -110,6 +113,7 @@ impl<'a> Machine<'a> {
             limit: None,
             samples: None,
             sampled_item: None,
+            question: None,
             reported: FxHashSet::default(),
         }
     }

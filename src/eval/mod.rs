@@ -17,6 +17,7 @@ mod marks;
 mod module_call;
 mod operator;
 mod outcome;
+mod question;
 mod reference;
 mod repetition;
 mod resource;
@@ -26,12 +27,13 @@ mod tests;
 mod traversal;
 mod variable;
 
-pub use evaluation::{Context, Evaluation};
-pub use evaluator::NullFreeMap;
+pub use evaluation::{Context, Evaluation, Run};
+
 pub use fault::{Fault, Input, Oddity, Problem, Role};
 pub use functions::Refusal;
 pub use marks::{Marked, Marks, Reach, Sample};
 pub use outcome::{InstanceKey, Outcome};
+pub use question::Answer;
 
 use crate::syntax::Expr;
 use crate::value::{Name, Value};

@@ -1,18 +1,19 @@
 //! `module` blocks.
 
 use super::fault::Problem;
-use super::machine::{Home, MAX_WORK, Machine};
+use super::machine::{CurrentModule, MAX_WORK, Machine};
 use super::marks::Marks;
 use super::outcome::{Argument, Child, Concrete, InstanceKey, Request};
-use crate::project::{CALL_META_ARGUMENTS, Module, Symbol};
+use crate::project::Module;
 use crate::syntax::Block;
+use crate::terraform::{ArgumentKind, BlockKind, Symbol};
 use crate::value::{Name, Type, Value};
 
 /// The steps that a module instance counts as, however small it is: each is kept, so their number bounds memory.
 const INSTANCE_COST: u64 = 300;
 
 impl<'a> Machine<'a> {
-    pub fn module_call(&mut self, home: Home<'a>, name: &Name, block: &Block) -> Value {
+    pub fn module_call(&mut self, home: CurrentModule<'a>, name: &Name, block: &Block) -> Value {
         let callee = home.evaluator.project.callee(home.module.id, block);
         let is_followed = callee.is_some_and(|callee| home.evaluator.may_call(callee.id));
         if callee.is_some() && !is_followed {
@@ -22,14 +23,18 @@ impl<'a> Machine<'a> {
             let instance_marks = machine.frame.marks.only(Marks::ASSUMED);
             let arguments = machine.call_arguments(block);
             let argument_marks = arguments.iter().fold(Marks::NONE, |marks, argument| marks | argument.given.marks);
-            let Some(callee) = callee.filter(|_| is_followed && machine.work <= MAX_WORK) else {
-                machine.frame.marks |= argument_marks;
-                return Value::unknown(Type::mapping(Type::Unknown));
+            let callee = match callee {
+                Some(callee) if is_followed && machine.work <= MAX_WORK => callee,
+                _ => {
+                    machine.frame.marks |= argument_marks;
+                    return Value::unknown(Type::mapping(Type::Unknown));
+                }
             };
             if machine.is_open() {
                 machine.check_arguments(home, block, callee, &arguments);
             }
-            let concrete = home.concrete.filter(|_| key != InstanceKey::Unknown).map(|caller| Concrete {
+            let caller = if key == InstanceKey::Unknown { None } else { home.concrete };
+            let concrete = caller.map(|caller| Concrete {
                 root: caller.root,
                 arguments,
                 marks: instance_marks,
@@ -53,8 +58,11 @@ impl<'a> Machine<'a> {
     /// Sorted by name.
     fn call_arguments(&mut self, block: &Block) -> Vec<Argument> {
         let mut arguments = Vec::with_capacity(block.body.attributes.len());
-        for attribute in
-            block.body.attributes.iter().filter(|attribute| !CALL_META_ARGUMENTS.contains(&attribute.key.name.as_str()))
+        for attribute in block
+            .body
+            .attributes
+            .iter()
+            .filter(|attribute| BlockKind::Module.argument(&attribute.key.name) == ArgumentKind::Value)
         {
             let given = self.marked(|machine| {
                 let failures = machine.frame.failures;
@@ -68,7 +76,7 @@ impl<'a> Machine<'a> {
     }
 
     /// What `validate` checks of a call, however many instances it has.
-    fn check_arguments(&mut self, home: Home<'a>, block: &Block, callee: &Module, arguments: &[Argument]) {
+    fn check_arguments(&mut self, home: CurrentModule<'a>, block: &Block, callee: &Module, arguments: &[Argument]) {
         for argument in arguments {
             let item = callee.declarations.get_index_of(&Symbol::Variable(argument.name.clone()));
             if let Some(declared) = item.and_then(|item| home.evaluator.declared(callee.id, item)) {
@@ -78,8 +86,9 @@ impl<'a> Machine<'a> {
                     machine.convert_input(callee.id, &argument.name, &declared.ty, &argument.given.value, argument.site)
                 });
                 self.frame.marks |= checked.marks.only(Marks::FAILED);
-            } else if let Some(attribute) =
-                block.body.attribute(&argument.name).filter(|_| item.is_none() && callee.is_complete)
+            } else if item.is_none()
+                && callee.is_complete
+                && let Some(attribute) = block.body.attribute(&argument.name)
             {
                 self.fail(
                     Problem::UnknownArgument(argument.name.clone()),

@@ -50,7 +50,7 @@ impl Machine<'_> {
         let a = self.eval(left);
         let left_failed = self.has_failed_since(&before);
         let Ok(first) = self.logical_operand(left, &a) else { return Value::unknown(Type::Bool) };
-        let first = first.filter(|_| !left_failed);
+        let first = if left_failed { None } else { first };
         let (b, right_failed) = match first {
             Some(first) if first == decisive => self.aside(Reach::Never, |machine| machine.eval(right)),
             Some(_) => (self.eval(right), false),
@@ -83,7 +83,8 @@ impl Machine<'_> {
     /// A null counts as false wherever that decides the result.
     fn logical_operand(&mut self, expr: &Expr, value: &Value) -> Result<Option<bool>, ()> {
         match convert(value, &Type::Bool) {
-            Some(converted) => Ok(converted.as_bool().or(converted.is_null().then_some(false))),
+            Some(converted) if converted.is_null() => Ok(Some(false)),
+            Some(converted) => Ok(converted.as_bool()),
             None => {
                 self.fail(Problem::WrongType(Role::Bool), expr.span, expr.span, value);
                 Err(())

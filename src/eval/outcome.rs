@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::fault::{Fault, Problem};
 use super::marks::{Marked, Marks};
-use crate::project::{ModuleId, Symbol};
+use crate::project::ModuleId;
 use crate::source::Span;
+use crate::terraform::Symbol;
 use crate::value::{Name, Value};
 
 /// All that a module's evaluation depends on, besides the texts.

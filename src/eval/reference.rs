@@ -3,11 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::fault::Problem;
-use super::machine::{Frame, Home, Machine, Slot};
+use super::machine::{CurrentModule, Frame, Machine, Progress};
 use super::marks::{Marked, Marks};
-use crate::project::{Declaration, Repetition, Symbol};
+use crate::project::Declaration;
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind, Splat};
+use crate::terraform::{COUNT, Repetition, Symbol, is_reference_root};
 use crate::value::{Name, Type, Value};
 
 /// The longest chain of declarations that wait for one another.
@@ -17,13 +18,7 @@ impl<'a> Machine<'a> {
     pub fn name(&mut self, name: &str, span: Span) -> Value {
         match self.bound(name) {
             Some(value) => value.clone(),
-            None if matches!(
-                name,
-                "self" | "var" | "local" | "module" | "data" | "ephemeral" | "resource" | "each" | "count"
-            ) && self.in_module().is_some() =>
-            {
-                Value::UNKNOWN
-            }
+            None if is_reference_root(name) && self.in_module().is_some() => Value::UNKNOWN,
             None => self.undeclared(None, span),
         }
     }
@@ -33,8 +28,8 @@ impl<'a> Machine<'a> {
     }
 
     /// A template file sees only its own variables.
-    fn in_module(&self) -> Option<Home<'a>> {
-        self.home.filter(|_| self.frame.templates == 0)
+    fn in_module(&self) -> Option<CurrentModule<'a>> {
+        if self.frame.templates == 0 { self.home } else { None }
     }
 
     /// The value of `base.name`, if that as a whole names something.
@@ -47,12 +42,15 @@ impl<'a> Machine<'a> {
             },
             _ => return None,
         };
-        let home = self.in_module().filter(|_| self.bound(root).is_none())?;
+        if self.bound(root).is_some() {
+            return None;
+        }
+        let home = self.in_module()?;
         let iterator = match (root.as_str(), name.as_str()) {
             ("each", "key") => self.frame.each.as_ref().map(|each| each.0.clone()),
             ("each", "value") => self.frame.each.as_ref().map(|each| each.1.clone()),
-            ("count", "index") => self.frame.count.clone(),
-            ("each" | "count", _) => None,
+            (COUNT, "index") => self.frame.count.clone(),
+            ("each" | COUNT, _) => None,
             ("path", _) => return Some(path_value(home, name)),
             ("terraform" | "tofu", _) => {
                 return Some(Value::unknown(if name == "workspace" { Type::String } else { Type::Unknown }));
@@ -79,31 +77,31 @@ impl<'a> Machine<'a> {
 
     /// The value of the declaration at this position. One that waits for itself reads as unknown.
     pub fn read(&mut self, item: usize, site: Span) -> Value {
-        if let (Slot::Pending, Some(home)) = (&self.slots[item], self.home) {
+        if let (Progress::Pending, Some(home)) = (&self.progress[item], self.home) {
             if self.depth >= MAX_CHAIN {
                 return self.give_up(site, "400 declarations in one chain of references");
             }
-            self.slots[item] = Slot::Busy;
+            self.progress[item] = Progress::Busy;
             self.depth += 1;
             let marks = home.concrete.map_or(Marks::NONE, |concrete| concrete.marks);
             let outer = std::mem::replace(&mut self.frame, Frame::new(Some(item), marks));
             let value = self.declaration(home, item);
             let frame = std::mem::replace(&mut self.frame, outer);
             self.depth -= 1;
-            self.slots[item] = Slot::Done(Marked { value, marks: frame.marks });
+            self.progress[item] = Progress::Done(Marked { value, marks: frame.marks });
         }
-        let Slot::Done(done) = &self.slots[item] else { return Value::UNKNOWN };
+        let Progress::Done(done) = &self.progress[item] else { return Value::UNKNOWN };
         self.frame.marks |= done.marks;
         done.value.clone()
     }
 
-    fn declaration(&mut self, home: Home<'a>, item: usize) -> Value {
+    fn declaration(&mut self, home: CurrentModule<'a>, item: usize) -> Value {
         let value = match home.module.declarations.get_index(item) {
             Some((_, Declaration::Local(local))) => self.eval(&local.value),
             Some((Symbol::Variable(name), Declaration::Block(block))) => return self.variable(home, item, name, block),
             Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, name, block),
             Some((symbol @ Symbol::Resource { .. }, Declaration::Block(block))) => {
-                return self.resource(home, symbol, block);
+                return self.resource(symbol, block);
             }
             Some((_, Declaration::Block(output))) => self.output(output),
             _ => Value::UNKNOWN,
@@ -113,7 +111,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The resource or module call that exactly `expr` names.
-    fn instances_named(&self, expr: &Expr) -> Option<(Home<'a>, Symbol, &'a Block)> {
+    fn instances_named(&self, expr: &Expr) -> Option<(CurrentModule<'a>, Symbol, &'a Block)> {
         let home = self.in_module()?;
         let root = expr.base().map(|base| base.base().unwrap_or(base))?.as_name()?;
         if matches!(root, "var" | "local" | "each") || self.bound(root).is_some() {
@@ -140,7 +138,7 @@ impl<'a> Machine<'a> {
     /// Checks `base[key]` where `base` has one instance.
     pub fn has_needless_instance_key(&mut self, expr: &Expr, base: &Expr, key: &Expr) -> bool {
         let named = self.instances_named(base).filter(|(.., block)| Repetition::of(block).is_single());
-        let is_needless = named.is_some() && (key.as_number().is_some() || key.is_path("count", "index"));
+        let is_needless = named.is_some() && (key.as_number().is_some() || key.is_count_index());
         if is_needless {
             self.fail(Problem::UnexpectedInstanceKey, expr.span, base.span, &Value::UNKNOWN);
         }
@@ -167,7 +165,7 @@ impl<'a> Machine<'a> {
 }
 
 /// Whether `name` is an attribute of each instance rather than the key of one.
-fn is_instance_attribute(home: Home<'_>, block: &Block, name: &str, instances: &Value) -> bool {
+fn is_instance_attribute(home: CurrentModule<'_>, block: &Block, name: &str, instances: &Value) -> bool {
     instances.get(name).is_none()
         && match home.evaluator.project.callee(home.module.id, block) {
             Some(callee) => callee.output_value(name).is_some(),
@@ -177,7 +175,7 @@ fn is_instance_attribute(home: Home<'_>, block: &Block, name: &str, instances: &
         }
 }
 
-fn path_value(home: Home<'_>, name: &str) -> Value {
+fn path_value(home: CurrentModule<'_>, name: &str) -> Value {
     let project = home.evaluator.project;
     match (name, home.concrete) {
         ("root", Some(_)) => Value::string("."),

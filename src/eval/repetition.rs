@@ -5,8 +5,8 @@ use super::loops::Iteration;
 use super::machine::{MAX_WORK, Machine};
 use super::marks::{Marks, Reach};
 use super::outcome::InstanceKey;
-use crate::project::Repetition;
 use crate::syntax::{Block, Expr};
+use crate::terraform::Repetition;
 use crate::value::{Kind, Shape, Type, Value};
 
 const MAX_INSTANCES: f64 = 100_000.0;
@@ -28,9 +28,7 @@ impl Machine<'_> {
         };
         let value = match Repetition::of(block) {
             // OpenTofu's `enabled` leaves one instance or null.
-            Repetition::Single
-                if block.body.blocks_of("lifecycle").any(|lifecycle| lifecycle.body.value("enabled").is_some()) =>
-            {
+            Repetition::Single if block.lifecycle("enabled").is_some() => {
                 run(self, InstanceKey::Unknown);
                 Value::UNKNOWN
             }
@@ -72,7 +70,10 @@ impl Machine<'_> {
 
     fn count(&mut self, expr: &Expr) -> Option<usize> {
         let value = self.eval_as(expr, &Type::Number, Role::Count);
-        let count = value.as_number().filter(|_| self.frame.failures == 0)?;
+        if self.frame.failures > 0 {
+            return None;
+        }
+        let count = value.as_number()?;
         if count < 0.0 || count.fract() != 0.0 {
             self.fail(Problem::WrongType(Role::Count), expr.span, expr.span, &value);
             return None;
@@ -81,7 +82,7 @@ impl Machine<'_> {
             self.give_up(expr.span, "100,000 instances of one block");
             return None;
         }
-        (!self.is_open()).then_some(count as usize)
+        if !self.is_open() { Some(count as usize) } else { None }
     }
 
     fn for_each(&mut self, expr: &Expr) -> Iteration {

@@ -2,42 +2,22 @@
 
 use super::fault::{Problem, Role};
 use super::loops::Iteration;
-use super::machine::{Home, Machine};
+use super::machine::Machine;
 use super::marks::{Marks, Reach};
 use super::outcome::Instance;
-use crate::project::{Mode, Symbol};
 use crate::syntax::{Block, Body, Expr};
+use crate::terraform::{ArgumentKind, BlockKind, Mode, Symbol, null_free_maps};
 use crate::value::{Entry, Name, Shape, Type, Value, convert};
 
-/// Arguments that hold addresses or keywords, not values.
-fn is_evaluated(block: &str, argument: &str) -> bool {
-    match block {
-        "resource" | "data" | "ephemeral" | "provider" | "import" => {
-            !matches!(argument, "count" | "for_each" | "provider" | "depends_on")
-                && (block, argument) != ("import", "to")
-        }
-        "lifecycle" => false,
-        "provisioner" => !matches!(argument, "when" | "on_failure"),
-        _ => true,
-    }
-}
-
-impl<'a> Machine<'a> {
-    pub fn resource(&mut self, home: Home<'a>, symbol: &Symbol, block: &Block) -> Value {
+impl Machine<'_> {
+    pub fn resource(&mut self, symbol: &Symbol, block: &Block) -> Value {
         let Symbol::Resource { mode, kind, .. } = symbol else { return Value::UNKNOWN };
-        let strict: Vec<&[String]> = home
-            .evaluator
-            .null_free_maps
-            .iter()
-            .filter(|map| map.resource == *kind)
-            .map(|map| map.path.as_slice())
-            .collect();
+        let strict = null_free_maps(kind);
         // With `ignore_changes`, the state may hold anything.
-        let reads_back = *mode == Mode::Managed
-            && !block.body.blocks_of("lifecycle").any(|lifecycle| lifecycle.body.value("ignore_changes").is_some());
+        let reads_back = *mode == Mode::Managed && block.lifecycle("ignore_changes").is_none();
         self.repeat(block, |machine, key| {
             let failures = machine.frame.failures;
-            let entries = machine.body(&block.kind.name, &block.body, &strict);
+            let entries = machine.body(BlockKind::Resource, &block.body, &strict);
             let known =
                 if reads_back && failures == machine.frame.failures { read_back(kind, &entries) } else { Vec::new() };
             machine.instances.push(Instance {
@@ -56,7 +36,7 @@ impl<'a> Machine<'a> {
         }
         let mut conditions = block.body.blocks_of("precondition").peekable();
         let is_guarded = conditions.peek().is_some();
-        conditions.for_each(|condition| self.visit(condition));
+        conditions.for_each(|condition| self.visit(BlockKind::Condition, condition));
         let Some(value) = block.body.value("value") else { return Value::UNKNOWN };
         // Newer engines convert an output to a declared type.
         let is_typed = block.body.value("type").is_some();
@@ -66,17 +46,19 @@ impl<'a> Machine<'a> {
     }
 
     /// Looks over a block that is no part of the plan, for the faults that are in the code itself.
-    pub fn visit(&mut self, block: &Block) {
+    pub fn visit(&mut self, kind: BlockKind, block: &Block) {
         if self.is_open() {
-            self.aside(Reach::Maybe, |machine| machine.body(&block.kind.name, &block.body, &[]));
+            self.aside(Reach::Maybe, |machine| machine.body(kind, &block.body, &[]));
         }
     }
 
     /// The arguments, and a list for each type of nested block. `strict` holds the paths of maps that must have no null.
-    fn body(&mut self, kind: &str, body: &Body, strict: &[&[String]]) -> Vec<Entry> {
+    fn body(&mut self, kind: BlockKind, body: &Body, strict: &[&[String]]) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(body.attributes.len());
         let mut marks = Marks::NONE;
-        for attribute in body.attributes.iter().filter(|attribute| is_evaluated(kind, &attribute.key.name)) {
+        for attribute in
+            body.attributes.iter().filter(|attribute| kind.argument(&attribute.key.name) == ArgumentKind::Value)
+        {
             let expr = &attribute.value;
             let argument = self.marked(|machine| {
                 let value = machine.eval(expr);
@@ -101,13 +83,15 @@ impl<'a> Machine<'a> {
         for block in &body.blocks {
             let name =
                 if block.iterator().is_some() { block.labels.first().unwrap_or(&block.kind) } else { &block.kind };
-            if kind == "check" && name.name == "data" {
+            let nested_kind = kind.nested(&name.name);
+            // A check's own data source is a declaration, and is evaluated as one.
+            if nested_kind == BlockKind::Resource {
                 continue;
             }
-            if matches!(kind, "resource" | "data" | "ephemeral")
-                && matches!(name.name.as_str(), "lifecycle" | "provisioner" | "connection")
-            {
-                self.visit(block);
+            if nested_kind.is_meta() {
+                if self.is_open() {
+                    self.aside(Reach::Maybe, |machine| machine.nested(nested_kind, block, &[]));
+                }
                 continue;
             }
             let strict: Vec<&[String]> = strict
@@ -115,7 +99,7 @@ impl<'a> Machine<'a> {
                 .filter_map(|path| path.split_first().filter(|(first, _)| **first == name.name))
                 .map(|(_, rest)| rest)
                 .collect();
-            let blocks = self.marked(|machine| machine.nested(block, &strict));
+            let blocks = self.marked(|machine| machine.nested(nested_kind, block, &strict));
             marks |= blocks.marks;
             let blocks = blocks.value.elements().map_or(vec![Value::UNKNOWN], <[_]>::to_vec);
             match nested.iter_mut().find(|entry| entry.0 == name.name) {
@@ -132,19 +116,18 @@ impl<'a> Machine<'a> {
     }
 
     /// The blocks that one written block stands for, as a tuple; unknown if their number is.
-    fn nested(&mut self, block: &Block, strict: &[&[String]]) -> Value {
+    fn nested(&mut self, kind: BlockKind, block: &Block, strict: &[&[String]]) -> Value {
         let Some(iterator) = block.iterator() else {
-            return Value::tuple(vec![Value::object(self.body(&block.kind.name, &block.body, strict))]);
+            return Value::tuple(vec![Value::object(self.body(kind, &block.body, strict))]);
         };
-        let (Some(source), Some(content)) = (block.body.value("for_each"), block.body.blocks_of("content").next())
-        else {
+        let (Some(source), Some(content)) = (block.for_each(), block.body.blocks_of("content").next()) else {
             return Value::UNKNOWN;
         };
         let mut marks = Marks::NONE;
         let mut one = |machine: &mut Self, key: Value, value: Value| {
             let element = Value::object(vec![("key".into(), key), ("value".into(), value)]).at(block.header());
             machine.frame.scope.push((iterator.into(), element));
-            let block = machine.marked(|machine| Value::object(machine.body("content", &content.body, strict)));
+            let block = machine.marked(|machine| Value::object(machine.body(kind, &content.body, strict)));
             machine.frame.scope.pop();
             marks |= block.marks;
             block.value

@@ -1,14 +1,14 @@
 //! Input variables: the given value or the default, converted and validated.
 
 use super::fault::{Problem, Role};
-use super::machine::{Home, Machine, Slot};
+use super::machine::{CurrentModule, Machine, Progress};
 use super::marks::{Marked, Marks, Reach};
 use crate::source::Span;
 use crate::syntax::{Block, Expr};
 use crate::value::{Name, Type, Value};
 
 impl<'a> Machine<'a> {
-    pub fn variable(&mut self, home: Home<'a>, item: usize, name: &Name, block: &Block) -> Value {
+    pub fn variable(&mut self, home: CurrentModule<'a>, item: usize, name: &Name, block: &Block) -> Value {
         let Some(declared) = home.evaluator.declared(home.module.id, item) else { return Value::UNKNOWN };
         if declared.is_sensitive {
             self.frame.marks |= Marks::SECRET;
@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
             }
         };
         // A validation reads the variable that it belongs to.
-        self.slots[item] = Slot::Done(Marked { value: value.clone(), marks: self.frame.marks });
+        self.progress[item] = Progress::Done(Marked { value: value.clone(), marks: self.frame.marks });
         for validation in block.body.blocks_of("validation") {
             self.validate(name, validation, &value, given_at);
         }
@@ -61,7 +61,9 @@ impl<'a> Machine<'a> {
         {
             self.fail(Problem::Refused(given_at), condition.span, condition.span, value);
         }
-        if let Some(message) = validation.body.value("error_message").filter(|_| self.is_open()) {
+        if self.is_open()
+            && let Some(message) = validation.body.value("error_message")
+        {
             self.aside(Reach::Maybe, |machine| machine.eval(message));
         }
     }

@@ -12,7 +12,7 @@ use crate::source::FileId;
 use crate::syntax::Document;
 
 /// One way in which a root module is planned.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Environment {
     pub root: ModuleId,
     /// Empty where only the defaults and the automatic var files apply.
@@ -49,7 +49,7 @@ pub fn environments(
     let is_named = !folder.named_environments.is_empty();
     let stacks = if is_named { folder.named_environments.clone() } else { guess_stacks(module, &others, documents) };
     let has_values = !automatic.is_empty() || !stacks.is_empty();
-    if !folder.is_selected || (is_called && !has_values) {
+    if !folder.is_selected || folder.is_empty() || (is_called && !has_values) {
         return Vec::new();
     }
     let environment = |name: String, stack: &[FileId]| {

@@ -1,12 +1,13 @@
-//! Which files and folders make up a project. Edits change texts, never the layout.
+//! Which files and folders make up a project.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::source::FileId;
-use crate::syntax::{JsonProperty, JsonSchema, Name};
+use crate::syntax::Name;
+use crate::terraform::FileRole;
 
 /// A module's position in its project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -18,12 +19,13 @@ impl ModuleId {
     }
 }
 
+#[derive(Clone)]
 pub struct Layout {
     /// By [`FileId`].
     pub files: Vec<FileInfo>,
     /// By [`ModuleId`].
     pub folders: Vec<Folder>,
-    pub data: Arc<dyn DataFiles>,
+    pub tree: Arc<dyn FileTree>,
 }
 
 #[derive(Clone, Debug)]
@@ -32,13 +34,8 @@ pub struct FileInfo {
     pub real_path: PathBuf,
     pub role: FileRole,
     pub access: Access,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileRole {
-    Configuration,
-    Variables,
-    Test,
+    /// A removed file keeps its id, and has no text and no module.
+    pub is_removed: bool,
 }
 
 /// What tfmod may do with a file.
@@ -83,9 +80,14 @@ pub struct Member {
     pub path: PathBuf,
 }
 
-/// Other files that a configuration reads, with `file()` and the like.
-pub trait DataFiles: Send + Sync {
+/// What lies around the project's own files.
+pub trait FileTree: Send + Sync {
+    /// For `file()` and the like.
     fn read(&self, path: &Path) -> FileContent;
+    /// The path with its links resolved, if it exists.
+    fn real_path(&self, path: &Path) -> Option<PathBuf>;
+    /// The name and the text of each configuration file in a directory.
+    fn configuration_in(&self, directory: &Path) -> Vec<(String, String)>;
 }
 
 /// What a path holds.
@@ -97,52 +99,51 @@ pub enum FileContent {
     Unknown,
 }
 
-impl FileRole {
-    /// The role that a file's name gives it, if any.
-    pub fn of(name: &str) -> Option<Self> {
-        let stem = name.strip_suffix(".json").unwrap_or(name);
-        let ends_with = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
-        if ends_with(&[".tfvars"]) {
-            Some(Self::Variables)
-        } else if name.starts_with('.') {
-            // The engines skip hidden files, which editors use for locks and backups.
-            None
-        } else if ends_with(&[".tf", ".tofu"]) {
-            Some(Self::Configuration)
-        } else {
-            ends_with(&[".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"]).then_some(Self::Test)
-        }
+impl Layout {
+    pub fn module_in(&self, real_path: &Path) -> Option<ModuleId> {
+        self.folders.iter().position(|folder| folder.real_path == real_path).map(|index| ModuleId(index as u32))
     }
 }
 
-impl JsonSchema for FileRole {
-    fn property(&self, parent: &str, name: &str) -> JsonProperty {
-        match (self, parent, name) {
-            (Self::Variables, ..) => JsonProperty::Literal,
-            (_, "", "resource" | "data" | "ephemeral") | (_, "check", "data") => JsonProperty::Block { labels: 2 },
-            (_, "", "variable" | "output" | "module" | "provider" | "check") => JsonProperty::Block { labels: 1 },
-            (_, "", _) => JsonProperty::Block { labels: 0 },
-            (_, "locals", _) => JsonProperty::Template,
-            (_, "module", "depends_on" | "providers") => JsonProperty::Code,
-            (_, "module", _) => JsonProperty::Template,
-            (_, _, "dynamic") | (_, "resource", "provisioner") => JsonProperty::Block { labels: 1 },
-            (_, "variable", "validation")
-            | (_, "dynamic", "content")
-            | (_, "terraform", "required_providers")
-            | (_, "check", "assert")
-            | (_, "lifecycle" | "output", "precondition" | "postcondition")
-            | (_, "resource" | "data" | "ephemeral" | "removed", "lifecycle" | "connection") => {
-                JsonProperty::Block { labels: 0 }
-            }
-            (_, "variable", "type")
-            | (_, "dynamic", "iterator")
-            | (_, "lifecycle", "ignore_changes" | "replace_triggered_by")
-            | (_, "moved" | "removed" | "import", "from" | "to")
-            | (_, "resource" | "data" | "ephemeral" | "output", "depends_on" | "provider") => JsonProperty::Code,
-            (_, "variable" | "terraform" | "required_providers", _) | (_, "output", "description") => {
-                JsonProperty::Literal
-            }
-            _ => JsonProperty::Template,
+impl Folder {
+    /// Those in or below the folder, and those that the user named.
+    pub fn all_var_files(&self) -> impl Iterator<Item = FileId> {
+        let named = self.named_environments.iter().flat_map(|(_, files)| files.iter().copied());
+        self.var_files.iter().map(|member| member.file).chain(named)
+    }
+
+    /// Whether no configuration is left in it.
+    pub fn is_empty(&self) -> bool {
+        self.configuration.is_empty() && !self.has_unreadable
+    }
+
+    pub(super) fn add(&mut self, member: Member, role: FileRole) {
+        let members = match role {
+            FileRole::Configuration => &mut self.configuration,
+            FileRole::Variables => &mut self.var_files,
+            FileRole::Test => return self.tests.push(member.file),
+        };
+        members.insert(members.partition_point(|other| other.path < member.path), member);
+    }
+
+    /// Tells whether the file was part of its configuration.
+    pub(super) fn remove(&mut self, file: FileId) -> bool {
+        self.var_files.retain(|member| member.file != file);
+        let named = self.named_environments.iter_mut().map(|(_, files)| files);
+        named.chain([&mut self.shadowed, &mut self.tests]).for_each(|files| files.retain(|other| *other != file));
+        self.configuration.extract_if(.., |member| member.file == file).count() > 0
+    }
+}
+
+/// A path with each `.` and `..` worked out, by its spelling alone.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
+            _ => plain.push(part),
         }
     }
+    plain
 }

@@ -1,35 +1,39 @@
 //! Modules, their declarations and calls, and the environments they are planned in.
 //! Knows nothing of the values of expressions.
 
+mod caller;
 mod environment;
-mod flow;
 mod layout;
 mod module;
-mod symbol;
-mod version;
+mod revision;
+mod test_file;
 
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
-pub use environment::{Environment, Inputs};
-pub use flow::{Hop, Place, Trace};
-pub use layout::{Access, DataFiles, FileContent, FileInfo, FileRole, Folder, Layout, Member, ModuleId};
-pub use module::{CALL_META_ARGUMENTS, Declaration, Module};
-pub use symbol::{Mode, Repetition, Symbol};
-pub use version::{Constraint, Version};
+use crate::source::{FileId, Span};
+use crate::syntax::{Block, Document, Expr};
+use crate::terraform::{FileRole, Symbol, local_source};
+use crate::value::Name;
 
-use crate::source::{FileId, Source, Span};
-use crate::syntax::{Block, Document, Expr, Site};
+pub use caller::{Caller, CallerKind};
+pub use environment::{Environment, Inputs};
+pub use layout::{Access, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId};
+pub use module::{Declaration, Module};
+pub use revision::{NewFile, Revision};
+pub use test_file::TestFile;
 
 /// Modules that call one another or share files, at one state of their texts. Cheap to clone.
 #[derive(Clone)]
 pub struct Project {
     documents: Arc<[Arc<Document>]>,
     modules: Arc<[Arc<Module>]>,
-    fixed: Arc<Fixed>,
+    graph: Arc<Graph>,
 }
 
-/// What edits do not change.
-struct Fixed {
+/// The project's shape, which most edits leave as it is.
+struct Graph {
     layout: Layout,
     environments: Vec<Environment>,
     /// By file: the modules that it configures, tests or gives values to.
@@ -40,19 +44,24 @@ struct Fixed {
 
 impl Project {
     pub fn new(layout: Layout, documents: Vec<Arc<Document>>) -> Self {
+        let folders = layout.folders.iter().zip((0..).map(ModuleId));
+        let modules = folders.map(|(folder, id)| Arc::new(Module::new(id, folder, &documents))).collect();
+        Self::with_modules(layout, documents, modules)
+    }
+
+    fn with_modules(layout: Layout, documents: Vec<Arc<Document>>, modules: Vec<Arc<Module>>) -> Self {
         let folders = || layout.folders.iter().zip((0..).map(ModuleId));
-        let modules: Arc<[_]> = folders().map(|(folder, id)| Arc::new(Module::new(id, folder, &documents))).collect();
         let mut users = vec![Vec::new(); documents.len()];
         let mut callers = vec![Vec::new(); modules.len()];
         for (folder, id) in folders() {
-            let members = folder.configuration.iter().chain(&folder.var_files).map(|member| &member.file);
-            let named = folder.named_environments.iter().flat_map(|(_, files)| files);
-            members
-                .chain(named)
-                .chain(&folder.tests)
-                .chain(&folder.shadowed)
-                .for_each(|file| users[file.index()].push(id));
-            folder.callees.values().filter(|callee| **callee != id).for_each(|callee| callers[callee.index()].push(id));
+            let configuration = folder.configuration.iter().map(|member| member.file);
+            let others = folder.tests.iter().chain(&folder.shadowed).copied();
+            for file in configuration.chain(folder.all_var_files()).chain(others) {
+                users[file.index()].push(id);
+            }
+            for callee in folder.callees.values().filter(|callee| **callee != id) {
+                callers[callee.index()].push(id);
+            }
         }
         users.iter_mut().chain(&mut callers).for_each(Vec::dedup);
         let environments = folders()
@@ -60,25 +69,60 @@ impl Project {
                 environment::environments(&modules[id.index()], folder, !callers[id.index()].is_empty(), &documents)
             })
             .collect();
-        Self { documents: documents.into(), modules, fixed: Arc::new(Fixed { layout, environments, users, callers }) }
+        let graph = Arc::new(Graph { layout, environments, users, callers });
+        Self { documents: documents.into(), modules: modules.into(), graph }
     }
 
-    /// The same project with other texts for some files.
-    pub fn with_texts(&self, texts: impl IntoIterator<Item = (FileId, String)>) -> Self {
-        let mut documents = self.documents.to_vec();
-        let mut stale = Vec::new();
-        for (file, text) in texts {
-            let source = Source::new(self.document(file).source.path.clone(), text);
-            documents[file.index()] = Arc::new(Document::parse(file, source, &self.file(file).role));
-            stale.extend(self.modules_configured_by(file));
+    /// Whether another state of this project has the same files, calls and environments.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.graph, &other.graph)
+    }
+
+    /// The position of the environment that has the same root and name as one of another state of this project.
+    pub fn counterpart(&self, other: &Self, environment: usize) -> Option<usize> {
+        if self.has_shape_of(other) {
+            return Some(environment);
         }
-        stale.sort();
-        stale.dedup();
-        let mut modules = self.modules.to_vec();
-        for id in stale {
-            modules[id.index()] = Arc::new(Module::new(id, self.folder(id), &documents));
+        let Environment { root, name, .. } = other.environments().get(environment)?;
+        self.environments().iter().position(|own| own.root == *root && own.name == *name)
+    }
+
+    /// Whether something has this path: one of the project's files, or anything beside them.
+    pub fn has_file(&self, real_path: &Path) -> bool {
+        match self.graph.layout.files.iter().rfind(|file| file.real_path == real_path) {
+            Some(file) => !file.is_removed,
+            None => self.tree().real_path(real_path).is_some(),
         }
-        Self { documents: documents.into(), modules: modules.into(), fixed: self.fixed.clone() }
+    }
+
+    /// Whether a configuration file lies in the module's own directory, and is not reached through a link.
+    pub fn is_plain_member(&self, module: ModuleId, file: FileId) -> bool {
+        let folder = self.folder(module);
+        let mut members = folder.configuration.iter();
+        members.any(|member| member.file == file && folder.real_path.join(&member.path) == self.file(file).real_path)
+    }
+
+    pub fn tree(&self) -> &dyn FileTree {
+        &*self.graph.layout.tree
+    }
+
+    pub fn module_in(&self, real_path: &Path) -> Option<ModuleId> {
+        self.graph.layout.module_in(real_path)
+    }
+
+    /// The local sources of a module that lead to no module.
+    pub fn dangling_sources(&self, module: ModuleId) -> BTreeSet<Name> {
+        let mut sources = self.module(module).sources();
+        sources.retain(|source| local_source(source).is_some() && !self.folder(module).callees.contains_key(source));
+        sources
+    }
+
+    /// The module behind a symbol, if that is a call whose module is on disk.
+    pub fn callee_named(&self, caller: ModuleId, symbol: &Symbol) -> Option<&Module> {
+        match symbol {
+            Symbol::Call(_) => self.callee(caller, self.module(caller).block(symbol)?),
+            _ => None,
+        }
     }
 
     pub fn documents(&self) -> &[Arc<Document>] {
@@ -90,7 +134,7 @@ impl Project {
     }
 
     pub fn file(&self, file: FileId) -> &FileInfo {
-        &self.fixed.layout.files[file.index()]
+        &self.graph.layout.files[file.index()]
     }
 
     pub fn modules(&self) -> &[Arc<Module>] {
@@ -102,40 +146,40 @@ impl Project {
     }
 
     pub fn folder(&self, id: ModuleId) -> &Folder {
-        &self.fixed.layout.folders[id.index()]
+        &self.graph.layout.folders[id.index()]
     }
 
     pub fn environments(&self) -> &[Environment] {
-        &self.fixed.environments
-    }
-
-    pub fn data(&self) -> &dyn DataFiles {
-        &*self.fixed.layout.data
+        &self.graph.environments
     }
 
     /// The modules that a file configures, tests or gives values to.
     pub fn users(&self, file: FileId) -> &[ModuleId] {
-        self.fixed.users.get(file.index()).map_or(&[], Vec::as_slice)
+        self.graph.users.get(file.index()).map_or(&[], Vec::as_slice)
     }
 
     pub fn modules_configured_by(&self, file: FileId) -> impl Iterator<Item = ModuleId> {
-        self.users(file).iter().copied().filter(move |_| self.file(file).role == FileRole::Configuration)
+        let is_configuration =
+            self.graph.layout.files.get(file.index()).is_some_and(|file| file.role == FileRole::Configuration);
+        let modules = if is_configuration { self.users(file) } else { &[] };
+        modules.iter().copied()
     }
 
     /// The module that a `module` block calls, if it is on disk.
     pub fn callee(&self, caller: ModuleId, call: &Block) -> Option<&Module> {
-        let source = call.body.value("source")?.as_str()?;
-        self.folder(caller).callees.get(source).map(|id| self.module(*id))
+        self.folder(caller).callees.get(call.source()?).map(|id| self.module(*id))
     }
 
-    pub fn callers(&self, callee: ModuleId) -> &[ModuleId] {
-        &self.fixed.callers[callee.index()]
+    pub fn calling_modules(&self, callee: ModuleId) -> &[ModuleId] {
+        &self.graph.callers[callee.index()]
     }
 
     /// Every `module` block that calls `callee`, with the module it stands in.
     pub fn calls_to(&self, callee: ModuleId) -> impl Iterator<Item = (ModuleId, &Block)> {
-        let calls =
-            self.callers(callee).iter().flat_map(|&caller| self.module(caller).calls().map(move |call| (caller, call)));
+        let calls = self
+            .calling_modules(callee)
+            .iter()
+            .flat_map(|&caller| self.module(caller).calls().map(move |call| (caller, call)));
         calls.filter(move |(caller, call)| self.callee(*caller, call).is_some_and(|module| module.id == callee))
     }
 
@@ -144,28 +188,10 @@ impl Project {
         self.documents.get(span.file.index()).map_or("", |document| document.text(span))
     }
 
-    /// The innermost expression that holds `span`.
-    pub fn site(&self, span: Span) -> Option<Site<'_>> {
-        self.documents.get(span.file.index())?.body.site(span)
-    }
-
-    /// The position, among a module's declarations, of the one that holds `span`.
-    pub fn item_at(&self, module: ModuleId, span: Span) -> Option<usize> {
-        let site = self.site(span)?;
-        let block = site.blocks.first()?;
-        let local = || (block.kind.name == "locals").then(|| Symbol::Local(site.attribute.key.name.clone()));
-        self.module(module).declarations.get_index_of(&Symbol::declared_by(block).or_else(local)?)
-    }
-
-    /// The expression at exactly `span`.
-    pub fn expr(&self, span: Span) -> Option<&Expr> {
-        self.site(span).map(|site| site.expr).filter(|expr| expr.span == span)
-    }
-
-    /// The symbol that exactly this expression refers to, loop variables considered.
-    pub fn reference(&self, expr: &Expr) -> Option<Symbol> {
-        let symbol = Symbol::named_by(expr)?;
-        self.site(expr.span)?.binder(expr.root().as_name()?).is_none().then_some(symbol)
+    /// The blocks of a module as they are written, also those that are overridden or that only Terraform reads.
+    pub fn top_blocks(&self, module: ModuleId) -> impl Iterator<Item = &Block> {
+        let files = self.module(module).files.iter().chain(&self.folder(module).shadowed);
+        files.flat_map(|file| &self.document(*file).body.blocks).map(AsRef::as_ref)
     }
 
     /// Visits every expression in a module's own files, overridden ones too.

@@ -1,5 +1,6 @@
 //! One module's declarations, with override files applied.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -7,13 +8,9 @@ use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
 use super::layout::{Folder, Member, ModuleId};
-use super::symbol::Symbol;
-use super::version::{Constraint, Version};
 use crate::source::{FileId, Span};
 use crate::syntax::{Attribute, Block, Body, Document, Expr, Name};
-
-/// The arguments of a `module` block that are not the callee's variables.
-pub const CALL_META_ARGUMENTS: [&str; 6] = ["source", "version", "count", "for_each", "providers", "depends_on"];
+use crate::terraform::{BlockKind, Constraint, Symbol, Version};
 
 #[derive(Debug)]
 pub struct Module {
@@ -54,18 +51,13 @@ impl Module {
     fn add(&mut self, block: &Arc<Block>, overrides: bool) {
         if let Some(symbol) = Symbol::declared_by(block) {
             self.declare(symbol, Declaration::Block(block.clone()), overrides);
-        } else if block.kind.name == "locals" {
+        } else if BlockKind::of_top_level(block) == BlockKind::Locals {
             for local in &block.body.attributes {
                 self.declare(Symbol::Local(local.key.name.clone()), Declaration::Local(local.clone()), overrides);
             }
         } else {
-            if block.kind.name == "check" {
-                block
-                    .body
-                    .blocks
-                    .iter()
-                    .filter(|scoped| scoped.kind.name == "data")
-                    .for_each(|data| self.add(data, overrides));
+            for data in block.scoped_data() {
+                self.add(&Arc::new(data.clone()), overrides);
             }
             self.other_blocks.push(block.clone());
         }
@@ -119,6 +111,11 @@ impl Module {
 
     pub fn calls(&self) -> impl Iterator<Item = &Block> {
         self.blocks().filter(|(symbol, _)| matches!(symbol, Symbol::Call(_))).map(|(_, block)| block)
+    }
+
+    /// The `source` of each call, where that is plain text.
+    pub fn sources(&self) -> BTreeSet<Name> {
+        self.calls().filter_map(Block::source).map(Name::from).collect()
     }
 
     /// The bodies of the `terraform` blocks.

@@ -21,7 +21,7 @@ impl Answer {
         let is_sensitive = marks.has(Marks::SECRET) || fault.is_some_and(|fault| fault.marks.has(Marks::SECRET));
         let error = fault.map(|fault| cause(fault, written, is_sensitive)).or_else(|| {
             let has_failed = marks.has(Marks::FAILED) && !value.is_known();
-            has_failed.then(|| "it reads something that fails; `tfmod check` shows where".to_owned())
+            if has_failed { Some("it reads something that fails; `tfmod check` shows where".to_owned()) } else { None }
         });
         // An object's type would give its keys away.
         let (shown, ty) = match is_sensitive {
@@ -29,8 +29,8 @@ impl Answer {
             false => (value.to_string(), value.ty().to_string()),
         };
         Self {
-            value: error.is_none().then_some(shown),
-            ty: error.is_none().then_some(ty),
+            value: if error.is_none() { Some(shown) } else { None },
+            ty: if error.is_none() { Some(ty) } else { None },
             is_known: error.is_none() && value.is_known(),
             is_sensitive,
             is_assumed: marks.has(Marks::ASSUMED),
@@ -51,7 +51,7 @@ impl Answer {
 /// The rules word faults by the code around them, and this expression has none.
 fn cause(fault: &Fault, written: &str, is_sensitive: bool) -> String {
     let code = |span: Span| {
-        let text = written.get(span.range()).filter(|_| span.file == FileId::DETACHED);
+        let text = if span.file == FileId::DETACHED { written.get(span.range()) } else { None };
         text.map_or_else(|| "a value".to_owned(), |text| format!("`{text}`"))
     };
     let (site, operand, found) = (code(fault.site), code(fault.operand), fault.found.describe());

@@ -8,20 +8,35 @@ use similar::udiff::UnifiedHunkHeader;
 use similar::{Algorithm, ChangeTag, capture_diff_slices, group_diff_ops};
 
 use super::inert;
+use crate::driver::result::{Change, ChangeKind};
 
 const CONTEXT_LINES: usize = 3;
 
 /// Bytes that are not UTF-8 stay in their carried form; `source::encode` restores them.
 ///
 /// There is no `diff --git` line: with one, git reads paths from the repository's top, not the working directory.
-pub fn unified(path: &Path, old: &str, new: &str) -> String {
+pub fn unified(Change { path, kind, old, new, .. }: &Change) -> String {
+    const NO_FILE: &str = "/dev/null";
+    match kind {
+        ChangeKind::Edited => between(path, old, new),
+        ChangeKind::Created => with_names(NO_FILE, &header_name("b", path), old, new),
+        ChangeKind::Removed => with_names(&header_name("a", path), NO_FILE, old, new),
+    }
+}
+
+/// The diff between two texts of one file.
+pub fn between(path: &Path, old: &str, new: &str) -> String {
+    with_names(&header_name("a", path), &header_name("b", path), old, new)
+}
+
+fn with_names(old_name: &str, new_name: &str, old: &str, new: &str) -> String {
     // Only a line feed ends a line for git. A carriage return is part of the text.
     let (old, new): (Vec<&str>, Vec<&str>) = (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
     let hunks = group_diff_ops(capture_diff_slices(Algorithm::Patience, &old, &new), CONTEXT_LINES);
     if hunks.is_empty() {
         return String::new();
     }
-    let mut diff = format!("--- {}\n+++ {}\n", header_name("a", path), header_name("b", path));
+    let mut diff = format!("--- {old_name}\n+++ {new_name}\n");
     for hunk in hunks {
         _ = writeln!(diff, "{}", UnifiedHunkHeader::new(&hunk));
         for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
@@ -82,7 +97,7 @@ mod tests {
     #[test]
     fn line_ends_are_kept_as_they_are() {
         assert_eq!(
-            unified(Path::new("my dir/a.tf"), "a\rb\r\nc", "a\rb\r\nd"),
+            between(Path::new("my dir/a.tf"), "a\rb\r\nc", "a\rb\r\nd"),
             "--- a/my dir/a.tf\t\n+++ b/my dir/a.tf\t\n@@ -1,2 +1,2 @@\n a\rb\r\n-c\n\\ No newline at end of file\n\
              +d\n\\ No newline at end of file\n"
         );

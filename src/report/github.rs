@@ -1,7 +1,7 @@
 //! Findings as GitHub Actions annotations.
 
 use super::{inert, offer, portable, text};
-use crate::engine::result::{Finding, Severity};
+use crate::driver::result::{Finding, Severity};
 
 pub fn annotation(finding: &Finding) -> String {
     let command = match finding.severity {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Mode, Report, inert, portable, safety_name, severity_name};
-use crate::engine::result::{AppliedFix, Finding, Fix, Location, Skip};
+use crate::driver::result::{AppliedFix, Finding, Fix, Location, Skip};
 use crate::source::{Error, Position};
 
 const VERSION: u32 = 1;

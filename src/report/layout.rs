@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::inert;
-use crate::project::{Access, Environment, FileRole, Inputs, Project};
+use crate::project::{Access, Environment, Inputs, Project};
 use crate::source::FileId;
+use crate::terraform::FileRole;
 
 pub fn describe(project: &Project) -> Vec<String> {
     let path = |file: &FileId| inert::path(&project.document(*file).source.path);

@@ -12,7 +12,7 @@ pub mod text;
 
 use std::path::{Path, PathBuf};
 
-use crate::engine::result::{AppliedFix, Finding, Fix, Location, Safety, Severity};
+use crate::driver::result::{AppliedFix, Finding, Fix, Location, Safety, Severity};
 use crate::source::Error;
 
 /// What a run found and did.

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Report, inert, json::array, offer, safety_name, severity_name, text};
-use crate::engine::result::{Finding, Fix, Location};
-use crate::rules::RuleSet;
+use super::json::array;
+use super::{Report, inert, offer, safety_name, severity_name, text};
+use crate::driver::result::{Finding, Fix, Location};
+use crate::rule::RuleSet;
 use crate::source::{Error, Position};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::{Mode, Report, counted, inert, severity_name};
-use crate::engine::result::{Finding, Safety, Severity, Skip};
+use crate::driver::result::{Finding, Safety, Severity, Skip};
 
 pub fn summary(report: &Report, mode: Mode) -> String {
     if report.checked_files == 0 {
@@ -70,9 +70,9 @@ pub fn statistics(report: &Report, mode: Mode) -> String {
 fn tally(findings: &[Finding]) -> Option<String> {
     let part = |severity: Severity| {
         let count = findings.iter().filter(|finding| finding.severity == severity).count();
-        (count > 0).then(|| counted(count, severity_name(severity)))
+        if count > 0 { Some(counted(count, severity_name(severity))) } else { None }
     };
     let parts: Vec<String> =
         [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(part).collect();
-    (!parts.is_empty()).then(|| parts.join(", "))
+    if !parts.is_empty() { Some(parts.join(", ")) } else { None }
 }

@@ -4,7 +4,7 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snip
 use anstyle::{AnsiColor, Style};
 
 use super::{Mode, inert, offer, severity_name};
-use crate::engine::result::{AppliedFix, Finding, Location, Severity};
+use crate::driver::result::{AppliedFix, Finding, Location, Severity};
 
 const SHOWN_ENVIRONMENTS: usize = 3;
 /// An excerpt from the middle of a long line is padded, so that its column is right, but not without bound.
@@ -33,7 +33,7 @@ pub fn concise(finding: &Finding) -> String {
 
 /// What was wrong, and what was done about it.
 pub fn applied(applied: &AppliedFix, mode: Mode) -> String {
-    let AppliedFix { finding, fix } = applied;
+    let AppliedFix { finding, fix, .. } = applied;
     let style = AnsiColor::Green.on_default().bold();
     let verb = if mode == Mode::DryRun { "would fix" } else { "fixed" };
     let (rule, message, offer) = (inert::line(&finding.rule), inert::line(&finding.message), inert::line(&offer(fix)));
@@ -99,7 +99,7 @@ impl<'a> Frame<'a> {
         let head = |end: usize| text.get(..end).unwrap_or(text).trim_start_matches('\u{feff}');
         let shown = |end: usize| {
             let splits_line_end = text.get(end..).is_some_and(|rest| rest.starts_with('\n'));
-            let whole = head(end).strip_suffix('\r').filter(|_| splits_line_end).unwrap_or(head(end));
+            let whole = if splits_line_end { head(end).strip_suffix('\r').unwrap_or(head(end)) } else { head(end) };
             inert::code(&whole.replace("\r\n", "\n"))
         };
         let missing = (location.start.column - 1).saturating_sub(head(marked.start).chars().count()).min(MAX_PADDING);

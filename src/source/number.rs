@@ -6,7 +6,7 @@ pub fn exact_number(written: &str) -> Option<f64> {
     let mantissa = written.split(['e', 'E']).next()?;
     let digits = mantissa.trim_matches(['-', '+', '0', '.']).bytes().filter(u8::is_ascii_digit).count();
     let in_range = (1e-15..1e15).contains(&number.abs()) || digits == 0;
-    (digits <= 15 && in_range && number.is_finite()).then_some(number)
+    if digits <= 15 && in_range && number.is_finite() { Some(number) } else { None }
 }
 
 /// The result of arithmetic on `operands`, if nothing was rounded on the way.
@@ -14,5 +14,5 @@ pub fn exact_result(operands: &[f64], result: f64) -> Option<f64> {
     let is_exact = |number: &f64| {
         if number.fract() == 0.0 { number.abs() < 1e15 } else { number.abs() < 1e6 && (number * 256.0).fract() == 0.0 }
     };
-    (operands.iter().all(is_exact) && is_exact(&result)).then_some(result)
+    if operands.iter().all(is_exact) && is_exact(&result) { Some(result) } else { None }
 }

@@ -8,8 +8,8 @@ use super::{Failure, fragment, json};
 
 /// JSON does not tell blocks from attributes, or code from text; the language that uses it does.
 pub trait JsonSchema {
-    /// How to read the property `name` in a block of type `parent` (empty at the top of a file).
-    fn property(&self, parent: &str, name: &str) -> JsonProperty;
+    /// How to read the property `name` within blocks of these types, outermost first.
+    fn property(&self, enclosing: &[&str], name: &str) -> JsonProperty;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,11 +31,13 @@ pub struct JsonBody<'a> {
 }
 
 impl JsonBody<'_> {
-    pub fn body(&self, parent: &str, object: &Expr) -> Result<Body, Failure> {
+    pub fn body(&self, enclosing: &[&str], object: &Expr) -> Result<Body, Failure> {
         let mut body = Body::default();
         for (key, value) in properties(object)?.filter(|(key, _)| key.name != "//") {
-            match self.schema.property(parent, &key.name) {
-                JsonProperty::Block { labels } => self.blocks(&key, Vec::new(), labels, value, &mut body.blocks)?,
+            match self.schema.property(enclosing, &key.name) {
+                JsonProperty::Block { labels } => {
+                    self.blocks(enclosing, &key, Vec::new(), labels, value, &mut body.blocks)?
+                }
                 strings => body.attributes.push(Arc::new(Attribute { key, value: self.value(value, strings)? })),
             }
         }
@@ -44,6 +46,7 @@ impl JsonBody<'_> {
 
     fn blocks(
         &self,
+        enclosing: &[&str],
         kind: &Ident,
         labels: Vec<Ident>,
         wanted: usize,
@@ -51,18 +54,25 @@ impl JsonBody<'_> {
         out: &mut Vec<Arc<Block>>,
     ) -> Result<(), Failure> {
         if let Some(elements) = value.as_tuple() {
-            return elements.iter().try_for_each(|element| self.blocks(kind, labels.clone(), wanted, element, out));
+            return elements
+                .iter()
+                .try_for_each(|element| self.blocks(enclosing, kind, labels.clone(), wanted, element, out));
         }
         if value.is_null() {
             return Ok(());
         }
         if labels.len() < wanted {
             return properties(value)?.try_for_each(|(label, value)| {
-                self.blocks(kind, labels.iter().cloned().chain([label]).collect(), wanted, value, out)
+                self.blocks(enclosing, kind, labels.iter().cloned().chain([label]).collect(), wanted, value, out)
             });
         }
         let span = labels.last().unwrap_or(kind).span.to(value.span);
-        out.push(Arc::new(Block { kind: kind.clone(), labels, body: self.body(&kind.name, value)?, span }));
+        out.push(Arc::new(Block {
+            kind: kind.clone(),
+            labels,
+            body: self.body(&[enclosing, &[&kind.name]].concat(), value)?,
+            span,
+        }));
         Ok(())
     }
 

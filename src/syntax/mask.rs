@@ -30,7 +30,7 @@ enum Frame {
     },
     /// An object constructor, and the number of its `?` that still await a `:`.
     Object {
-        at: Slot,
+        at: ItemPart,
         conditionals: u32,
     },
     /// Brackets within which line breaks mean nothing.
@@ -41,7 +41,7 @@ enum Frame {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Slot {
+enum ItemPart {
     Start,
     Key,
     Value,
@@ -106,7 +106,7 @@ impl Masker<'_> {
             TokenKind::Open(b'{') if self.frame == (Frame::Body { in_value: false }) => self.open(self.frame, start)?,
             TokenKind::Open(b'{') if !starts_with_for(&self.text[end..]) => {
                 self.out[start] = b'[';
-                self.open(Frame::Object { at: Slot::Start, conditionals: 0 }, start)?;
+                self.open(Frame::Object { at: ItemPart::Start, conditionals: 0 }, start)?;
             }
             TokenKind::Open(_) | TokenKind::SequenceStart => self.open(Frame::Free, start)?,
             TokenKind::Symbol(b'\r') => return Err(Failure::new(start, "a carriage return without a line feed")),
@@ -123,14 +123,14 @@ impl Masker<'_> {
             (Frame::Object { conditionals, .. }, TokenKind::Symbol(b'?')) => *conditionals += 1,
             (Frame::Object { conditionals: conditionals @ 1.., .. }, TokenKind::Symbol(b':')) => *conditionals -= 1,
             (Frame::Object { at, .. }, TokenKind::Assign | TokenKind::Symbol(b':')) => {
-                if *at != Slot::Key {
+                if *at != ItemPart::Key {
                     return Err(Failure::new(start, "expected a comma or a line break between an object's items"));
                 }
-                *at = Slot::Value;
+                *at = ItemPart::Value;
                 self.out[start] = b',';
             }
             (Frame::Object { .. }, TokenKind::Symbol(b',')) => self.end_item(start)?,
-            (Frame::Object { at: at @ Slot::Start, .. }, _) => *at = Slot::Key,
+            (Frame::Object { at: at @ ItemPart::Start, .. }, _) => *at = ItemPart::Key,
             _ => {}
         }
         Ok(())
@@ -138,13 +138,13 @@ impl Masker<'_> {
 
     fn end_item(&mut self, offset: usize) -> Result<(), Failure> {
         if let Frame::Object { at, .. } = &mut self.frame {
-            if *at == Slot::Key {
+            if *at == ItemPart::Key {
                 return Err(Failure::new(offset, "expected `=` and a value after the object key"));
             }
-            if *at == Slot::Value && matches!(self.previous, TokenKind::Assign | TokenKind::Symbol(b':')) {
+            if *at == ItemPart::Value && matches!(self.previous, TokenKind::Assign | TokenKind::Symbol(b':')) {
                 return Err(Failure::new(offset, "expected a value on this line"));
             }
-            *at = Slot::Start;
+            *at = ItemPart::Start;
         }
         Ok(())
     }
@@ -162,7 +162,7 @@ impl Masker<'_> {
                 }
                 self.frame = Frame::Body { in_value: false };
             }
-            Frame::Object { at: Slot::Start, .. } | Frame::Free => self.out[start..end].fill(b' '),
+            Frame::Object { at: ItemPart::Start, .. } | Frame::Free => self.out[start..end].fill(b' '),
             Frame::Object { .. } => {
                 self.end_item(start)?;
                 self.out[start..end].fill(b' ');

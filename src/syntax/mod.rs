@@ -4,6 +4,7 @@ mod json;
 mod json_body;
 mod lower;
 mod mask;
+mod outline;
 mod precedence;
 mod query;
 mod site;
@@ -15,6 +16,7 @@ mod token;
 mod tree;
 
 pub use json_body::{JsonProperty, JsonSchema};
+pub use outline::Outline;
 pub use precedence::Precedence;
 pub use query::Member;
 pub use site::{Binder, Site};
@@ -70,7 +72,7 @@ impl Document {
             Err(Failure::limit(0, format!("the file is larger than {} MiB", MAX_FILE_SIZE >> 20)))
         } else if source.is_json() {
             json::read(text, id)
-                .and_then(|root| JsonBody { text, schema }.body("", &root))
+                .and_then(|root| JsonBody { text, schema }.body(&[], &root))
                 .map(|body| (body, Vec::new()))
         } else {
             native(text, id)
@@ -83,6 +85,11 @@ impl Document {
             ),
         };
         Self { id, source: Arc::new(source), body, comments, error }
+    }
+
+    /// A file with nothing in it, whatever its name.
+    pub fn empty(id: FileId, source: Source) -> Self {
+        Self { id, source: Arc::new(source), body: Body::default(), comments: Vec::new(), error: None }
     }
 
     pub fn text(&self, span: Span) -> &str {
@@ -148,7 +155,10 @@ fn plain_cause(text: &str) -> Option<Failure> {
 
 /// Names a character that cannot be seen, where one is the likely cause of the failure.
 fn unseen_cause(text: &str, failure: &Failure) -> Option<Failure> {
-    let rest = text.get(failure.offset..).filter(|_| !failure.is_limit)?;
+    if failure.is_limit {
+        return None;
+    }
+    let rest = text.get(failure.offset..)?;
     let is_unseen = |c: &char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'));
     if let Some(c) = rest.chars().next().filter(is_unseen) {
         return Some(Failure::new(failure.offset, format!("an invisible character, U+{:04X}", c as u32)));
@@ -158,7 +168,7 @@ fn unseen_cause(text: &str, failure: &Failure) -> Option<Failure> {
         .find(|token| token.kind == TokenKind::Symbol(b'<') && text[token.range.start..].starts_with("<<"))?;
     let is_padded =
         opener.range.start <= failure.offset && text[opener.range.start..].lines().next()?.ends_with([' ', '\t']);
-    is_padded.then(|| Failure::new(opener.range.start, "a space follows the heredoc's marker"))
+    if is_padded { Some(Failure::new(opener.range.start, "a space follows the heredoc's marker")) } else { None }
 }
 
 impl Failure {

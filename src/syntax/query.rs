@@ -1,6 +1,6 @@
 //! Questions about the shape of an expression.
 
-use super::tree::{Expr, ExprKind, For, Item, Part};
+use super::tree::{Body, Expr, ExprKind, For, Item, Part};
 use crate::source::Span;
 
 /// A read of one named member: `base.name`, `base["name"]` or `lookup(base, "name", default)`.
@@ -125,6 +125,15 @@ impl Expr {
         Some(Member { base, name: key.as_str()?, name_span: key.span, default })
     }
 
+    /// The collection and the key of `collection[key]` or `lookup(collection, key, ...)`.
+    pub fn as_keyed_read(&self) -> Option<(&Self, &Self)> {
+        match (&self.kind, self.args_of("lookup")) {
+            (ExprKind::Index(base, key), _) => Some((base, key)),
+            (_, Some([base, key, ..])) => Some((base, key)),
+            _ => None,
+        }
+    }
+
     /// What a step (attribute, index or splat) is applied to.
     pub fn base(&self) -> Option<&Self> {
         match &self.kind {
@@ -153,6 +162,22 @@ impl Expr {
         let mut found = false;
         self.walk(&mut |expr| found = found || test(expr));
         found
+    }
+
+    /// This expression and those within it that pass the test, parents first.
+    pub fn find_all(&self, mut test: impl FnMut(&Self) -> bool) -> Vec<&Self> {
+        let mut found = Vec::new();
+        self.walk(&mut |expr| {
+            if test(expr) {
+                found.push(expr);
+            }
+        });
+        found
+    }
+
+    /// Each place within this expression where `name` stands alone.
+    pub fn uses_of(&self, name: &str) -> Vec<&Self> {
+        self.find_all(|expr| expr.as_name() == Some(name))
     }
 
     /// Visits this expression and all within it, parents first.
@@ -186,23 +211,6 @@ impl Expr {
             }
         }
     }
-
-    /// The direct child that holds `span`.
-    pub fn child_at(&self, span: Span) -> Option<&Self> {
-        // Literals can be very wide, so they are searched by halving.
-        match &self.kind {
-            ExprKind::Tuple(elements) => elements.get(elements.partition_point(|element| element.span.end < span.end)),
-            ExprKind::Object(items) => items
-                .get(items.partition_point(|item| item.value.span.end < span.end))
-                .map(|item| if item.key.span.contains(span) { &item.key } else { &item.value }),
-            _ => {
-                let mut found = None;
-                self.each_child(&mut |child| found = found.or(child.span.contains(span).then_some(child)));
-                found
-            }
-        }
-        .filter(|child| child.span.contains(span))
-    }
 }
 
 fn each_in_parts<'a>(parts: &'a [Part], visit: &mut impl FnMut(&'a Expr)) {
@@ -220,5 +228,22 @@ fn each_in_parts<'a>(parts: &'a [Part], visit: &mut impl FnMut(&'a Expr)) {
                 each_in_parts(body, visit);
             }
         }
+    }
+}
+
+impl Body {
+    /// The expressions that pass the test, in nested blocks too.
+    pub fn find_all(&self, mut test: impl FnMut(&Expr) -> bool) -> Vec<&Expr> {
+        let mut found = Vec::new();
+        self.walk(&mut |expr| {
+            if test(expr) {
+                found.push(expr);
+            }
+        });
+        found
+    }
+
+    pub fn any(&self, test: impl FnMut(&Expr) -> bool) -> bool {
+        !self.find_all(test).is_empty()
     }
 }

@@ -1,17 +1,20 @@
 //! A place in a document with all that encloses it.
 
-use super::tree::{Attribute, Block, Body, Expr, ExprKind, Loop, Part};
+use std::sync::Arc;
+
+use super::outline::{NodeId, Outline};
+use super::tree::{Attribute, Block, Expr, ExprKind, Loop, Part, Splat};
 use crate::source::Span;
 
-/// The path from the top of a file down to an expression.
+/// An expression, with the way up to the top of its file.
 #[derive(Clone, Debug)]
 pub struct Site<'a> {
     /// The enclosing blocks, outermost first.
-    pub blocks: Vec<&'a Block>,
+    pub blocks: Arc<[&'a Block]>,
     pub attribute: &'a Attribute,
-    /// The enclosing expressions, outermost first.
-    pub parents: Vec<&'a Expr>,
     pub expr: &'a Expr,
+    pub(super) outline: Arc<Outline<'a>>,
+    pub(super) id: NodeId,
 }
 
 /// What gives a local name its value.
@@ -23,39 +26,31 @@ pub enum Binder<'a> {
     Dynamic(&'a Block),
 }
 
-impl Body {
-    /// The innermost expression that holds `span`.
-    pub fn site(&self, span: Span) -> Option<Site<'_>> {
-        let mut blocks = Vec::new();
-        let mut body = self;
-        let attribute = loop {
-            let next = body.attributes.partition_point(|attribute| attribute.value.span.end < span.end);
-            if let Some(attribute) = body.attributes.get(next).filter(|attribute| attribute.value.span.contains(span)) {
-                break attribute;
-            }
-            let next = body.blocks.partition_point(|block| block.span.end < span.end);
-            let block = body.blocks.get(next).filter(|block| block.span.contains(span))?;
-            blocks.push(&**block);
-            body = &block.body;
-        };
-        let (mut parents, mut expr) = (Vec::new(), &attribute.value);
-        while let Some(child) = expr.child_at(span).filter(|_| expr.span != span) {
-            parents.push(std::mem::replace(&mut expr, child));
-        }
-        Some(Site { blocks, attribute, parents, expr })
-    }
-}
-
 impl<'a> Site<'a> {
     pub fn parent(&self) -> Option<&'a Expr> {
-        self.parents.last().copied()
+        Some(self.outline.expr(self.outline.parent(self.id)?))
+    }
+
+    /// The enclosing expressions, innermost first.
+    pub fn ancestors(&self) -> impl Iterator<Item = &'a Expr> + use<'a> {
+        std::iter::successors(self.up(), Self::up).map(|site| site.expr)
+    }
+
+    /// The enclosing expressions, outermost first.
+    pub fn path(&self) -> Vec<&'a Expr> {
+        let mut path: Vec<_> = self.ancestors().collect();
+        path.reverse();
+        path
+    }
+
+    /// Whether the expression is the whole of its argument.
+    pub fn is_whole(&self) -> bool {
+        self.outline.parent(self.id).is_none()
     }
 
     /// The site of the enclosing expression.
     pub fn up(&self) -> Option<Self> {
-        let mut site = self.clone();
-        site.expr = site.parents.pop()?;
-        Some(site)
+        Some(self.outline.site(self.outline.parent(self.id)?))
     }
 
     /// The site with the parentheses and `"${...}"` around it.
@@ -75,6 +70,15 @@ impl<'a> Site<'a> {
         self.attribute.key.name == name && self.blocks.last().is_some_and(|block| block.kind.name == kind)
     }
 
+    /// The splat that this is the element of, or a step of.
+    pub fn splat(&self) -> Option<&'a Splat> {
+        let marker = self.expr.root().span;
+        self.ancestors().find_map(|ancestor| match &ancestor.kind {
+            ExprKind::Splat(splat) if splat.marker == marker => Some(&**splat),
+            _ => None,
+        })
+    }
+
     /// Whether this is the key of an object's item.
     pub fn is_key(&self) -> bool {
         let items = self.parent().and_then(Expr::as_object).unwrap_or_default();
@@ -91,10 +95,12 @@ impl<'a> Site<'a> {
         let mut binders = Vec::new();
         for (depth, block) in self.blocks.iter().enumerate() {
             let in_head = depth + 1 == self.blocks.len() && self.attribute.key.name != "labels";
-            binders.extend(block.iterator().filter(|_| !in_head).map(|name| (name, Binder::Dynamic(block))));
+            if !in_head && let Some(name) = block.iterator() {
+                binders.push((name, Binder::Dynamic(block)));
+            }
         }
         let mut loops = Vec::new();
-        for parent in &self.parents {
+        for parent in self.path() {
             match &parent.kind {
                 ExprKind::For(for_) if !for_.head.collection.span.contains(span) => loops.push(&for_.head),
                 ExprKind::Template(parts) => _ = directive_loops(parts, span, &mut loops),

@@ -56,7 +56,7 @@ pub fn strip(text: &str, start: bool, end: bool, by_line: bool) -> String {
 pub fn dedent(pieces: &mut [Option<&mut String>]) {
     let indent_of = |line: &str| {
         let is_blank = line.ends_with('\n') && line.trim().is_empty();
-        (!is_blank).then(|| line.chars().take_while(|c| c.is_whitespace()).count())
+        if !is_blank { Some(line.chars().take_while(|c| c.is_whitespace()).count()) } else { None }
     };
     let mut common = usize::MAX;
     let mut at_line_start = true;

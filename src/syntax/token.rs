@@ -194,5 +194,5 @@ fn heredoc_start(rest: &[u8]) -> Option<(&[u8], usize)> {
         [b'\r', b'\n', ..] => 2,
         _ => return None,
     };
-    (end > start).then_some((&rest[start..end], end + line_end))
+    if end > start { Some((&rest[start..end], end + line_end)) } else { None }
 }

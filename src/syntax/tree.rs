@@ -20,6 +20,11 @@ pub struct Body {
 }
 
 impl Body {
+    /// A body whose one argument is `value`, for an expression that stands in none.
+    pub fn around(value: Expr) -> Self {
+        let key = Ident { name: Name::default(), span: value.span.before() };
+        Self { attributes: vec![Arc::new(Attribute { key, value })], blocks: Vec::new() }
+    }
     pub fn attribute(&self, name: &str) -> Option<&Arc<Attribute>> {
         self.attributes.iter().find(|attribute| attribute.key.name == name)
     }

@@ -50,7 +50,7 @@ const MAX_MISMATCHES: usize = 10_000;
 pub fn convert(value: &Value, ty: &Type) -> Option<Value> {
     let mut converter = Converter::default();
     let value = converter.convert(value, ty);
-    converter.errors.is_empty().then_some(value)
+    if converter.errors.is_empty() { Some(value) } else { None }
 }
 
 /// Converts as an input variable does, with its optional attributes and their defaults.
@@ -145,7 +145,7 @@ impl Converter {
                 fit(&from, &ty.without_defaults())?;
             }
             // Only an `any` that is the whole element type is filled in.
-            let filled = from.parts().next().filter(|_| *element == Type::Any);
+            let filled = if *element == Type::Any { from.parts().next() } else { None };
             Some((filled.unwrap_or(element).clone(), members))
         } else if matches!(value.kind, Kind::Map(_)) && element.has_any() && !are_alike(&members) {
             // The engines unify a map's elements by stricter rules than an object's.
@@ -184,7 +184,7 @@ impl Converter {
     }
 
     fn attribute(&mut self, object: &Value, ty: &Type, field: &Field) -> Value {
-        let optional = field.optional.as_ref().filter(|_| self.is_declared);
+        let optional = if self.is_declared { field.optional.as_ref() } else { None };
         let given = object.get(&field.name);
         let default = optional.and_then(|optional| optional.default.as_ref());
         match (given, default) {
@@ -266,5 +266,5 @@ fn parse_number(text: &str) -> Option<Value> {
         return Some(Value::unknown(Type::Number));
     }
     let is_decimal = unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') && text.parse::<f64>().is_ok();
-    is_decimal.then(|| Value::number_or_unknown(exact_number(text)))
+    if is_decimal { Some(Value::number_or_unknown(exact_number(text))) } else { None }
 }

@@ -89,7 +89,7 @@ impl Display for Value {
                 write!(f, "[{}]", joined(items.iter().map(Self::to_string)))
             }
             Kind::Object(items) | Kind::Map(items) | Kind::Partial(items) => {
-                let more = matches!(self.kind, Kind::Partial(_)).then(|| "...".to_owned());
+                let more = if let Kind::Partial(_) = self.kind { Some("...".to_owned()) } else { None };
                 f.write_str(&braced(items.iter().map(|(key, value)| entry(key, value)).chain(more)))
             }
         }

@@ -32,7 +32,8 @@ pub fn fit(from: &Type, to: &Type) -> Option<Type> {
             let fields = fields.iter().map(|field| Some(Field { ty: fit_field(from, field)?, ..field.clone() }));
             Some(Type::Object(fields.collect::<Option<_>>()?))
         }
-        _ => (from.shape() == Shape::Primitive && to.shape() == Shape::Primitive).then(|| to.clone()),
+        _ if from.shape() == Shape::Primitive && to.shape() == Shape::Primitive => Some(to.clone()),
+        _ => None,
     }
 }
 

@@ -44,7 +44,8 @@ fn unify_primitives(types: &[Type]) -> Option<Type> {
         (true, _, _) => Some(Type::String),
         (false, true, false) => Some(Type::Number),
         (false, false, true) => Some(Type::Bool),
-        _ => has(Type::Any).then_some(Type::Any),
+        _ if has(Type::Any) => Some(Type::Any),
+        _ => None,
     }
 }
 

@@ -68,7 +68,7 @@ impl Engines {
         let (program, mut command) = self.command(root);
         command.args(["init", "-backend=false", "-get=false", "-input=false", "-no-color"]);
         let output = command.output().map_err(|error| Error::io(program, "run", &error))?;
-        Ok((!output.status.success()).then(|| one_line(&output.stderr)))
+        Ok(if output.status.success() { None } else { Some(one_line(&output.stderr)) })
     }
 
     fn command(&self, root: &Path) -> (&Path, Command) {

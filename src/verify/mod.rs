@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::engine::result::Change;
-use crate::project::{Inputs, Module, ModuleId, Project, Symbol};
+use crate::driver::result::{Change, ChangeKind, FixOutcome};
+use crate::project::{Inputs, Module, ModuleId, Project};
 use crate::source::Error;
+use crate::terraform::Symbol;
 use engine::{Answer, Engines};
 use scratch::Scratch;
 
@@ -41,26 +42,29 @@ struct Question<'a> {
 impl Verifier {
     /// Fails if there is no engine. No `paths` mean the working directory.
     pub fn new(depth: Depth, engine: Option<&Path>, paths: &[PathBuf]) -> Result<Self, Error> {
-        let given = paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new(".")));
+        let here = [PathBuf::from(".")];
+        let given = if paths.is_empty() { &here } else { paths }.iter().map(PathBuf::as_path);
         let trees = given.filter_map(|path| path.canonicalize().ok()).filter(|path| path.is_dir()).collect();
         Ok(Self { depth, engines: Engines::find(engine)?, trees, upgraded_provider: None })
     }
 
     /// Why the changes must not be written. Empty if the engine finds nothing new in any root that they reach.
-    pub fn objections(&self, project: &Project, changes: &[Change]) -> Vec<Error> {
-        let Some(first) = changes.first() else { return Vec::new() };
-        let questions = self.questions(project, changes);
+    pub fn objections(&self, project: &Project, fixed: &FixOutcome) -> Vec<Error> {
+        let Some(first) = fixed.changes.first() else { return Vec::new() };
+        let questions = self.questions(project, &fixed.changes);
         if questions.is_empty() {
             return vec![Error::at(&first.path, "not written: no root module within the given paths to verify it in")];
         }
-        self.compare(project, changes, &questions).unwrap_or_else(|error| vec![error])
+        self.compare(project, fixed, &questions).unwrap_or_else(|error| vec![error])
     }
 
-    fn compare(&self, project: &Project, changes: &[Change], questions: &[Question<'_>]) -> Result<Vec<Error>, Error> {
+    fn compare(&self, project: &Project, fixed: &FixOutcome, questions: &[Question<'_>]) -> Result<Vec<Error>, Error> {
+        let changes = &fixed.changes;
         let failed = |error| Error::io("--verify", "make a scratch copy", &error);
         let roots: FxHashSet<&Path> = questions.iter().map(|one| &*project.folder(one.root).real_path).collect();
         let folders = project.modules().iter().map(|module| &*project.folder(module.id).real_path);
-        let changed = changes.iter().filter_map(|change| change.real_path.parent());
+        let changed =
+            changes.iter().filter_map(|change| change.real_path.ancestors().skip(1).find(|above| above.is_dir()));
         let trees = self.trees.iter().map(PathBuf::as_path).chain(folders).chain(changed);
         let scratch = Scratch::new(trees, roots.iter().copied()).map_err(failed)?;
 
@@ -71,8 +75,8 @@ impl Verifier {
         {
             return Ok(vec![objection(project, question, &why)]);
         }
-        changes.iter().try_for_each(|change| scratch.write(&change.real_path, &change.new)).map_err(failed)?;
-        let renamed = renamed_calls(project, changes);
+        changes.iter().try_for_each(|change| scratch.make(change)).map_err(failed)?;
+        let renamed = renamed_calls(project, &fixed.project);
         roots.iter().try_for_each(|root| scratch.alias_modules(root, &renamed)).map_err(failed)?;
         if let Some(provider) = self.upgraded_provider {
             for root in &roots {
@@ -105,10 +109,14 @@ impl Verifier {
         let is_changed = |path: &Path| changes.iter().any(|change| change.real_path == path);
         let changed = project.documents().iter().filter(|document| is_changed(&project.file(document.id).real_path));
         let mut pending: Vec<ModuleId> = changed.flat_map(|document| project.users(document.id)).copied().collect();
+        let created = changes.iter().filter(|change| change.kind == ChangeKind::Created);
+        pending.extend(
+            created.filter_map(|change| change.real_path.ancestors().find_map(|above| project.module_in(above))),
+        );
         let mut reached = FxHashSet::default();
         while let Some(module) = pending.pop() {
             if reached.insert(module) {
-                pending.extend(project.callers(module));
+                pending.extend(project.calling_modules(module));
             }
         }
         let environments = project
@@ -135,12 +143,7 @@ fn objection(project: &Project, question: &Question<'_>, why: &str) -> Error {
 }
 
 /// The old and the new name of each `module` block that the changes rename.
-fn renamed_calls(old: &Project, changes: &[Change]) -> Vec<(String, String)> {
-    let texts = old.documents().iter().filter_map(|document| {
-        let change = changes.iter().find(|change| change.real_path == old.file(document.id).real_path)?;
-        Some((document.id, change.new.clone()))
-    });
-    let new = old.with_texts(texts);
+fn renamed_calls(old: &Project, new: &Project) -> Vec<(String, String)> {
     let mut renamed = Vec::new();
     for (before, after) in old.modules().iter().zip(new.modules()) {
         let only_in = |one: &Module, other: &Module| -> Vec<String> {

@@ -11,6 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use crate::driver::result::{Change, ChangeKind};
 use crate::source::encode;
 
 pub const DATA_DIRECTORY: &str = ".terraform";
@@ -49,7 +50,21 @@ impl Scratch {
         self.top.join(real.components().filter(|part| matches!(part, Component::Normal(_))).collect::<PathBuf>())
     }
 
-    pub fn write(&self, real: &Path, text: &str) -> io::Result<()> {
+    pub fn make(&self, Change { real_path, kind, new, .. }: &Change) -> io::Result<()> {
+        match kind {
+            ChangeKind::Edited => self.write(real_path, new),
+            ChangeKind::Removed => fs::remove_file(self.own(real_path)?),
+            ChangeKind::Created => {
+                // The nearest directory that exists must be a copy, or the file would land in the original.
+                self.own(real_path.ancestors().find(|above| above.is_dir()).unwrap_or(real_path))?;
+                let copy = self.path_of(real_path);
+                fs::create_dir_all(copy.parent().unwrap_or(&self.top))?;
+                fs::write(copy, encode(new))
+            }
+        }
+    }
+
+    fn write(&self, real: &Path, text: &str) -> io::Result<()> {
         let copy = self.own(real)?;
         // The copy has the original's permissions, which may forbid writing.
         fs::remove_file(&copy)?;

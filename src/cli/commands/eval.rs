@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::cli::args::PlainFormat;
 use crate::cli::{Exit, terminal};
 use crate::disk::{Extent, Survey, Targets, Workers};
-use crate::engine;
+use crate::driver;
 use crate::eval::Evaluation;
 use crate::project::Inputs;
 use crate::report::answer::Answer;
@@ -65,7 +65,7 @@ impl Eval {
                     .on_line(document.source.position(error.span.start)));
             }
         }
-        Ok(self.in_each_environment(&engine::evaluate(loaded.project), &expr))
+        Ok(self.in_each_environment(&driver::evaluate(loaded.project), &expr))
     }
 
     fn in_each_environment(&self, evaluation: &Evaluation, expr: &Expr) -> Vec<(String, Answer)> {
@@ -89,9 +89,8 @@ impl Eval {
 fn text(answers: &[(String, Answer)]) -> String {
     let bold = Style::new().bold();
     let block = |(environment, answer): &(String, Answer)| {
-        let assumed = answer
-            .is_assumed
-            .then(|| "it rests on defaults, which inputs that tfmod cannot see may replace".to_owned());
+        let note = "it rests on defaults, which inputs that tfmod cannot see may replace";
+        let assumed = if answer.is_assumed { Some(note.to_owned()) } else { None };
         let rows = [("value", &answer.value), ("type", &answer.ty), ("error", &answer.error), ("note", &assumed)];
         let row = |(key, text): (&str, &Option<String>)| {
             Some(format!("  {:<6} {}\n", format!("{key}:"), inert::line(text.as_ref()?)))

@@ -7,7 +7,7 @@ use crate::api::Rules;
 use crate::cli::args::RuleFileArgs;
 use crate::cli::{Exit, terminal};
 use crate::report::{inert, severity_name};
-use crate::rules::Rule;
+use crate::rule::Rule;
 use crate::source::Error;
 
 const WIDTH: usize = 88;

@@ -7,8 +7,10 @@ use crate::api::Rules;
 use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, terminal};
+use crate::driver::{SYNTAX_ERROR, built_in};
+use crate::repair::spelling::nearest;
 use crate::report::json;
-use crate::rules::{PACKS, Pack, SYNTAX_ERROR, built_in, nearest};
+use crate::rule_language::{PACKS, Pack};
 use crate::source::Error;
 
 #[derive(Args)]

@@ -11,12 +11,12 @@ use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, output, terminal};
 use crate::disk::Survey;
-use crate::engine;
-use crate::engine::result::Finding;
-use crate::project::{FileRole, Symbol};
+use crate::driver::result::Finding;
 use crate::report::{Mode, Report, counted, inert};
-use crate::rules::{self, Cx};
+use crate::semantic::Model;
 use crate::source::Error;
+use crate::terraform::{FileRole, Symbol};
+use crate::{driver, refactor};
 
 #[derive(Args)]
 pub struct Rename {
@@ -41,7 +41,7 @@ pub struct Rename {
 impl Rename {
     pub fn run(self) -> Result<Exit, Error> {
         let Self { old, new, module, var_files, write, output } = self;
-        let rename = rules::Rename::parse(&old, &new).map_err(|refusal| Error::new(refusal.to_string()))?;
+        let rename = refactor::Rename::parse(&old, &new).map_err(|refusal| Error::new(refusal.to_string()))?;
         let directory = module.canonicalize().map_err(|error| Error::io(&module, "read", &error))?;
         if !directory.is_dir() {
             return Err(Error::at(&module, "MODULE_DIR must be a directory"));
@@ -77,7 +77,7 @@ impl Rename {
     }
 }
 
-fn summary(rules::Rename { from, to }: &rules::Rename, report: &Report, mode: Mode) -> String {
+fn summary(refactor::Rename { from, to }: &refactor::Rename, report: &Report, mode: Mode) -> String {
     let verb = if mode == Mode::DryRun { "Would rename" } else { "Renamed" };
     match report.changed_files.len() {
         0 => "Nothing was renamed.\n".to_owned(),
@@ -86,7 +86,7 @@ fn summary(rules::Rename { from, to }: &rules::Rename, report: &Report, mode: Mo
 }
 
 /// Finds what stands in the way, which a rule has no way to say where nothing is declared. Returns the rule's notes.
-fn rehearse(workspace: &Workspace, rename: &rules::Rename, directory: &Path) -> Result<Vec<String>, Error> {
+fn rehearse(workspace: &Workspace, rename: &refactor::Rename, directory: &Path) -> Result<Vec<String>, Error> {
     let survey = &workspace.survey;
     // Any part of the tree that was not read may hold a caller.
     if let Some(error) = survey.errors.first() {
@@ -99,16 +99,16 @@ fn rehearse(workspace: &Workspace, rename: &rules::Rename, directory: &Path) -> 
         if let Some(error) = loaded.errors.into_iter().next() {
             return Err(error);
         }
-        let evaluation = engine::evaluate(loaded.project);
+        let evaluation = driver::evaluate(loaded.project);
         let project = &evaluation.project;
         let module = project.modules().iter().find(|module| project.folder(module.id).real_path == directory);
-        let finding = rename.finding(&Cx::new(&evaluation), module.ok_or_else(no_module)?);
+        let finding = rename.finding(&Model::new(&evaluation), module.ok_or_else(no_module)?);
         finding.map(|finding| finding.notes).map_err(|refusal| Error::new(refusal.to_string()))
     })?
 }
 
 /// What may still use the old name: in general, and then each line that looks as if it does.
-fn out_of_reach(survey: &Survey, rules::Rename { from, .. }: &rules::Rename) -> Vec<String> {
+fn out_of_reach(survey: &Survey, refactor::Rename { from, .. }: &refactor::Rename) -> Vec<String> {
     const END: &str = r"(?:$|[^\w-])";
     let name = regex::escape(from.name());
     let (advice, anywhere) = match from {

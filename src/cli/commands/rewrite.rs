@@ -8,7 +8,7 @@ use crate::api::Rules;
 use crate::cli::Exit;
 use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
-use crate::rules::language::one_off;
+use crate::rule_language::one_off;
 use crate::source::Error;
 
 #[derive(Args)]

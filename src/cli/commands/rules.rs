@@ -8,7 +8,7 @@ use crate::api::Rules;
 use crate::cli::args::{PlainFormat, RuleFileArgs};
 use crate::cli::{Exit, terminal};
 use crate::report::{inert, json, severity_name};
-use crate::rules::{Group, Rule};
+use crate::rule::{Group, Rule};
 use crate::source::Error;
 
 #[derive(Args)]

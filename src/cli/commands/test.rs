@@ -8,9 +8,9 @@ use clap::{Args, ValueHint};
 use crate::api::Library;
 use crate::cli::{Exit, terminal};
 use crate::disk::Workers;
-use crate::engine::{Shortfall, try_example};
+use crate::driver::{Shortfall, try_example};
 use crate::report::inert;
-use crate::rules::language::Definition;
+use crate::rule_language::Definition;
 use crate::source::Error;
 
 const PASSED: Style = AnsiColor::Green.on_default().bold();

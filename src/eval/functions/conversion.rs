@@ -1,7 +1,7 @@
 //! Explicit conversions. Each keeps its argument's origin.
 
 use super::signature::Body::Lenient;
-use super::signature::Slot::Nullable;
+use super::signature::Parameter::Nullable;
 use super::signature::{Function, converted};
 use super::{Outcome, Refusal};
 use crate::value::{Type, Value};

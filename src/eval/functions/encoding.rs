@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::signature::Body::Strict;
-use super::signature::Slot::{Any, Text};
+use super::signature::Parameter::{Any, Text};
 use super::signature::{Function, text, text_or_unknown, unknown};
 use super::{Outcome, Refusal};
 use crate::value::{Field, MAX_SIZE, Name, Type, Value};

@@ -1,7 +1,7 @@
 //! Paths, files and templates.
 
 use super::signature::Body::{Hosted, Strict};
-use super::signature::Slot::{Any, Text};
+use super::signature::Parameter::{Any, Text};
 use super::signature::{Function, require_mapping, text, unknown};
 use super::{FileContent, Host, Outcome};
 use crate::value::{Type, Value};

@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::signature::Body::Lenient;
-use super::signature::Slot::{Nullable, Text};
+use super::signature::Parameter::{Nullable, Text};
 use super::signature::{Function, converted, spread, text_or_unknown, unknown, whole};
 use super::{Outcome, Refusal, json};
 use crate::source::exact_result;
@@ -71,7 +71,8 @@ fn render(template: &str, values: &[Value]) -> Result<Option<String>, Refusal> {
         let position = verb.position.unwrap_or(next);
         let value = values.get(position).ok_or(Refusal::Value("has fewer values than its format string uses"))?;
         let operand = verb.operand(value, position + 1)?;
-        append(is_wanted.then(|| verb.write(&operand)).flatten().as_deref());
+        let written = if is_wanted { verb.write(&operand) } else { None };
+        append(written.as_deref());
         next = position + 1;
         used = used.max(next);
     }
@@ -100,16 +101,20 @@ impl<'a> Verb<'a> {
         }
         let count = |rest: &mut &str| {
             let digits = take(rest, |c| c.is_ascii_digit());
-            (!digits.is_empty()).then(|| digits.parse().unwrap_or(usize::MAX))
+            if !digits.is_empty() { Some(digits.parse().unwrap_or(usize::MAX)) } else { None }
         };
         let skip = |rest: &mut &str, mark: char| rest.strip_prefix(mark).map(|after| *rest = after).is_some();
         let flags = take(rest, |c| "0#-+ ".contains(c));
         let width = count(rest);
-        let precision = skip(rest, '.').then(|| count(rest).unwrap_or(0));
+        let precision = if skip(rest, '.') { Some(count(rest).unwrap_or(0)) } else { None };
         let mut position = None;
         if skip(rest, '[') {
             let has_leading_zero = rest.starts_with('0');
-            position = Some(count(rest).filter(|_| !has_leading_zero && skip(rest, ']')).ok_or(MALFORMED)? - 1);
+            let written = count(rest).ok_or(MALFORMED)?;
+            if has_leading_zero || !skip(rest, ']') {
+                return Err(MALFORMED);
+            }
+            position = Some(written - 1);
         }
         let letter = rest.chars().next().filter(|letter| "vtbdoxXeEfgGsq".contains(*letter)).ok_or(MALFORMED)?;
         *rest = &rest[1..];
@@ -180,5 +185,5 @@ fn fixed_point(number: f64, precision: usize) -> Option<String> {
     let fraction = shortest.split_once('.').map_or("", |(_, fraction)| fraction);
     let is_tie = fraction.len() == precision + 1 && fraction.ends_with('5');
     let digits = format!("{number:.precision$}");
-    (exact_result(&[], number).is_some() || (!is_tie && digits.len() <= 15)).then_some(digits)
+    if exact_result(&[], number).is_some() || (!is_tie && digits.len() <= 15) { Some(digits) } else { None }
 }

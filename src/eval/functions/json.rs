@@ -6,7 +6,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::signature::Body::Strict;
-use super::signature::Slot::{Any, Nullable, Text};
+use super::signature::Parameter::{Any, Nullable, Text};
 use super::signature::{Function, text, text_or_unknown};
 use super::{Outcome, Refusal};
 use crate::source::exact_number;
@@ -32,7 +32,10 @@ fn jsondecode(args: &[Value]) -> Outcome {
 /// Works on raw text so as to see every digit of a number, and every repeat of a key.
 fn decode(raw: &RawValue, depth: usize) -> Option<Value> {
     let source = raw.get();
-    Some(match source.bytes().next().filter(|_| depth < MAX_NESTING)? {
+    if depth >= MAX_NESTING {
+        return None;
+    }
+    Some(match source.bytes().next()? {
         b'n' => Value::null(Type::Any),
         first @ (b't' | b'f') => Value::bool(first == b't'),
         b'"' => Value::string(serde_json::from_str::<String>(source).ok()?),
@@ -91,7 +94,7 @@ fn write_value(value: &Value, json: &mut String) -> Option<()> {
             json.push(if entries.is_some() { '}' } else { ']' });
         }
     }
-    (json.len() <= MAX_TEXT).then_some(())
+    if json.len() <= MAX_TEXT { Some(()) } else { None }
 }
 
 /// The engines also escape what would be unsafe inside HTML.

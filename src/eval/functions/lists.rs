@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::signature::Body::Lenient;
-use super::signature::Slot::{Any, List, Number, Texts};
+use super::signature::Parameter::{Any, List, Number, Texts};
 use super::signature::{Function, require_elements, require_sequence, spread, text, unknown, whole};
 use super::{Outcome, Refusal};
 use crate::value::{Content, Kind, MAX_SIZE, Shape, Type, Value, convert, unify};
@@ -22,7 +22,7 @@ pub const FUNCTIONS: &[Function] = &[
 
 /// The elements of a list that has no unknown part.
 fn known(list: &Value) -> Option<&[Value]> {
-    list.elements().filter(|_| list.is_known())
+    if list.is_known() { list.elements() } else { None }
 }
 
 /// A tuple if `model` is one, and otherwise a list.
@@ -44,7 +44,7 @@ fn unknown_like(model: &Value) -> Outcome {
 fn chunklist(args: &[Value]) -> Outcome {
     let size = usize::try_from(whole(&args[1])?).map_err(|_| Refusal::Value("needs a size that is not negative"))?;
     let ty = args[0].ty();
-    let Some(items) = args[0].elements().filter(|_| args[1].is_known()) else { return unknown(Type::list(ty)) };
+    let (Some(items), true) = (args[0].elements(), args[1].is_known()) else { return unknown(Type::list(ty)) };
     let chunks = items.chunks(if size == 0 { usize::MAX } else { size });
     Ok(Value::list(ty.clone(), chunks.map(|chunk| Value::list(ty.element(), chunk.to_vec())).collect()))
 }
@@ -93,7 +93,8 @@ fn concat_lists(lists: &[Value], ty: &Type) -> Value {
 
 /// The types that the elements of a collection may have.
 fn element_types(ty: &Type) -> impl Iterator<Item = &Type> {
-    ty.parts().chain((ty.shape() == Shape::Unknown).then_some(&Type::Unknown))
+    let unseen = if ty.shape() == Shape::Unknown { Some(&Type::Unknown) } else { None };
+    ty.parts().chain(unseen)
 }
 
 fn distinct(args: &[Value]) -> Outcome {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::signature::Body::{Lenient, Strict};
-use super::signature::Slot::{Any, Nullable, Text, Texts, TextsByKey};
+use super::signature::Parameter::{Any, Nullable, Text, Texts, TextsByKey};
 use super::signature::{Function, require_mapping, require_sequence, spread, text, unknown};
 use super::{Outcome, Refusal};
 use crate::value::{Entry, Kind, Name, Shape, Type, Value, convert};
@@ -120,7 +120,10 @@ fn merge_unknown(args: &[Value]) -> Value {
         if let Kind::Object(entries) | Kind::Map(entries) | Kind::Partial(entries) = &arg.kind {
             certain.extend(entries.iter().cloned());
         }
-        types.extend(ty.parts().cloned().chain((ty.shape() == Shape::Unknown).then_some(Type::Unknown)));
+        types.extend(ty.parts().cloned());
+        if ty.shape() == Shape::Unknown {
+            types.push(Type::Unknown);
+        }
     }
     let element = Type::common(types);
     if certain.is_empty() {
@@ -152,7 +155,7 @@ fn zipmap(args: &[Value]) -> Outcome {
         return Err(Refusal::Null { index: 0 });
     }
     let is_list = matches!(ty, Type::List(_));
-    let Some((keys, values)) = keys.filter(|_| args[0].is_known()).zip(values) else {
+    let (Some(keys), Some(values), true) = (keys, values, args[0].is_known()) else {
         return unknown(if is_list { Type::map(ty.element()) } else { Type::mapping(ty.element()) });
     };
     let entries = keys.iter().map(|key| text(key).into()).zip(values.iter().cloned()).collect();

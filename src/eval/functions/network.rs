@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 
 use super::signature::Body::{Opaque, Strict};
-use super::signature::Slot::{Bool, Number, Text, Texts};
+use super::signature::Parameter::{Bool, Number, Text, Texts};
 use super::signature::{Function, text, unknown, whole};
 use super::{Outcome, Refusal};
 use crate::value::{Type, Value};
@@ -70,7 +70,7 @@ fn cidrnetmask(args: &[Value]) -> Outcome {
 
 fn cidrsubnet(args: &[Value]) -> Outcome {
     let (bits, position) = (whole(&args[1])?, whole(&args[2])?);
-    let Some(network) = Network::parse(&args[0])?.filter(|_| bits >= 0 && position >= 0) else {
+    let (Some(network), 0.., 0..) = (Network::parse(&args[0])?, bits, position) else {
         return unknown(Type::String);
     };
     let subnet = network.extended(bits)?;

@@ -1,7 +1,7 @@
 //! Arithmetic. A result that an `f64` may have rounded is unknown.
 
 use super::signature::Body::{Lenient, Strict};
-use super::signature::Slot::{Any, Number, Numbers};
+use super::signature::Parameter::{Any, Number, Numbers};
 use super::signature::{Function, number, require_elements, spread, unknown, whole};
 use super::{Outcome, Refusal};
 use crate::source::exact_result;
@@ -37,7 +37,10 @@ fn extreme(args: &[Value], beats: fn(&f64, &f64) -> bool) -> Outcome {
 /// Only powers of two in base two: elsewhere the last digit depends on the engine's mathematics library.
 fn log(args: &[Value]) -> Outcome {
     let exponent = (0..=20).find(|exponent| f64::from(1 << exponent) == number(&args[0]));
-    Ok(Value::number_or_unknown(exponent.filter(|_| number(&args[1]) == 2.0).map(f64::from)))
+    if number(&args[1]) != 2.0 {
+        return unknown(Type::Number);
+    }
+    Ok(Value::number_or_unknown(exponent.map(f64::from)))
 }
 
 fn pow(args: &[Value]) -> Outcome {
@@ -61,11 +64,12 @@ fn parseint(args: &[Value]) -> Outcome {
     let digit = |c: char| {
         // Above base 36, capitals are digits of their own.
         let digit = i64::from(c.to_digit(36)?) + if base > 36 && c.is_ascii_uppercase() { 26 } else { 0 };
-        (digit < base).then_some(digit as f64)
+        if digit < base { Some(digit as f64) } else { None }
     };
     let digits = written.strip_prefix(['+', '-']).unwrap_or(written);
     let size = digits.chars().try_fold(0.0, |size, c| Some(size * base as f64 + digit(c)?));
-    let size = size.filter(|_| !digits.is_empty()).ok_or(Refusal::Value("cannot read the string in that base"))?;
+    let size = if digits.is_empty() { None } else { size };
+    let size = size.ok_or(Refusal::Value("cannot read the string in that base"))?;
     Ok(Value::number_or_unknown(exact_result(&[], if written.starts_with('-') { 0.0 - size } else { size })))
 }
 

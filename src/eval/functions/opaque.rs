@@ -2,7 +2,7 @@
 
 use super::signature::Body::Opaque;
 use super::signature::Function;
-use super::signature::Slot::{Any, Bool, Nullable, Number, Text, TextSet};
+use super::signature::Parameter::{Any, Bool, Nullable, Number, Text, TextSet};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::new("abspath", &[Text], Opaque(Text)),

@@ -149,7 +149,7 @@ impl Rewriter<'_> {
             self.copy(self.rest.len() - after.len());
         } else if let Some(flags) = self.rest.strip_prefix('?') {
             let after = flags.trim_start_matches(['i', 'm', 's', 'U', '-']);
-            let after = after.strip_prefix(':').or(after.starts_with(')').then_some(after)).ok_or(Problem::Invalid)?;
+            let after = if after.starts_with(')') { after } else { after.strip_prefix(':').ok_or(Problem::Invalid)? };
             self.copy(self.rest.len() - after.len());
         }
         if depth > 50 {

@@ -4,7 +4,7 @@ use regex::{Captures, Regex};
 
 use super::pattern::compile;
 use super::signature::Body::Lenient;
-use super::signature::Slot::Text;
+use super::signature::Parameter::Text;
 use super::signature::{Function, unknown};
 use super::{Outcome, Refusal};
 use crate::value::{Field, MAX_TEXT, Type, Value};
@@ -37,7 +37,7 @@ fn regexall(args: &[Value]) -> Outcome {
 fn all_matches<'a>(regex: &Regex, subject: &'a str) -> Option<Vec<Captures<'a>>> {
     let limit = MAX_SCANNED / (subject.len() + 1) / regex.captures_len();
     let matches: Vec<_> = regex.captures_iter(subject).take(limit + 1).collect();
-    (matches.len() <= limit).then_some(matches)
+    if matches.len() <= limit { Some(matches) } else { None }
 }
 
 /// A match is a string, a tuple of the unnamed groups, or an object of the named ones.
@@ -66,7 +66,8 @@ fn match_value(captures: &Captures, ty: &Type) -> Value {
 
 /// `replace` with a pattern between slashes.
 pub fn replace(subject: &str, pattern: &str, replacement: &str) -> Outcome {
-    let regex = compile(pattern)?.filter(|_| has_plain_references(replacement));
+    let regex = compile(pattern)?;
+    let regex = if has_plain_references(replacement) { regex } else { None };
     let Some(matches) = regex.and_then(|regex| all_matches(&regex, subject)) else { return unknown(Type::String) };
     let references = replacement.matches('$').count();
     let (mut result, mut done, mut work) = (String::new(), 0, 0usize);

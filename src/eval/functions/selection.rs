@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::signature::Body::Lenient;
-use super::signature::Slot::{Any, Bools, Nullable, Number};
+use super::signature::Parameter::{Any, Bools, Nullable, Number};
 use super::signature::{Function, require_elements, require_sequence, spread, unknown, whole};
 use super::{Outcome, Refusal};
 use crate::value::{Kind, Truth, Type, Value, convert, unify};

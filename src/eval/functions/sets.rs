@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::signature::Body::Lenient;
-use super::signature::Slot::{Any, Set};
+use super::signature::Parameter::{Any, Set};
 use super::signature::{Function, require_elements, unknown};
 use super::{Outcome, Refusal};
 use crate::value::{Content, MAX_SIZE, Shape, Type, Value, convert, unify};
@@ -53,7 +53,8 @@ fn setproduct(args: &[Value]) -> Outcome {
     }
     let columns: Option<Vec<&[Value]>> = factors.iter().map(Value::elements).collect();
     let count = columns.iter().flatten().fold(1usize, |count, column| count.saturating_mul(column.len()));
-    let Some(columns) = columns.filter(|_| count.saturating_mul(args.len() + 1) < MAX_SIZE as usize) else {
+    let is_small = count.saturating_mul(args.len() + 1) < MAX_SIZE as usize;
+    let (Some(columns), true) = (columns, is_small) else {
         return unknown(if is_set { Type::set(row) } else { Type::list(row) });
     };
     let rows = (0..count).map(|mut position| {
@@ -75,7 +76,7 @@ fn factor((index, arg): (usize, &Value)) -> Outcome {
     if matches!(&ty, Type::Tuple(types) if !types.is_empty()) {
         let element = unify(&ty.parts().cloned().collect::<Vec<_>>()).ok_or(Refusal::Mixed)?;
         // Unlike `tolist`, the engines go on with elements that only an untyped null holds together.
-        let list = convert(arg, &Type::list(Type::Any)).filter(|_| !element.has_any());
+        let list = if element.has_any() { None } else { convert(arg, &Type::list(Type::Any)) };
         return Ok(list.unwrap_or(Value::unknown(Type::list(element.opened()))));
     }
     convert(arg, &Type::list(Type::Any)).ok_or(Refusal::Mixed)

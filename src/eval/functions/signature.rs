@@ -8,7 +8,7 @@ use crate::value::{Kind, Shape, Type, Value, convert};
 pub struct Function {
     pub name: &'static str,
     /// The last one repeats, up to `max` arguments.
-    params: &'static [Slot],
+    params: &'static [Parameter],
     min: usize,
     max: Option<usize>,
     body: Body,
@@ -16,9 +16,9 @@ pub struct Function {
 
 /// The type of a parameter or result, in a form that a constant table can hold.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Slot {
+pub enum Parameter {
     Any,
-    /// Any value, null included. No other slot takes null.
+    /// Any value, null included. No other parameter takes null.
     Nullable,
     Bool,
     Number,
@@ -35,16 +35,16 @@ pub enum Slot {
 /// A body gets its arguments counted and converted, so it may index them.
 pub enum Body {
     /// The result depends on something that tfmod does not see or compute.
-    Opaque(Slot),
+    Opaque(Parameter),
     /// Runs only when every argument is wholly known.
-    Strict(Slot, fn(&[Value]) -> Outcome),
+    Strict(Parameter, fn(&[Value]) -> Outcome),
     /// Deals with unknown arguments itself.
     Lenient(fn(&[Value]) -> Outcome),
     Hosted(fn(&[Value], &mut dyn Host) -> Outcome),
 }
 
 impl Function {
-    pub const fn new(name: &'static str, params: &'static [Slot], body: Body) -> Self {
+    pub const fn new(name: &'static str, params: &'static [Parameter], body: Body) -> Self {
         Self { name, params, min: params.len(), max: Some(params.len()), body }
     }
 
@@ -71,20 +71,20 @@ impl Function {
 
     fn admit<'a>(&self, given: &'a [Value]) -> Result<Cow<'a, [Value]>, Refusal> {
         let mut args = Cow::Borrowed(given);
-        let slots = self.params.iter().chain(self.params.last().into_iter().cycle());
-        for (index, (arg, slot)) in given.iter().zip(slots).enumerate() {
-            match (slot, &arg.kind) {
-                (Slot::Nullable, _) => {}
+        let parameters = self.params.iter().chain(self.params.last().into_iter().cycle());
+        for (index, (arg, parameter)) in given.iter().zip(parameters).enumerate() {
+            match (parameter, &arg.kind) {
+                (Parameter::Nullable, _) => {}
                 (_, Kind::Null(_)) => return Err(Refusal::Null { index }),
-                (Slot::Any, _) | (Slot::Text, Kind::String(_)) | (Slot::Number, Kind::Number(_)) => {}
-                _ => args.to_mut()[index] = converted(arg, index, slot.ty())?,
+                (Parameter::Any, _) | (Parameter::Text, Kind::String(_)) | (Parameter::Number, Kind::Number(_)) => {}
+                _ => args.to_mut()[index] = converted(arg, index, parameter.ty())?,
             }
         }
         Ok(args)
     }
 }
 
-impl Slot {
+impl Parameter {
     fn ty(self) -> Type {
         match self {
             Self::Any | Self::Nullable => Type::Any,
@@ -132,7 +132,7 @@ fn require(fits: bool, index: usize, collection: fn(Type) -> Type) -> Result<(),
     if fits { Ok(()) } else { Err(Refusal::Argument { index, wanted: collection(Type::Any) }) }
 }
 
-/// The content of an argument that its slot and a strict body have made a known string.
+/// The content of an argument that its parameter and a strict body have made a known string.
 pub fn text(arg: &Value) -> &str {
     arg.as_str().unwrap_or_default()
 }

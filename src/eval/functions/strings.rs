@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::signature::Body::{Lenient, Strict};
-use super::signature::Slot::{Bool, Number, Text, Texts};
+use super::signature::Parameter::{Bool, Number, Text, Texts};
 use super::signature::{Function, text, text_or_unknown, unknown, whole};
 use super::{Outcome, Refusal, regex};
 use crate::value::{MAX_SIZE, MAX_TEXT, Type, Value};
@@ -57,7 +57,13 @@ fn title(args: &[Value]) -> Outcome {
         let is_first = starts_word;
         starts_word = if c.is_ascii() { !c.is_ascii_alphanumeric() && c != '_' } else { c.is_whitespace() };
         // Beyond ASCII, title case is not always upper case.
-        if is_first { (c.is_ascii() || !c.is_alphabetic()).then(|| c.to_ascii_uppercase()) } else { Some(c) }
+        if !is_first {
+            Some(c)
+        } else if c.is_ascii() || !c.is_alphabetic() {
+            Some(c.to_ascii_uppercase())
+        } else {
+            None
+        }
     });
     text_or_unknown(titled.collect())
 }
@@ -93,7 +99,7 @@ fn replace(args: &[Value]) -> Outcome {
 
 fn replaced(subject: &str, search: &str, replacement: &str) -> Option<String> {
     let growth = subject.matches(search).count().saturating_mul(replacement.len().saturating_sub(search.len()));
-    (growth <= MAX_TEXT).then(|| subject.replace(search, replacement))
+    if growth <= MAX_TEXT { Some(subject.replace(search, replacement)) } else { None }
 }
 
 fn split(args: &[Value]) -> Outcome {
@@ -115,5 +121,5 @@ fn join(args: &[Value]) -> Outcome {
     let separator = text(&args[0]);
     let parts: Vec<&str> = args.iter().flat_map(Value::members).map(text).collect();
     let length = parts.iter().fold(0usize, |length, part| length.saturating_add(part.len() + separator.len()));
-    text_or_unknown((length <= MAX_TEXT).then(|| parts.join(separator)))
+    text_or_unknown(if length <= MAX_TEXT { Some(parts.join(separator)) } else { None })
 }

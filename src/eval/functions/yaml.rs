@@ -5,7 +5,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::Outcome;
 use super::signature::Body::Strict;
-use super::signature::Slot::{Any, Nullable, Text};
+use super::signature::Parameter::{Any, Nullable, Text};
 use super::signature::{Function, text, text_or_unknown};
 use crate::source::exact_number;
 use crate::value::{Kind, MAX_SIZE, MAX_TEXT, Type, Value};
@@ -31,7 +31,11 @@ fn decode(source: &str) -> Option<Value> {
     let (Event::StreamStart, Event::DocumentStart(_)) = (decoder.next()?, decoder.next()?) else { return None };
     let root = decoder.next()?;
     let value = decoder.node(root, 0)?;
-    matches!((decoder.next()?, decoder.next()?), (Event::DocumentEnd, Event::StreamEnd)).then_some(value)
+    if matches!((decoder.next()?, decoder.next()?), (Event::DocumentEnd, Event::StreamEnd)) {
+        Some(value)
+    } else {
+        None
+    }
 }
 
 struct Decoder<'a> {
@@ -95,7 +99,10 @@ impl<'a> Decoder<'a> {
             if let Some(key) = key {
                 entries.push((key, value));
             } else {
-                let merged = value.entries().filter(|_| self.merged < MAX_SIZE as usize)?;
+                if self.merged >= MAX_SIZE as usize {
+                    return None;
+                }
+                let merged = value.entries()?;
                 self.merged += merged.len();
                 entries.extend_from_slice(merged);
             }
@@ -164,7 +171,7 @@ fn write_node(value: &Value, indent: usize, yaml: &mut String) -> Option<()> {
         }
         write_node(member, inner, yaml)?;
     }
-    (yaml.len() <= MAX_TEXT).then_some(())
+    if yaml.len() <= MAX_TEXT { Some(()) } else { None }
 }
 
 /// `None` for a string that the engines would escape, fold or write as a block.
@@ -172,5 +179,9 @@ fn write_string(text: &str, yaml: &mut String) -> Option<()> {
     let column = yaml.len() - yaml.rfind('\n').map_or(0, |end| end + 1);
     let quoted = format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
     let is_folded = quoted.rfind(' ').is_some_and(|space| column + space >= FOLD_COLUMN);
-    (!is_folded && text.chars().all(|c| matches!(c, ' '..='~' | '\u{a1}'..='\u{2027}'))).then(|| yaml.push_str(&quoted))
+    if is_folded || !text.chars().all(|c| matches!(c, ' '..='~' | '\u{a1}'..='\u{2027}')) {
+        return None;
+    }
+    yaml.push_str(&quoted);
+    Some(())
 }

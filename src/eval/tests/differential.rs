@@ -53,7 +53,7 @@ pub fn declared_type(written: &str) -> Type {
 /// `None` where the variable refuses the value.
 pub fn convert_to(ty: &str, value: &str) -> Option<Value> {
     let conversion = convert_declared(&evaluate(value, &[]).ok()?, &declared_type(ty));
-    conversion.errors.is_empty().then_some(conversion.value)
+    if conversion.errors.is_empty() { Some(conversion.value) } else { None }
 }
 
 #[derive(Default)]

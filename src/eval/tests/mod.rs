@@ -6,6 +6,7 @@ mod functions;
 mod generator;
 mod grammar;
 mod unknowns;
+mod update;
 
 use super::{Fault, evaluate_standalone};
 use crate::syntax::parse_expr;

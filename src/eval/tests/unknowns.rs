@@ -21,7 +21,10 @@ fn an_unknown_operand_adds_no_error_and_no_contradiction() {
         let exact = evaluate(&text, &inputs);
         // Where the exact answer is itself in doubt, the expression may well fail.
         let succeeds = evaluate(&format!("can({text})"), &inputs).is_ok_and(|can| can.as_bool() == Some(true));
-        let Some(exact_value) = exact.as_ref().ok().filter(|_| succeeds && !inputs.is_empty()) else { continue };
+        let Ok(exact_value) = &exact else { continue };
+        if !succeeds || inputs.is_empty() {
+            continue;
+        }
         for _ in 0..3 {
             let blurred: Vec<_> =
                 inputs.iter().map(|(name, value)| (name.clone(), blur(value, &mut generator.random))).collect();

@@ -1,0 +1,181 @@
+//! Runs the selected rules over an evaluated project.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::Settings;
+use super::catalog::built_in;
+use super::own_rules::{LIMIT_REACHED, SYNTAX_ERROR};
+use super::suppress::suppress;
+use super::unseen::graded;
+use crate::eval::{Evaluation, Problem};
+use crate::lints;
+use crate::project::{Access, Module, Project};
+use crate::rule::{Causality, Check, Finding, Rule, RuleSet};
+use crate::semantic::{FaultId, Incident, Incidents, Model, incidents};
+use crate::source::{FileId, Span};
+use crate::terraform::Symbol;
+
+/// A rule's finding, before the guard has seen its fixes.
+#[derive(Clone)]
+pub struct Detection {
+    pub rule: Arc<Rule>,
+    pub finding: Finding,
+    /// The fault that a fix must remove.
+    pub cause: Option<FaultId>,
+    pub environments: Vec<usize>,
+    pub is_secret: bool,
+}
+
+impl Detection {
+    pub fn new(rule: &Arc<Rule>, finding: Finding) -> Self {
+        Self { rule: rule.clone(), finding, cause: None, environments: Vec::new(), is_secret: false }
+    }
+}
+
+pub fn findings(evaluation: &Evaluation, settings: &Settings) -> Vec<Detection> {
+    let (model, project) = (Model::new(evaluation), &evaluation.project);
+    let incidents = incidents(evaluation);
+    let mut all = diagnose(&model, &incidents, |_| true);
+    all.extend(own_findings(evaluation));
+    all.retain(|found| {
+        rules_for(project, settings, found.finding.span.file).is_some_and(|rules| rules.get(&found.rule.name).is_some())
+    });
+    let selected = project.modules().par_iter().filter(|module| project.folder(module.id).is_selected);
+    all.par_extend(selected.flat_map_iter(|module| search(&model, module, settings.rules_of(project, module.id))));
+    drop_symptoms(&mut all);
+    suppress(project, settings, &mut all);
+    all.retain(|found| is_reported(project, &found.finding));
+    let mut all: Vec<Detection> = all.into_par_iter().map(|found| with_repairs(&model, &incidents, found)).collect();
+    all.sort_by(|a, b| {
+        let place = |found: &Detection| {
+            let span = found.finding.span;
+            (&project.document(span.file).source.path, span.start, span.end)
+        };
+        // Of several witnesses of one mistake, the one that led to most fixes is kept.
+        let most_fixes_first = b.finding.fixes.len().cmp(&a.finding.fixes.len());
+        let order = place(a).cmp(&place(b)).then(a.rule.name.cmp(&b.rule.name));
+        order.then(most_fixes_first).then(a.finding.message.cmp(&b.finding.message))
+    });
+    all.dedup_by(|a, b| {
+        a.finding.span == b.finding.span
+            && a.rule.name == b.rule.name
+            && (a.cause.is_some() || a.finding.message == b.finding.message)
+    });
+    all
+}
+
+/// Names each wanted fault by a built-in rule, selected or not, so that it always has the same name.
+pub fn diagnose(
+    model: &Model<'_>,
+    incidents: &Incidents<'_>,
+    is_wanted: impl Fn(&Incident<'_>) -> bool + Sync,
+) -> Vec<Detection> {
+    let mut refused = FxHashSet::default();
+    for incident in incidents.values() {
+        if let Problem::Input(input) = &incident.problem {
+            refused.insert((input.module, Symbol::Variable(input.variable.clone())));
+        }
+    }
+    // Where a variable's type is itself in doubt, what follows from that type alone is the same mistake.
+    let is_echo = |incident: &Incident<'_>| {
+        let comes_from_refused = |operand| {
+            model.trace(operand).places.into_iter().any(|place| refused.contains(&(place.module, place.symbol)))
+        };
+        incident.environments.is_empty()
+            && incident.problem.is_error()
+            && !refused.is_empty()
+            && model.expr(incident.operand).is_some_and(comes_from_refused)
+    };
+    let detection = |incident: &Incident<'_>| {
+        let (rule, finding) = lints::diagnose(model, incident)?;
+        Some(Detection {
+            cause: Some(FaultId::of(incident)),
+            environments: if incident.is_proven { Vec::new() } else { incident.environments.clone() },
+            is_secret: incident.is_secret,
+            ..Detection::new(built_in().get(rule.docs.name)?, finding)
+        })
+    };
+    let all: Vec<&Incident<'_>> = incidents.values().collect();
+    all.into_par_iter().filter(|incident| is_wanted(incident) && !is_echo(incident)).filter_map(detection).collect()
+}
+
+/// Adds the fixes to a finding about a fault. Any other finding has its own already.
+pub fn with_repairs(model: &Model<'_>, incidents: &Incidents<'_>, mut found: Detection) -> Detection {
+    if let (Check::Fault(rule), Some(incident)) = (&found.rule.check, found.cause.and_then(|id| incidents.get(&id))) {
+        let fixes = (rule.repair)(model, incident).unwrap_or_default();
+        found.finding = graded(model, incident, found.finding.fixes(fixes));
+    }
+    found
+}
+
+fn own_findings(evaluation: &Evaluation) -> Vec<Detection> {
+    let project = &evaluation.project;
+    let mut all = Vec::new();
+    let mut add = |rule: &str, span: Span, message: String| {
+        all.extend(built_in().get(rule).map(|rule| Detection::new(rule, Finding::new(span, message))));
+    };
+    for error in project.documents().iter().filter_map(|document| document.error.as_ref()) {
+        if error.is_limit {
+            add(LIMIT_REACHED, error.span, format!("the file was not read: {error}"));
+        } else {
+            add(SYNTAX_ERROR, error.span, error.message.clone());
+        }
+    }
+    for module in project.modules() {
+        if let Some(limit) = evaluation.contexts(module.id).iter().find_map(|context| context.outcome.limit) {
+            add(LIMIT_REACHED, limit.site, format!("evaluation stopped at a limit: {}", limit.what));
+        }
+    }
+    all
+}
+
+pub fn rules_for<'a>(project: &Project, settings: &'a Settings, file: FileId) -> Option<&'a RuleSet> {
+    let users = project.users(file);
+    let module = users.iter().find(|module| project.folder(**module).is_selected).or(users.first())?;
+    Some(settings.rules_of(project, *module))
+}
+
+pub fn drop_symptoms(all: &mut Vec<Detection>) {
+    let causes: Vec<Span> = all
+        .iter()
+        .filter(|found| found.cause.is_some() && found.finding.causality != Causality::Symptom)
+        .map(|found| found.finding.span)
+        .collect();
+    all.retain(|found| {
+        found.finding.causality != Causality::Symptom || !causes.iter().any(|cause| found.finding.span.contains(*cause))
+    });
+}
+
+fn search(model: &Model<'_>, module: &Module, rules: &RuleSet) -> Vec<Detection> {
+    let mut found = Vec::new();
+    let mut by_expression = Vec::new();
+    for rule in rules.iter() {
+        match &rule.check {
+            Check::Module(check) => {
+                found.extend(check(model, module).into_iter().map(|finding| Detection::new(rule, finding)))
+            }
+            Check::Expr(check) => by_expression.push((rule, check)),
+            Check::Fault(_) | Check::Driver => {}
+        }
+    }
+    for document in
+        module.files.iter().map(|file| model.project.document(*file)).filter(|document| !document.source.is_json())
+    {
+        document.body.walk(&mut |expr| {
+            found.extend(
+                by_expression.iter().filter_map(|(rule, check)| Some(Detection::new(rule, check(model, expr)?))),
+            );
+        });
+    }
+    found
+}
+
+/// A finding elsewhere is shown too if a selected file takes part in it.
+fn is_reported(project: &Project, finding: &Finding) -> bool {
+    let is_shown = |span: &Span| span.file != FileId::DETACHED && project.file(span.file).access != Access::Context;
+    finding.span.file != FileId::DETACHED
+        && (is_shown(&finding.span) || finding.related.iter().any(|related| is_shown(&related.span)))
+}

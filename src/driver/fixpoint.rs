@@ -1,0 +1,253 @@
+//! The loop that serves every command: find, vet, choose, splice, until nothing is accepted.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::claims::Claims;
+use super::find::{Detection, findings};
+use super::guard::{Harm, State, Trial};
+use super::present::{Presenter, changes, report};
+use super::result::{AppliedFix, FixOutcome, Safety, Skip, Stopped};
+use super::verdict::{Choice, Dropped, Verdict};
+use super::vet::{Candidate, Vetting};
+use super::{Answer, Chooser, Settings, evaluate};
+use crate::edit::{Evidence, Fix};
+use crate::eval::Evaluation;
+use crate::project::Project;
+use crate::rule::Causality;
+use crate::source::Span;
+
+const MAX_ROUNDS: usize = 1000;
+/// How many rounds a rewriting rule may go on without its findings becoming fewer.
+const MAX_IDLE_ROUNDS: usize = 12;
+
+/// Fixes a project in memory. A dry run and a real one are this same call.
+pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Result<FixOutcome, Stopped> {
+    let baseline = evaluate(project);
+    let mut run = Run {
+        settings,
+        chooser,
+        applied: Vec::new(),
+        declined: FxHashSet::default(),
+        has_quit: false,
+        progress: FxHashMap::default(),
+    };
+    let mut latest: Option<Evaluation> = None;
+    let mut states = FxHashSet::default();
+    loop {
+        let state = State::new(&baseline, latest.as_ref().unwrap_or(&baseline));
+        let found = findings(state.current, settings);
+        let mut vetting = Vetting::new(&state, &found);
+        let Some((trial, first)) = run.round(&state, &found, &mut vetting)? else {
+            let skip = |found: &Detection, verdict: &Verdict| {
+                Some(if run.is_declined(found) || (run.has_quit && !verdict.options.is_empty()) {
+                    Skip::Declined
+                } else {
+                    verdict.skip()
+                })
+            };
+            let remaining = report(vetting, &state, settings, &found, skip);
+            return Ok(FixOutcome {
+                applied: run.applied,
+                remaining,
+                changes: changes(&baseline.project, &state.current.project),
+                project: state.current.project.clone(),
+            });
+        };
+        let edited = changes(&baseline.project, &trial.evaluation.project);
+        let is_swollen = edited.iter().any(|change| change.new.len() > change.old.len() * 20 + (4 << 20));
+        let fingerprint = FxBuildHasher.hash_one(edited.iter().map(|change| &change.new).collect::<Vec<_>>());
+        if edited.is_empty() || is_swollen || !states.insert(fingerprint) || states.len() > MAX_ROUNDS {
+            return Err(unsettled(&state, first));
+        }
+        let follow = |span: Span| {
+            let moved = trial.map.follow(span);
+            Span::new(span.file, *moved.start.start()..*moved.end.end())
+        };
+        run.declined = run.declined.drain().map(|(rule, span)| (rule, follow(span))).collect();
+        drop(vetting);
+        latest = Some(trial.evaluation);
+    }
+}
+
+struct Run<'a, 'c> {
+    settings: &'a Settings,
+    chooser: Chooser<'c>,
+    applied: Vec<AppliedFix>,
+    /// Each rule's name, and the place as the edits since have widened it.
+    declined: FxHashSet<(String, Span)>,
+    has_quit: bool,
+    /// By rule.
+    progress: FxHashMap<String, Convergence>,
+}
+
+/// How near a rewriting rule has come to having nothing left to do.
+struct Convergence {
+    fewest_findings: usize,
+    rounds_since: usize,
+}
+
+impl Run<'_, '_> {
+    /// Applies one set of fixes that go together. Gives the new state and the first finding mended.
+    fn round<'f>(
+        &mut self,
+        state: &State<'_>,
+        found: &'f [Detection],
+        vetting: &mut Vetting<'_>,
+    ) -> Result<Option<(Trial, &'f Detection)>, Stopped> {
+        let mut waiting: Vec<usize> = (0..found.len()).filter(|&index| self.may_fix(&found[index])).collect();
+        while !waiting.is_empty() && !self.has_quit {
+            let batch = next_batch(found, &mut waiting);
+            vetting.run(&batch);
+            let mut chosen = self.choose(state, found, vetting, &batch)?;
+            while !chosen.is_empty() {
+                if let Some(trial) = together(state, vetting, &chosen) {
+                    self.record(state, found, vetting, &chosen)?;
+                    return Ok(Some((trial, &found[chosen[0].finding])));
+                }
+                // Each passed on its own, so the rest can wait for a later round.
+                chosen.truncate(chosen.len() / 2);
+            }
+        }
+        Ok(None)
+    }
+
+    fn may_fix(&self, found: &Detection) -> bool {
+        let is_allowed = |fix: &Fix| match self.chooser {
+            Chooser::SafeOnly => fix.evidence != Evidence::Guess && fix.risk.is_none(),
+            Chooser::AlsoUnsafe => fix.evidence != Evidence::Guess,
+            Chooser::Ask(_) => true,
+        };
+        found.finding.fixes.iter().any(is_allowed) && !self.is_declined(found)
+    }
+
+    fn is_declined(&self, found: &Detection) -> bool {
+        let span = found.finding.span;
+        self.declined.iter().any(|(rule, declined)| {
+            *rule == found.rule.name
+                && declined.contains(span)
+                && (declined.start == span.start || declined.end == span.end)
+        })
+    }
+
+    fn choose(
+        &mut self,
+        state: &State<'_>,
+        found: &[Detection],
+        vetting: &Vetting<'_>,
+        batch: &[usize],
+    ) -> Result<Vec<Candidate>, Stopped> {
+        let presenter = Presenter::new(state.current, self.settings);
+        let mut claims = Claims::default();
+        let mut chosen = Vec::new();
+        for &finding in batch {
+            let (one, verdict) = (&found[finding], vetting.verdict(finding));
+            if matches!(verdict.dropped, Some(Dropped::Harmful(Harm::TooLarge)))
+                && self.progress.contains_key(&*one.rule.name)
+            {
+                return Err(unsettled(state, one));
+            }
+            let Some(preferred) = verdict.options.first() else { continue };
+            let fix_of = |option: &Choice| vetting.fix(Candidate { finding, fix: option.fix });
+            let option = match &mut self.chooser {
+                Chooser::SafeOnly if preferred.safety == Safety::Safe => Some(preferred),
+                Chooser::AlsoUnsafe if preferred.safety != Safety::Manual => Some(preferred),
+                Chooser::Ask(prompt) if verdict.options.iter().all(|option| claims.allows(fix_of(option))) => {
+                    let preview = |at: usize| {
+                        verdict.options.get(at).map_or_else(Vec::new, |option| presenter.preview(fix_of(option)))
+                    };
+                    match prompt.ask(&presenter.finding(one, &verdict), &preview) {
+                        Answer::Accept(at) => verdict.options.get(at),
+                        Answer::Decline => {
+                            self.declined.insert((one.rule.name.to_string(), one.finding.span));
+                            None
+                        }
+                        Answer::Quit => {
+                            self.has_quit = true;
+                            break;
+                        }
+                        Answer::Abort => return Err(Stopped::Aborted),
+                    }
+                }
+                _ => None,
+            };
+            if let Some(option) = option
+                && claims.take(fix_of(option))
+            {
+                chosen.push(Candidate { finding, fix: option.fix });
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn record(
+        &mut self,
+        state: &State<'_>,
+        found: &[Detection],
+        vetting: &Vetting<'_>,
+        chosen: &[Candidate],
+    ) -> Result<(), Stopped> {
+        let presenter = Presenter::new(state.current, self.settings);
+        let mut counted = FxHashSet::default();
+        for &candidate in chosen {
+            let (one, verdict) = (&found[candidate.finding], vetting.verdict(candidate.finding));
+            let finding = presenter.finding(one, &verdict);
+            if let Some(taken) = verdict.options.iter().position(|option| option.fix == candidate.fix) {
+                let (fix, made_at) = (finding.fixes[taken].clone(), vetting.fix(candidate).made_at);
+                self.applied.push(AppliedFix { finding, fix, made_at });
+            }
+            // Faults may hide behind one another to any depth, but a rewrite has no such excuse.
+            if one.cause.is_none() && counted.insert(&one.rule.name) && self.is_stuck(found, &one.rule.name) {
+                return Err(unsettled(state, one));
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts a round in which a rule had a fix applied.
+    fn is_stuck(&mut self, found: &[Detection], rule: &str) -> bool {
+        let findings = found.iter().filter(|other| other.rule.name == rule).count();
+        let start = Convergence { fewest_findings: usize::MAX, rounds_since: 0 };
+        let progress = self.progress.entry(rule.to_owned()).or_insert(start);
+        if findings < progress.fewest_findings {
+            *progress = Convergence { fewest_findings: findings, rounds_since: 0 };
+        } else {
+            progress.rounds_since += 1;
+        }
+        progress.rounds_since > MAX_IDLE_ROUNDS
+    }
+}
+
+/// Takes findings of the most urgent kind whose preferred fixes go together. The others would be vetted in vain.
+fn next_batch(found: &[Detection], waiting: &mut Vec<usize>) -> Vec<usize> {
+    let urgency = |index: usize| (found[index].finding.causality != Causality::Cause, found[index].cause.is_none());
+    let most = waiting.iter().map(|&index| urgency(index)).min();
+    let mut claims = Claims::default();
+    let goes = |index: &mut usize| {
+        Some(urgency(*index)) == most && found[*index].finding.fixes.first().is_none_or(|fix| claims.take(fix))
+    };
+    waiting.extract_if(.., goes).collect()
+}
+
+/// The trial of all the chosen fixes at once, if they keep together what each promised alone.
+fn together(state: &State<'_>, vetting: &mut Vetting<'_>, chosen: &[Candidate]) -> Option<Trial> {
+    if let Some(trial) = vetting.take_trial(chosen) {
+        return Some(trial);
+    }
+    let fixes: Vec<&Fix> = chosen.iter().map(|candidate| vetting.fix(*candidate)).collect();
+    let trial = state.try_fixes(&fixes).ok()?;
+    let is_risky = |candidate: &Candidate| {
+        let options = vetting.verdict(candidate.finding).options;
+        options.iter().any(|option| option.fix == candidate.fix && option.risk.is_some())
+    };
+    if !chosen.iter().any(is_risky) && state.plan_change(&trial).is_some() {
+        return None;
+    }
+    Some(trial)
+}
+
+fn unsettled(state: &State<'_>, found: &Detection) -> Stopped {
+    let path = state.current.project.document(found.finding.span.file).source.path.clone();
+    Stopped::Unsettled { rule: found.rule.name.to_string(), path }
+}

@@ -1,0 +1,74 @@
+//! The places where the value of a sensitive variable is written.
+
+use crate::eval::Evaluation;
+use crate::project::{CallerKind, ModuleId};
+use crate::source::Span;
+use crate::syntax::{Expr, ExprKind, Name};
+use crate::terraform::{FileRole, Symbol};
+
+/// Sorted, and none within another.
+pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
+    let project = &evaluation.project;
+    let mut spans = Vec::new();
+    let mut pending: Vec<(ModuleId, Symbol)> = Vec::new();
+    for module in project.modules() {
+        let is_sensitive =
+            |name: &&Name| evaluation.declared(module.id, name).is_some_and(|declared| declared.is_sensitive);
+        pending.extend(
+            module
+                .variables()
+                .map(|(name, _)| name)
+                .filter(is_sensitive)
+                .map(|name| (module.id, Symbol::Variable(name.clone()))),
+        );
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    while let Some((module, symbol)) = pending.pop() {
+        if !seen.insert((module, symbol.clone())) {
+            continue;
+        }
+        let name = symbol.name();
+        let mut sources: Vec<(ModuleId, &Expr)> = Vec::new();
+        if let Symbol::Variable(_) = symbol {
+            sources.extend(
+                project
+                    .module(module)
+                    .variable(name)
+                    .and_then(|block| block.body.value("default"))
+                    .map(|default| (module, default)),
+            );
+            for caller in project.callers(module) {
+                let Some(value) = caller.arguments.value(name) else { continue };
+                match caller.kind {
+                    CallerKind::Call(home) => sources.push((home, value)),
+                    CallerKind::VarFile(_) | CallerKind::Test => spans.push(value.span),
+                }
+            }
+        } else if let Symbol::Local(_) = symbol {
+            sources.extend(project.module(module).local(name).map(|local| (module, &local.value)));
+        }
+        for (home, source) in sources {
+            source.walk(&mut |part| match &part.kind {
+                ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Template(_) => spans.push(part.span),
+                _ => pending.extend(Symbol::named_by(part).map(|symbol| (home, symbol))),
+            });
+        }
+    }
+    // Nothing tells which part of a file that does not parse is a secret.
+    let unread = project.documents().iter().filter(|document| document.error.is_some());
+    for document in unread {
+        let may_hold_secrets = match project.file(document.id).role {
+            FileRole::Variables => project
+                .users(document.id)
+                .iter()
+                .any(|user| !project.module(*user).is_complete || seen.iter().any(|(module, _)| module == user)),
+            FileRole::Configuration | FileRole::Test => document.source.text.contains("sensitive"),
+        };
+        if may_hold_secrets {
+            spans.push(Span::new(document.id, 0..document.source.text.len()));
+        }
+    }
+    spans.sort_by_key(|span| (span.file, span.start, std::cmp::Reverse(span.end)));
+    spans.dedup_by(|later, earlier| earlier.contains(*later));
+    spans
+}

@@ -1,0 +1,110 @@
+//! An evaluation that is updated after any change equals a fresh one. The guard rests on this.
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+
+use super::setting;
+use crate::eval::{Evaluation, Outcome};
+use crate::project::{Folder, NewFile, Project, Revision};
+use crate::source::FileId;
+
+const DIRECTORIES: [&str; 4] = ["a", "b", "c", "d"];
+const FILES: [&str; 4] = ["main.tf", "more.tf", "terraform.tfvars", "prod.tfvars"];
+const TYPES: [&str; 4] = ["any", "list(string)", "map(string)", "object({ k = optional(string, \"d\") })"];
+const LITERALS: [&str; 6] = ["[\"x\", \"y\"]", "{ k = \"v\" }", "[]", "{}", "null", "\"text\""];
+const EXPRESSIONS: [&str; 7] = [
+    "var.given",
+    "var.given.k",
+    "var.given[0]",
+    "local.more",
+    "module.inner",
+    "[for x in var.given : upper(x)]",
+    "terraform.workspace",
+];
+const REPETITIONS: [&str; 5] = ["", "", "count = length(var.given)", "for_each = var.given", "count = 0"];
+
+#[test]
+fn an_updated_evaluation_equals_a_fresh_one() {
+    let seed = setting("TFMOD_UPDATE_SEED", 1);
+    let mut rng = Rng::with_seed(seed);
+    let mut reshaped = 0;
+    for case in 0..40 {
+        let files: Vec<_> =
+            DIRECTORIES.iter().map(|directory| (format!("{directory}/main.tf"), text(&mut rng, "main.tf"))).collect();
+        let mut evaluation =
+            Evaluation::new(Project::in_memory(files.iter().map(|(path, text)| (path.as_str(), text.as_str()))));
+        for step in 0..10 {
+            let project = evaluation.project.revised(revision(&mut rng, &evaluation.project));
+            reshaped += usize::from(!project.has_shape_of(&evaluation.project));
+            evaluation = evaluation.update(project.clone());
+            assert_eq!(shown(&evaluation), shown(&Evaluation::new(project)), "seed {seed}, case {case}, step {step}");
+        }
+    }
+    assert!((40..360).contains(&reshaped), "both kinds of change must occur");
+}
+
+fn pick<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
+    options[rng.usize(..options.len())]
+}
+
+/// Creates a file at a path that is free, and else rewrites or removes it.
+fn revision(rng: &mut Rng, project: &Project) -> Revision {
+    let name = pick(rng, &FILES);
+    let new = NewFile::new(&Folder::default(), &format!("{}/{name}", pick(rng, &DIRECTORIES)), text(rng, name));
+    let mut files = (0..project.documents().len() as u32).map(FileId);
+    match files.find(|file| project.file(*file).real_path == new.real_path && !project.file(*file).is_removed) {
+        None => Revision { created: vec![new], ..Revision::default() },
+        Some(file) if rng.u8(..6) == 0 => Revision { removed: vec![file], ..Revision::default() },
+        Some(file) => Revision { texts: vec![(file, new.text)], ..Revision::default() },
+    }
+}
+
+fn text(rng: &mut Rng, name: &str) -> String {
+    if name.ends_with(".tfvars") {
+        return format!("given = {}\n", pick(rng, &LITERALS));
+    }
+    if name == "more.tf" {
+        return format!("locals {{\n  more = {}\n}}\n", pick(rng, &LITERALS));
+    }
+    let [ty, default, own, input, output] =
+        [&TYPES[..], &LITERALS, &REPETITIONS, &EXPRESSIONS, &EXPRESSIONS].map(|options| pick(rng, options));
+    let mut text = format!(
+        "variable \"given\" {{\n  type = {ty}\n  default = {default}\n}}\n\
+         resource \"terraform_data\" \"own\" {{\n  {own}\n  input = {input}\n}}\n\
+         output \"result\" {{\n  value = {output}\n}}\n"
+    );
+    if rng.bool() {
+        let [source, repetition, given] = [&DIRECTORIES[..], &REPETITIONS, &LITERALS].map(|options| pick(rng, options));
+        writeln!(text, "module \"inner\" {{\n  source = \"../{source}\"\n  {repetition}\n  given = {given}\n}}")
+            .unwrap();
+    }
+    text
+}
+
+fn shown(evaluation: &Evaluation) -> String {
+    let mut text = String::new();
+    for outcome in evaluation.open.iter().chain(evaluation.runs.iter().map(|run| &run.root)) {
+        write_outcome(outcome, &mut text);
+    }
+    text
+}
+
+fn write_outcome(outcome: &Outcome, text: &mut String) {
+    writeln!(
+        text,
+        "{:?} {} {:?} {:?}",
+        outcome.request.module, outcome.outputs.value, outcome.item_marks, outcome.limit
+    )
+    .unwrap();
+    for instance in &outcome.instances {
+        writeln!(text, "{}{} = {}", instance.symbol, instance.key, instance.configuration).unwrap();
+    }
+    for fault in &outcome.faults {
+        writeln!(text, "{:?} {}", fault.site, fault.problem.signature(&fault.found)).unwrap();
+    }
+    for child in &outcome.children {
+        writeln!(text, "module.{}{}", child.call, child.key).unwrap();
+        write_outcome(&child.outcome, text);
+    }
+}

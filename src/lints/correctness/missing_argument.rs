@@ -1,0 +1,49 @@
+//! A call does not set a variable that has no default.
+
+use crate::eval::Problem;
+use crate::repair::spelling::misspelling_of;
+use crate::rule::{Docs, FaultRule, Finding, Group};
+use crate::semantic::{Incident, Model};
+use crate::syntax::Block;
+
+pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair: |_, _| None };
+
+const DOCS: Docs = Docs {
+    name: "missing-argument",
+    summary: "A module call does not set a required variable",
+    explanation: "A variable that has no `default` needs a value from every call.",
+    caveat: "There is no fix: only you know the value.",
+    before: r#"
+module "queue" {
+  source = "./queue"
+}
+
+# queue/main.tf
+variable "retention" {}
+"#,
+    after: "",
+};
+
+fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let Problem::MissingArgument(name) = &incident.problem else { return None };
+    let variable = called_variable(model, incident, name).map(Block::header);
+    let message = format!("this call does not set `{name}`, which has no default");
+    Some(Finding::new(incident.site, message).related(variable, "it is declared here"))
+}
+
+/// Whether the call sets the variable under a wrong name, which is reported where that stands.
+pub fn is_misspelt(model: &Model<'_>, incident: &Incident<'_>, name: &str) -> bool {
+    let Some(call) = call(model, incident) else { return false };
+    let arguments = call.body.attributes.iter().map(|argument| argument.key.name.as_str());
+    arguments
+        .filter(|given| called_variable(model, incident, given).is_none())
+        .any(|given| misspelling_of(given, [name]).is_some())
+}
+
+fn call<'a>(model: &Model<'a>, incident: &Incident<'_>) -> Option<&'a Block> {
+    model.project.module(incident.module).calls().find(|call| call.header() == incident.site)
+}
+
+fn called_variable<'a>(model: &Model<'a>, incident: &Incident<'_>, name: &str) -> Option<&'a Block> {
+    model.project.callee(incident.module, call(model, incident)?)?.variable(name)
+}

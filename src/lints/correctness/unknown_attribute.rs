@@ -1,0 +1,175 @@
+//! An attribute or key that does not exist is read.
+
+use crate::edit::{Edit, Fix};
+use crate::eval::{Problem, Refusal};
+use crate::repair::absence::expected_null;
+use crate::repair::current::{keys_in_scope, over_keys, unquoted};
+use crate::repair::defaults::declared;
+use crate::repair::spelling::{misspelling_of, nearest};
+use crate::rule::{Docs, FaultRule, Finding, Group, blame, code};
+use crate::semantic::{Incident, Model, VariableSlot, attribute_read, shape_of, written_key};
+use crate::syntax::{Expr, ExprKind};
+use crate::terraform::Demand;
+use crate::value::{Name, Shape, Type, Value};
+
+pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
+
+const DOCS: Docs = Docs {
+    name: "unknown-attribute",
+    summary: "An attribute or key that does not exist is read",
+    explanation: "A near miss is corrected: in the reader, or in the one value that spells it differently. An \
+        attribute that callers give but the type drops is declared. A read that is tested for null gives null where \
+        the attribute is absent, and a variable's name after a dot becomes an index.",
+    caveat: "Anything else could be a slip in either place, and is left to you.",
+    before: r#"
+locals {
+  server = { address = "10.0.0.4" }
+  url    = "https://${local.server.adress}"
+}
+"#,
+    after: r#"
+locals {
+  server = { address = "10.0.0.4" }
+  url    = "https://${local.server.address}"
+}
+"#,
+};
+
+fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
+    let (name, found) = (missing_name(incident)?, &incident.found);
+    let subject = code(model, incident.operand);
+    let message = match model.expr(incident.site)?.as_member() {
+        _ if found.shape() != Shape::Mapping => {
+            format!("{subject} is {}, so it has no attribute {}", found.describe(), incident.quote(name))
+        }
+        Some(member) => format!("{subject} has no attribute `{}`", member.name),
+        None => format!("{subject} has no key {}", incident.quote(name)),
+    };
+    let keys = shown_keys(incident);
+    let hint = nearest(name, keys.iter().map(Name::as_str)).map(|near| format!("did you mean `{near}`?"));
+    Some(blame(model, incident, message).note(hint))
+}
+
+fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
+    let (name, found) = (missing_name(incident)?, &incident.found);
+    let read = model.expr(incident.site)?;
+    let Some(member) = read.as_member() else {
+        return Some(vec![without_step(model, read, found).or_else(|| over_keys(model, read))?]);
+    };
+    if let Some(fix) = as_variable_key(model, read, found)
+        .or_else(|| without_step(model, read, found))
+        .or_else(|| as_loop_pair(model, read))
+    {
+        return Some(vec![fix]);
+    }
+    if found.as_str().is_some_and(|text| text.trim_start().starts_with('{')) {
+        return Some(vec![Fix::plausible("decode the JSON first", model.edit().call("jsondecode", member.base))]);
+    }
+
+    let mut fixes =
+        Vec::from_iter(VariableSlot::read_by(model, member.base).and_then(|slot| declared(model, &slot, name)));
+    let keys = shown_keys(incident);
+    let near = if fixes.is_empty() { misspelling_of(name, keys.iter().map(Name::as_str)) } else { None };
+    // If other values do have the name, the reader is right.
+    if model.values(member.base).iter().any(|other| other.get(name).is_some()) {
+        match near {
+            None => fixes.extend(expected_null(model, read)),
+            Some(near) => {
+                let edit = written_key(model, found, near).map(|key| model.edit().rename(key, name));
+                fixes.push(Fix::plausible(format!("spell it `{name}` in the value"), edit));
+            }
+        }
+        let whole = model.site(read.span)?.with_steps().expr;
+        fixes.push(Fix::guess("read null where it is absent", model.edit().wrap(whole, "try(", ", null)")));
+    } else if let Some(near) = near {
+        let fix = Fix::plausible(format!("read `{near}`"), [model.edit().rename(member.name_span, near)]);
+        fixes.push(fix.guess_if(lacks_loop(model, read, found, near)));
+    }
+    Some(fixes)
+}
+
+fn missing_name<'a>(incident: &'a Incident<'_>) -> Option<&'a Name> {
+    match &incident.problem {
+        Problem::NoSuchKey(name) | Problem::NoAttributes(name) | Problem::Call(_, Refusal::MissingKey(name)) => {
+            Some(name)
+        }
+        _ => None,
+    }
+}
+
+/// The keys that the value does have, unless they may be sensitive.
+fn shown_keys(incident: &Incident<'_>) -> Vec<Name> {
+    if incident.is_secret {
+        return Vec::new();
+    }
+    match incident.found.ty() {
+        Type::Object(fields) => fields.iter().map(|field| field.name.clone()).collect(),
+        _ => incident.found.entries().unwrap_or_default().iter().map(|entry| entry.0.clone()).collect(),
+    }
+}
+
+/// In `members = lower(each.value.member)` a loop is missing, and not a letter.
+fn lacks_loop(model: &Model<'_>, read: &Expr, object: &Value, near: &str) -> bool {
+    let Some(site) = model.site(read.span) else { return false };
+    site.attribute.key.name == near
+        && object.ty().field(near).is_some_and(|field| field.ty.shape() != Shape::Primitive)
+        && site.attribute.value.any(|other| model.same_code(other, read) && model.demand(other) == Demand::One)
+}
+
+/// `map.name` or `map["var.name"]`, where the value of that variable is the key.
+fn as_variable_key(model: &Model<'_>, read: &Expr, map: &Value) -> Option<Fix> {
+    let (member, site) = (read.as_member()?, model.site(read.span)?);
+    let next = if matches!(member.name, "var" | "local" | "each") { attribute_read(model, read) } else { None };
+    let (place, key) = match (&read.kind, next) {
+        _ if map.shape() != Shape::Mapping => return None,
+        (ExprKind::Attr(..), Some((next, name))) => (next, format!("{}.{name}", member.name)),
+        (ExprKind::Attr(..), None) if keys_in_scope(model, read, member.base).iter().any(|key| key == member.name) => {
+            (site.expr, member.name.to_owned())
+        }
+        _ => return unquoted(model, model.expr(member.name_span)?),
+    };
+    Some(Fix::plausible(
+        format!("index it with `{key}`"),
+        [Edit::replace(member.base.span.until(place.span.after()), format!("[{key}]"))],
+    ))
+}
+
+/// Drops a step that only restates where the value is, as in `module.net.outputs.id` or `each.value[each.key].id`.
+fn without_step(model: &Model<'_>, read: &Expr, object: &Value) -> Option<Fix> {
+    let is_idle = match &read.kind {
+        ExprKind::Attr(_, step) => matches!(step.name.as_str(), "output" | "outputs" | "value"),
+        ExprKind::Index(base, key) => base.is_each_value() && key.is_each_key(),
+        _ => false,
+    };
+    let (_, next) = attribute_read(model, read)?;
+    if !is_idle || (object.get(next).is_none() && object.ty().field(next).is_none()) {
+        return None;
+    }
+    Some(Fix::plausible("remove the extra step", [Edit::delete(read.base()?.span.until(read.span.after()))]))
+}
+
+/// A loop's one variable is the element, and not a pair of `key` and `value`.
+fn as_loop_pair(model: &Model<'_>, read: &Expr) -> Option<Fix> {
+    let name = read.base()?.as_name().filter(|name| read.is_path(name, "key") || read.is_path(name, "value"))?;
+    let site = model.site(read.span)?;
+    let (expr, for_) = site
+        .ancestors()
+        .find_map(|parent| Some((parent, parent.as_for().filter(|for_| for_.head.value.name == name)?)))?;
+    let key = for_.head.key.as_ref().map_or_else(|| model.edit().fresh_name("key", expr), |key| key.name.to_string());
+    let (keys, values) =
+        (expr.find_all(|part| part.is_path(name, "key")), expr.find_all(|part| part.is_path(name, "value")));
+    let mut edits: Vec<Edit> = keys.iter().map(|read| Edit::replace(read.span, &key)).collect();
+    edits.extend(values.iter().map(|read| Edit::replace(read.span, name)));
+    let collections = model.values(&for_.head.collection);
+    let is_record = collections
+        .iter()
+        .flat_map(|map| map.members())
+        .any(|element| element.get("key").or(element.get("value")).is_some());
+    if edits.len() < expr.uses_of(name).len() || is_record || shape_of(model, &for_.head.collection) != Shape::Mapping {
+        return None;
+    }
+    if !keys.is_empty() && for_.head.key.is_none() {
+        edits.push(Edit::before(for_.head.value.span, format!("{key}, ")));
+    }
+    Some(Fix::plausible("name the key and the value in the loop", edits))
+}

@@ -1,0 +1,15 @@
+//! Tactics that turn "found this, expected that" into candidate edits. Knows nothing of rule names.
+
+pub mod absence;
+
+pub mod current;
+pub mod defaults;
+
+pub mod flatten;
+pub mod keys;
+pub mod literal;
+pub mod nesting;
+pub mod reshape;
+pub mod retype;
+pub mod spelling;
+pub mod validation;

@@ -1,0 +1,72 @@
+//! One fault of the code, with every context in which evaluation met it.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::eval::{Evaluation, Fault, Marks};
+use crate::source::Span;
+
+pub struct Incident<'a> {
+    /// The most telling witness: one with concrete values, if there is any.
+    pub fault: &'a Fault,
+    /// Whether declared types alone prove it, so that it holds for every input.
+    pub is_proven: bool,
+    /// The environments that show it.
+    pub environments: Vec<usize>,
+    pub is_secret: bool,
+}
+
+/// What identifies a fault from one context, and one round, to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FaultId {
+    pub site: Span,
+    pub signature: u64,
+}
+
+impl FaultId {
+    pub fn of(fault: &Fault) -> Self {
+        Self { site: fault.site, signature: fault.problem.signature(&fault.found) }
+    }
+}
+
+impl std::ops::Deref for Incident<'_> {
+    type Target = Fault;
+
+    fn deref(&self) -> &Fault {
+        self.fault
+    }
+}
+
+impl Incident<'_> {
+    /// A key or other text from a value, in quotes; a placeholder if the value may be sensitive.
+    pub fn quote(&self, text: &str) -> String {
+        if self.is_secret {
+            "(sensitive)".to_owned()
+        } else {
+            crate::source::quote(&text[..text.floor_char_boundary(80)])
+        }
+    }
+}
+
+pub type Incidents<'a> = IndexMap<FaultId, Incident<'a>, FxBuildHasher>;
+
+pub fn incidents(evaluation: &Evaluation) -> Incidents<'_> {
+    let mut all = Incidents::default();
+    for (fault, environment) in evaluation.faults().filter(|(fault, _)| !fault.marks.has(Marks::ASSUMED)) {
+        let incident = all.entry(FaultId::of(fault)).or_insert(Incident {
+            fault,
+            is_proven: false,
+            environments: Vec::new(),
+            is_secret: false,
+        });
+        incident.is_secret |= fault.marks.has(Marks::SECRET);
+        incident.is_proven |= environment.is_none();
+        if let Some(environment) = environment.filter(|environment| incident.environments.last() != Some(environment)) {
+            if incident.environments.is_empty() {
+                incident.fault = fault;
+            }
+            incident.environments.push(environment);
+        }
+    }
+    all
+}

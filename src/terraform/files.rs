@@ -1,0 +1,60 @@
+//! The kinds of file, and how each is read where it is JSON.
+
+use super::blocks::{ArgumentKind, BlockKind};
+use crate::syntax::{JsonProperty, JsonSchema};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileRole {
+    Configuration,
+    Variables,
+    Test,
+}
+
+impl FileRole {
+    /// The role that a file's name gives it, if any.
+    pub fn of(name: &str) -> Option<Self> {
+        let stem = name.strip_suffix(".json").unwrap_or(name);
+        let ends_with = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
+        if ends_with(&[".tfvars"]) {
+            Some(Self::Variables)
+        } else if name.starts_with('.') {
+            // The engines skip hidden files, which editors use for locks and backups.
+            None
+        } else if ends_with(&[".tf", ".tofu"]) {
+            Some(Self::Configuration)
+        } else if ends_with(&[".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"]) {
+            Some(Self::Test)
+        } else {
+            None
+        }
+    }
+}
+
+impl JsonSchema for FileRole {
+    fn property(&self, enclosing: &[&str], name: &str) -> JsonProperty {
+        if *self == Self::Variables {
+            return JsonProperty::Literal;
+        }
+        let parent = BlockKind::along(enclosing.iter().copied());
+        let nested = parent.nested(name);
+        if parent == BlockKind::File || nested.is_built_in() {
+            return JsonProperty::Block { labels: nested.labels() };
+        }
+        // A provider's own blocks cannot be told from its arguments without its schema.
+        match parent.argument(name) {
+            ArgumentKind::Value | ArgumentKind::Repetition | ArgumentKind::Early => JsonProperty::Template,
+            ArgumentKind::Constant | ArgumentKind::Setting => JsonProperty::Literal,
+            ArgumentKind::Type
+            | ArgumentKind::Address
+            | ArgumentKind::PastAddress
+            | ArgumentKind::ProviderName
+            | ArgumentKind::AttributePath
+            | ArgumentKind::Keyword => JsonProperty::Code,
+        }
+    }
+}
+
+/// The path that a call's `source` names, if it is a local one.
+pub fn local_source(source: &str) -> Option<String> {
+    Some(source.replace('\\', "/")).filter(|path| path.starts_with("./") || path.starts_with("../"))
+}

@@ -1,0 +1,19 @@
+//! Facts about the language and its providers, each stated once. Knows nothing of any one project.
+
+mod blocks;
+mod files;
+mod functions;
+mod meta;
+mod names;
+mod null_free;
+mod symbol;
+mod version;
+
+pub use blocks::{ArgumentKind, BlockKind};
+pub use files::{FileRole, local_source};
+pub use functions::{Demand, Function, Gives, Passes};
+pub use meta::{COUNT, FOR_EACH, Repetition};
+pub use names::{is_reference_root, is_reserved, is_reserved_for_variables};
+pub use null_free::null_free_maps;
+pub use symbol::{Mode, Symbol};
+pub use version::{Constraint, Feature, Version};

@@ -1,0 +1,131 @@
+//! The names that a module declares, and references to them.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::blocks::BlockKind;
+use super::names::is_reference_root;
+use crate::syntax::{Block, Expr, ExprKind, Name, Site};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Variable(Name),
+    Local(Name),
+    Output(Name),
+    Call(Name),
+    Resource { mode: Mode, kind: Name, name: Name },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    Managed,
+    Data,
+    Ephemeral,
+}
+
+impl Symbol {
+    pub fn declared_by(block: &Block) -> Option<Self> {
+        let resource = |mode, kind: &Name, name: &Name| Self::Resource { mode, kind: kind.clone(), name: name.clone() };
+        Some(match (block.kind.name.as_str(), block.labels.as_slice()) {
+            ("variable", [label]) => Self::Variable(label.name.clone()),
+            ("output", [label]) => Self::Output(label.name.clone()),
+            ("module", [label]) => Self::Call(label.name.clone()),
+            ("resource", [kind, label]) => resource(Mode::Managed, &kind.name, &label.name),
+            ("data", [kind, label]) => resource(Mode::Data, &kind.name, &label.name),
+            ("ephemeral", [kind, label]) => resource(Mode::Ephemeral, &kind.name, &label.name),
+            _ => return None,
+        })
+    }
+
+    /// As [`Self::declared_by`], and for a `locals` block each of its locals.
+    pub fn all_declared_by(block: &Block) -> Vec<Self> {
+        if BlockKind::of_top_level(block) == BlockKind::Locals {
+            return block.body.attributes.iter().map(|local| Self::Local(local.key.name.clone())).collect();
+        }
+        Self::declared_by(block).into_iter().collect()
+    }
+
+    /// The symbol that exactly this expression names, unless a loop variable shadows its root.
+    pub fn named_by(expr: &Expr) -> Option<Self> {
+        let (base, name) = step(expr)?;
+        if let Some((root, kind)) = step(base) {
+            let mode = match root.as_name()? {
+                "data" => Mode::Data,
+                "ephemeral" => Mode::Ephemeral,
+                "resource" => Mode::Managed,
+                _ => return None,
+            };
+            return Some(Self::Resource { mode, kind: kind.clone(), name: name.clone() });
+        }
+        let ExprKind::Name(root) = &base.kind else { return None };
+        Some(match root.as_str() {
+            "var" => Self::Variable(name.clone()),
+            "local" => Self::Local(name.clone()),
+            "module" => Self::Call(name.clone()),
+            root if is_reference_root(root) => return None,
+            _ => Self::Resource { mode: Mode::Managed, kind: root.clone(), name: name.clone() },
+        })
+    }
+
+    pub fn name(&self) -> &Name {
+        let (Self::Variable(name)
+        | Self::Local(name)
+        | Self::Output(name)
+        | Self::Call(name)
+        | Self::Resource { name, .. }) = self;
+        name
+    }
+
+    /// The symbol of the same kind with another name.
+    pub fn renamed(&self, new: &str) -> Self {
+        let mut symbol = self.clone();
+        let (Self::Variable(name)
+        | Self::Local(name)
+        | Self::Output(name)
+        | Self::Call(name)
+        | Self::Resource { name, .. }) = &mut symbol;
+        *name = new.into();
+        symbol
+    }
+
+    /// Whether it can have `count` or `for_each`.
+    pub fn has_instances(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Resource { .. })
+    }
+}
+
+fn step(expr: &Expr) -> Option<(&Expr, &Name)> {
+    match &expr.kind {
+        ExprKind::Attr(base, attr) => Some((base, &attr.name)),
+        _ => None,
+    }
+}
+
+impl Display for Symbol {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(name) => write!(f, "var.{name}"),
+            Self::Local(name) => write!(f, "local.{name}"),
+            Self::Output(name) => write!(f, "output.{name}"),
+            Self::Call(name) => write!(f, "module.{name}"),
+            Self::Resource { mode: Mode::Managed, kind, name } => write!(f, "{kind}.{name}"),
+            Self::Resource { mode: Mode::Data, kind, name } => write!(f, "data.{kind}.{name}"),
+            Self::Resource { mode: Mode::Ephemeral, kind, name } => write!(f, "ephemeral.{kind}.{name}"),
+        }
+    }
+}
+
+impl Site<'_> {
+    /// The declaration that this lies in.
+    pub fn declaration(&self) -> Option<Symbol> {
+        let block = self.blocks.first()?;
+        if BlockKind::of_top_level(block) == BlockKind::Locals {
+            return Some(Symbol::Local(self.attribute.key.name.clone()));
+        }
+        Symbol::declared_by(block)
+    }
+
+    /// The local that this lies in.
+    pub fn local(&self) -> Option<Symbol> {
+        self.declaration().filter(|symbol| matches!(symbol, Symbol::Local(_)))
+    }
+}
