@@ -53,9 +53,10 @@ rule "lookup-without-default" {
   EOT
   caveat      = <<-EOT
     An index also reads lists, so try() or can() may no longer see an error here. The fix is safe outside
-    these two functions, and where the collection is a map or the key cannot be a number.
+    these two functions, and where the collection is a map or the key cannot be a number. It is unsafe
+    where the key is sensitive, since an index into an object drops that mark.
   EOT
-  safety      = !in_call("try", "can") || (is_literal(K) && !can(tonumber(K))) || is_map(M) ? "safe" : "unsafe"
+  safety      = !is_sensitive(K) && (!in_call("try", "can") || (is_literal(K) && !can(tonumber(K))) || is_map(M)) ? "safe" : "unsafe"
 
   requires {
     terraform = ">= 0.12"

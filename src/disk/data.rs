@@ -20,11 +20,13 @@ pub struct TreeFiles {
     modules: Vec<PathBuf>,
     /// Also keeps the answers steady from one evaluation to the next.
     cache: Mutex<FxHashMap<PathBuf, FileContent>>,
+    /// By directory.
+    generated: Mutex<FxHashMap<PathBuf, bool>>,
 }
 
 impl TreeFiles {
     pub fn new(scope: Arc<Scope>, modules: Vec<PathBuf>) -> Self {
-        Self { scope, modules, cache: Mutex::default() }
+        Self { scope, modules, cache: Mutex::default(), generated: Mutex::default() }
     }
 
     fn is_inside(&self, real: &Path) -> bool {
@@ -61,6 +63,11 @@ impl FileTree for TreeFiles {
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
         fs::canonicalize(path).ok()
+    }
+
+    fn generates_into(&self, directory: &Path) -> bool {
+        let mut known = self.generated.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(directory.to_owned()).or_insert_with(|| super::generators::generates_into(directory, &self.scope))
     }
 
     /// Nothing unless every file can be read, since a module with one missing would mislead.

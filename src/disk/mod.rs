@@ -5,6 +5,7 @@
 
 mod config;
 mod data;
+mod generators;
 mod ignored;
 mod installed;
 mod listing;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::Settings;
 use super::catalog::built_in;
 use super::own_rules::{LIMIT_REACHED, SYNTAX_ERROR};
 use super::suppress::suppress;
-use super::unseen::graded;
+use super::{Settings, placeholders};
+use crate::edit::Ground;
 use crate::eval::{Evaluation, Problem};
 use crate::lints;
 use crate::project::{Access, Module, Project};
@@ -27,11 +27,20 @@ pub struct Detection {
     pub cause: Option<FaultId>,
     pub environments: Vec<usize>,
     pub is_secret: bool,
+    /// Whether only a placeholder default shows the fault, which makes it a warning.
+    pub rests_on_placeholder: bool,
 }
 
 impl Detection {
     pub fn new(rule: &Arc<Rule>, finding: Finding) -> Self {
-        Self { rule: rule.clone(), finding, cause: None, environments: Vec::new(), is_secret: false }
+        Self {
+            rule: rule.clone(),
+            finding,
+            cause: None,
+            environments: Vec::new(),
+            is_secret: false,
+            rests_on_placeholder: false,
+        }
     }
 }
 
@@ -48,6 +57,7 @@ pub fn findings(evaluation: &Evaluation, settings: &Settings) -> Vec<Detection> 
     drop_symptoms(&mut all);
     suppress(project, settings, &mut all);
     all.retain(|found| is_reported(project, &found.finding));
+    placeholders::mark(evaluation, &mut all);
     let mut all: Vec<Detection> = all.into_par_iter().map(|found| with_repairs(&model, &incidents, found)).collect();
     all.sort_by(|a, b| {
         let place = |found: &Detection| {
@@ -106,7 +116,7 @@ pub fn diagnose(
 pub fn with_repairs(model: &Model<'_>, incidents: &Incidents<'_>, mut found: Detection) -> Detection {
     if let (Check::Fault(rule), Some(incident)) = (&found.rule.check, found.cause.and_then(|id| incidents.get(&id))) {
         let fixes = (rule.repair)(model, incident).unwrap_or_default();
-        found.finding = graded(model, incident, found.finding.fixes(fixes));
+        found.finding = found.finding.fixes(fixes);
     }
     found
 }
@@ -169,6 +179,10 @@ fn search(model: &Model<'_>, module: &Module, rules: &RuleSet) -> Vec<Detection>
                 by_expression.iter().filter_map(|(rule, check)| Some(Detection::new(rule, check(model, expr)?))),
             );
         });
+    }
+    // These rules rewrite working code. One that names no risk says that its result is the same for every input.
+    for fix in found.iter_mut().flat_map(|one| &mut one.finding.fixes) {
+        fix.ground = Ground::Identity;
     }
     found
 }

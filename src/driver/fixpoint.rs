@@ -241,7 +241,9 @@ fn together(state: &State<'_>, vetting: &mut Vetting<'_>, chosen: &[Candidate]) 
         let options = vetting.verdict(candidate.finding).options;
         options.iter().any(|option| option.fix == candidate.fix && option.risk.is_some())
     };
-    if !chosen.iter().any(is_risky) && state.plan_change(&trial).is_some() {
+    // Each has been held to its own ground. Together they are held to the one that claims most.
+    let ground = fixes.iter().map(|fix| fix.ground).max()?;
+    if !chosen.iter().any(is_risky) && state.objection(&trial, ground, &vetting.causes(chosen)).is_some() {
         return None;
     }
     Some(trial)

@@ -5,15 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::States;
-use super::{find, plan};
-use crate::edit::{Evidence, Fix, MovedSpan, SpanMap, apply};
+use super::plan::{self, Comparison, Doubt, States};
+use super::{find, proof};
+use crate::edit::{Evidence, Fix, Ground, MovedSpan, SpanMap, apply};
 use crate::eval::{Evaluation, Fault, Marks, Outcome, Run};
 use crate::project::Project;
 use crate::rule::Group;
 use crate::semantic::{FaultId, Incident, Model, incidents};
-use crate::source::FileId;
-use crate::terraform::Symbol;
+use crate::source::{FileId, Span};
+use crate::terraform::{Feature, Symbol};
 use crate::value::Name;
 
 /// The project as it stands between two rounds.
@@ -35,6 +35,8 @@ pub enum Harm {
     TooLarge,
     #[error("something that works now would fail")]
     Breaks,
+    #[error("{0} needs Terraform {since}, which required_version rules out", since = .0.since())]
+    TooNew(Feature),
     #[error("there would be no module at {0}")]
     LosesModule(Name),
     #[error("it would change {0}, and not only move it")]
@@ -50,6 +52,19 @@ pub struct Trial {
     uncovered: FxHashSet<FaultId>,
     /// The number of distinct errors left.
     pub errors: usize,
+    /// Something that the fixes write, and that an engine which is allowed lacks.
+    pub novelty: Option<Feature>,
+}
+
+/// Why a fix that claims to be safe is not.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Objection {
+    #[error("it changes {0}, which works today")]
+    Changes(String),
+    #[error("it could change {0}, with inputs or values that tfmod cannot see")]
+    MayChange(String),
+    #[error("{0} needs Terraform {since}, and required_version allows older ones", since = .0.since())]
+    Novelty(Feature),
 }
 
 impl<'a> State<'a> {
@@ -65,6 +80,7 @@ impl<'a> State<'a> {
         if let Some(source) = lost_module(&self.current.project, &applied.project) {
             return Err(Harm::LosesModule(source));
         }
+        let novelty = novelty(&self.current.project, &applied.project, &applied.written)?;
         let evaluation = self.current.update(applied.project);
         let known = OldFaults::new(self.faults.get_or_init(|| fault_ids(self.current)), &applied.map);
         if (Regression { old: self.current, new: &evaluation, known: &known }).is_anywhere() {
@@ -85,12 +101,20 @@ impl<'a> State<'a> {
                 uncovered.insert(id);
             }
         }
-        Ok(Trial { evaluation, map: applied.map, persisting, uncovered, errors: errors.len() })
+        Ok(Trial { evaluation, map: applied.map, persisting, uncovered, errors: errors.len(), novelty })
     }
 
-    /// The address of something that worked when the run began and that the trial plans differently.
-    pub fn plan_change(&self, trial: &Trial) -> Option<String> {
-        plan::difference(States { baseline: self.baseline, before: self.current, after: &trial.evaluation })
+    /// Why the fixes of a trial are not safe on this ground. `causes` are the faults that they mend.
+    pub fn objection(&self, trial: &Trial, ground: Ground, causes: &[FaultId]) -> Option<Objection> {
+        let states = States { baseline: self.baseline, before: self.current, after: &trial.evaluation };
+        if let Some(address) = Comparison::of_plans(Doubt::Anywhere).in_environments(states) {
+            return Some(Objection::Changes(address));
+        }
+        if let Some(feature) = trial.novelty {
+            return Some(Objection::Novelty(feature));
+        }
+        let causes: Vec<Span> = causes.iter().map(|cause| cause.site).collect();
+        proof::refutation(states, ground, &causes).map(Objection::MayChange)
     }
 }
 
@@ -125,6 +149,31 @@ fn lost_module(old: &Project, new: &Project) -> Option<Name> {
         let before = if existed { old.dangling_sources(module.id) } else { BTreeSet::new() };
         new.dangling_sources(module.id).difference(&before).next().cloned()
     })
+}
+
+/// A feature that the written files gain, that some allowed engine lacks, and that is newer than all their module uses.
+fn novelty(old: &Project, new: &Project, written: &[FileId]) -> Result<Option<Feature>, Harm> {
+    let newest = |project: &Project, file: &FileId| Feature::newest_in(&project.document(*file).body);
+    let mut found = None;
+    for file in written {
+        let existing = new.modules_configured_by(*file).filter(|module| module.index() < old.modules().len());
+        for module in existing.filter(|module| old.engines(*module).is_constrained()) {
+            let Some(feature) = newest(new, file).filter(|feature| old.engines(module).may_lack(*feature)) else {
+                continue;
+            };
+            let mut files = std::iter::once(file)
+                .filter(|file| file.index() < old.documents().len())
+                .chain(&old.module(module).files);
+            if files.any(|file| newest(old, file).is_some_and(|used| used.since() >= feature.since())) {
+                continue;
+            }
+            if old.engines(module).lacks(feature) {
+                return Err(Harm::TooNew(feature));
+            }
+            found = Some(feature);
+        }
+    }
+    Ok(found)
 }
 
 fn fault_ids(evaluation: &Evaluation) -> Vec<FaultId> {
@@ -190,10 +239,14 @@ impl Regression<'_> {
             )
         };
         let is_known = |fault: &Fault| self.known.matches(FaultId::of(fault)).next().is_some();
+        let failed_here = |fault: &Fault| {
+            let mut same = self.known.matches(FaultId::of(fault));
+            same.any(|id| old.is_some_and(|old| old.faults.iter().any(|earlier| FaultId::of(earlier) == id)))
+        };
         let is_regression = |fault: &Fault| match used_to_fail(fault.item) {
             // No repair leaves a name undeclared.
             _ if fault.problem.is_static() => !is_known(fault),
-            Some(failed) => !failed,
+            Some(failed) => !failed && !failed_here(fault),
             None => !excused && !is_known(fault),
         };
         if new.faults.iter().filter(|fault| fault.problem.is_error()).any(is_regression) {

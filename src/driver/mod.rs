@@ -7,14 +7,16 @@ mod find;
 mod fixpoint;
 mod guard;
 mod own_rules;
+mod placeholders;
 mod plan;
 mod present;
+mod proof;
 pub mod result;
 mod secrets;
 mod suppress;
 #[cfg(test)]
 mod tests;
-mod unseen;
+
 mod verdict;
 mod vet;
 

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::edit::Move;
-use crate::eval::{Evaluation, InstanceKey, Marks, Outcome, Run};
+use crate::eval::{Evaluation, InstanceKey, Marks, Outcome};
 use crate::project::{Inputs, ModuleId, Project};
 use crate::terraform::Symbol;
-use crate::value::{Truth, Value};
+use crate::value::{Name, Truth, Value};
 
 /// The three states that decide whether a fix changes what worked.
 #[derive(Clone, Copy)]
@@ -21,43 +21,98 @@ pub struct States<T> {
     pub after: T,
 }
 
-/// The address of an instance or root output that worked in the baseline, and that the fix surely changes.
-pub fn difference(States { baseline, before, after }: States<&Evaluation>) -> Option<String> {
-    baseline.runs.iter().enumerate().find_map(|(environment, run)| {
-        let old = Instance::root(before, before.counterpart(baseline, environment)?);
-        let Some(new) = after.counterpart(baseline, environment) else { return Some(old.whole()) };
-        within(States { baseline: Instance::root(baseline, run), before: old, after: Instance::root(after, new) })
-    })
+impl<T> States<T> {
+    pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> States<U> {
+        States { baseline: change(self.baseline), before: change(self.before), after: change(self.after) }
+    }
 }
 
-fn within(States { baseline, before, after }: States<Instance<'_>>) -> Option<String> {
-    if before.is(after) {
-        return None;
+/// Where a value that may differ, but does not surely, is let pass.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    /// Where the old code fails whenever it is reached.
+    WhereDoomed,
+    Anywhere,
+}
+
+pub struct Comparison {
+    are_alike: fn(&Value, &Value) -> Truth,
+    lets_pass: Doubt,
+    /// The root's declarations in which a doubt was let pass.
+    pub doubted: Vec<Symbol>,
+}
+
+impl Comparison {
+    pub fn of_plans(lets_pass: Doubt) -> Self {
+        Self { are_alike: Value::plans_as, lets_pass, doubted: Vec::new() }
     }
-    let (worked, old, new) = (baseline.plan(), before.plan(), after.plan());
-    for address in addresses(&old, &new) {
-        let differs = match (worked.get(address), old.get(address), new.get(address)) {
-            (Some(Planned::Value(_, marks)), ..) if marks.has(Marks::FAILED) => false,
-            (Some(_), Some(Planned::Value(old, _)), Some(Planned::Value(new, _))) => old.plans_as(new) == Truth::No,
-            (Some(&Planned::Module(baseline)), Some(&Planned::Module(old)), Some(&Planned::Module(after))) => {
-                match within(States { baseline, before: old, after }) {
-                    Some(inner) => return Some(format!("{}.{inner}", before.show(address))),
-                    None => false,
-                }
-            }
-            _ if has_unknown_keys(&old, &new, &address.symbol) => false,
-            (Some(Planned::Module(called)), _, None) if called.has_bad_input() => false,
-            // It is gone.
-            (Some(_), Some(_), None) => true,
-            // It is new, which is the point of a repair to a block that failed.
-            (_, None, Some(_)) => !baseline.marks(&address.symbol).has(Marks::FAILED),
-            _ => false,
-        };
-        if differs {
-            return Some(before.show(address));
+
+    /// For rival repairs, of which neither has a state to keep: a list does as well as a tuple.
+    pub fn of_content() -> Self {
+        Self { are_alike: Value::holds_same, ..Self::of_plans(Doubt::Anywhere) }
+    }
+
+    /// The address of an instance or root output that worked in a known environment, and that the fix changes.
+    pub fn in_environments(&mut self, States { baseline, before, after }: States<&Evaluation>) -> Option<String> {
+        baseline.runs.iter().enumerate().find_map(|(environment, run)| {
+            let old = Instance::root(before, &before.counterpart(baseline, environment)?.root);
+            let Some(new) = after.counterpart(baseline, environment) else { return Some(old.whole()) };
+            self.at_root(States {
+                baseline: Instance::root(baseline, &run.root),
+                before: old,
+                after: Instance::root(after, &new.root),
+            })
+        })
+    }
+
+    /// The same for one root with one set of inputs.
+    pub fn at_root(&mut self, roots: States<Instance<'_>>) -> Option<String> {
+        self.within(roots, None, false)
+    }
+
+    /// `call` is the root's declaration that leads here.
+    fn within(&mut self, instances: States<Instance<'_>>, call: Option<&Symbol>, is_doomed: bool) -> Option<String> {
+        let States { baseline, before, after } = instances;
+        if before.is(after) {
+            return None;
         }
+        let States { baseline: worked, before: old, after: new } = instances.map(Instance::plan);
+        for address in addresses(&old, &new) {
+            let marks = baseline.marks(&address.symbol);
+            let has_failed = marks.has(Marks::FAILED);
+            let is_doomed = is_doomed || marks.has(Marks::DOOMED);
+            let declaration = call.unwrap_or(&address.symbol);
+            let is_same = match (worked.get(address), old.get(address), new.get(address)) {
+                (Some(worked), ..) if worked.has_failed() || (has_failed && address.key.is_none()) => Truth::Yes,
+                _ if !has_failed && after.marks(&address.symbol).has(Marks::FAILED) => Truth::No,
+                (Some(worked), Some(old), Some(new)) => {
+                    if let (Some(baseline), Some(before), Some(after)) = (worked.module(), old.module(), new.module())
+                        && let Some(inner) =
+                            self.within(States { baseline, before, after }, Some(declaration), is_doomed)
+                    {
+                        return Some(format!("{}.{inner}", instances.before.show(address)));
+                    }
+                    old.is_like(new, self.are_alike)
+                }
+                // An earlier repair made it, so it has no state.
+                (None, Some(_), _) if has_failed => Truth::Yes,
+                // It is new, which is the point of a repair to a block that failed.
+                (_, None, Some(_)) if has_failed => Truth::Yes,
+                _ if has_unknown_keys(&old, &new, &address.symbol) => Truth::Unknown,
+                (Some(worked), _, None) if worked.module().is_some_and(Instance::has_bad_input) => Truth::Yes,
+                (None, Some(_), _) => Truth::Yes,
+                _ => Truth::No,
+            };
+            match is_same {
+                Truth::Yes => {}
+                Truth::Unknown if is_doomed || self.lets_pass == Doubt::Anywhere => {
+                    self.doubted.push(declaration.clone())
+                }
+                Truth::Unknown | Truth::No => return Some(before.show(address)),
+            }
+        }
+        None
     }
-    None
 }
 
 /// An address that `new` surely plans otherwise than `old` does, once `moves` are made.
@@ -69,8 +124,8 @@ pub fn difference_beyond(moves: &[&Move], old: &Evaluation, new: &Evaluation) ->
             return None;
         }
         match new.counterpart(old, index) {
-            Some(after) => moves.within(Instance::root(old, run), Instance::root(new, after)),
-            None => Some(Instance::root(old, run).whole()),
+            Some(after) => moves.within(Instance::root(old, &run.root), Instance::root(new, &after.root)),
+            None => Some(Instance::root(old, &run.root).whole()),
         }
     })
 }
@@ -93,9 +148,10 @@ impl<'a> Moves<'a> {
 
     fn moved(&self, module: ModuleId, address: Address<'a>) -> Address<'a> {
         match self.0.get(&(module, address.symbol.clone())) {
-            Some(to) => {
-                Address { symbol: to.symbol.clone(), key: to.keys.get(address.key).copied().unwrap_or(address.key) }
-            }
+            Some(to) => Address {
+                symbol: to.symbol.clone(),
+                key: address.key.map(|key| to.keys.get(key).copied().unwrap_or(key)),
+            },
             None => address,
         }
     }
@@ -110,12 +166,15 @@ impl<'a> Moves<'a> {
         let new = after.plan();
         for address in addresses(&old, &new) {
             let differs = match (old.get(address), new.get(address)) {
-                (Some(Planned::Value(_, marks)), _) if marks.has(Marks::FAILED) => false,
-                (Some(Planned::Value(old, _)), Some(Planned::Value(new, _))) => old.plans_as(new) == Truth::No,
-                (Some(Planned::Module(old)), Some(Planned::Module(new))) => match self.within(*old, *new) {
-                    Some(inner) => return Some(format!("{}.{inner}", after.show(address))),
-                    None => false,
-                },
+                (Some(old), _) if old.has_failed() => false,
+                (Some(old), Some(new)) => {
+                    if let (Some(old), Some(new)) = (old.module(), new.module())
+                        && let Some(inner) = self.within(old, new)
+                    {
+                        return Some(format!("{}.{inner}", after.show(address)));
+                    }
+                    old.is_like(new, Value::plans_as) == Truth::No
+                }
                 _ => !has_unknown_keys(&old, &new, &address.symbol),
             };
             if differs {
@@ -128,31 +187,75 @@ impl<'a> Moves<'a> {
 
 /// One instance of a module, in one state of the project.
 #[derive(Clone, Copy)]
-struct Instance<'a> {
+pub struct Instance<'a> {
     project: &'a Project,
     outcome: &'a Arc<Outcome>,
     /// Only a root's outputs are part of a plan.
     is_root: bool,
 }
 
-/// Within one instance of a module.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Address<'a> {
     symbol: Symbol,
-    key: &'a InstanceKey,
+    /// `None` for the instance that stands for all, where those are unknown.
+    key: Option<&'a InstanceKey>,
+}
+
+impl<'a> Address<'a> {
+    fn new(symbol: Symbol, key: &'a InstanceKey) -> Self {
+        Self { symbol, key: if key.is_unknown() { None } else { Some(key) } }
+    }
 }
 
 #[derive(Clone, Copy)]
-enum Planned<'a> {
-    Value(&'a Value, Marks),
+struct Planned<'a> {
+    key: &'a InstanceKey,
+    content: Content<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Content<'a> {
+    Value { value: &'a Value, marks: Marks, sensitive: &'a [Name] },
     Module(Instance<'a>),
+}
+
+impl<'a> Planned<'a> {
+    fn has_failed(&self) -> bool {
+        matches!(self.content, Content::Value { marks, .. } if marks.has(Marks::FAILED))
+    }
+
+    fn module(&self) -> Option<Instance<'a>> {
+        match self.content {
+            Content::Module(instance) => Some(instance),
+            Content::Value { .. } => None,
+        }
+    }
+
+    /// What a module holds is left to the caller.
+    fn is_like(&self, other: &Self, are_alike: fn(&Value, &Value) -> Truth) -> Truth {
+        let has_same_instances = !self.key.is_unknown() || self.key == other.key;
+        let instances = if has_same_instances { Truth::Yes } else { Truth::Unknown };
+        match (self.content, other.content) {
+            (Content::Value { value: a, sensitive: in_a, .. }, Content::Value { value: b, sensitive: in_b, .. }) => {
+                let content = Truth::all([are_alike(a, b), (in_a.len() == in_b.len()).into()]);
+                // What differs in one instance of an unknown number may differ in none.
+                if self.key.is_unknown() && content == Truth::No && !has_same_instances {
+                    Truth::Unknown
+                } else {
+                    Truth::all([instances, content])
+                }
+            }
+            (Content::Module(_), Content::Module(_)) => instances,
+            _ => Truth::Unknown,
+        }
+    }
 }
 
 type Plan<'a> = IndexMap<Address<'a>, Planned<'a>, FxBuildHasher>;
 
 impl<'a> Instance<'a> {
-    fn root(evaluation: &'a Evaluation, run: &'a Run) -> Self {
-        Self { project: &evaluation.project, outcome: &run.root, is_root: true }
+    pub fn root(evaluation: &'a Evaluation, outcome: &'a Arc<Outcome>) -> Self {
+        Self { project: &evaluation.project, outcome, is_root: true }
     }
 
     /// Whether the two are one evaluation, which no edit has reached.
@@ -162,19 +265,24 @@ impl<'a> Instance<'a> {
 
     fn plan(self) -> Plan<'a> {
         let mut plan = Plan::default();
-        for resource in &self.outcome.instances {
-            let address = Address { symbol: resource.symbol.clone(), key: &resource.key };
-            plan.insert(address, Planned::Value(&resource.configuration, resource.marks));
-        }
+        let mut add = |symbol, key, content| plan.insert(Address::new(symbol, key), Planned { key, content });
         for child in &self.outcome.children {
-            let address = Address { symbol: Symbol::Call(child.call.clone()), key: &child.key };
-            plan.insert(address, Planned::Module(Self { outcome: &child.outcome, is_root: false, ..self }));
+            let module = Self { outcome: &child.outcome, is_root: false, ..self };
+            add(Symbol::Call(child.call.clone()), &child.key, Content::Module(module));
+        }
+        for one in &self.outcome.instances {
+            add(
+                one.symbol.clone(),
+                &one.key,
+                Content::Value { value: &one.configuration, marks: one.marks, sensitive: &one.sensitive },
+            );
         }
         if self.is_root {
             for (name, value) in self.outcome.outputs.value.entries().unwrap_or_default() {
                 let symbol = Symbol::Output(name.clone());
-                let planned = Planned::Value(value, self.marks(&symbol));
-                plan.insert(Address { symbol, key: &InstanceKey::Single }, planned);
+                let marks = self.marks(&symbol);
+                let sensitive = if marks.has(Marks::SENSITIVE) { std::slice::from_ref(name) } else { &[] };
+                add(symbol, &InstanceKey::Single, Content::Value { value, marks, sensitive });
             }
         }
         plan
@@ -194,7 +302,10 @@ impl<'a> Instance<'a> {
 
     /// An address for a message, without its key where that may be sensitive.
     fn show(self, Address { symbol, key }: &Address<'_>) -> String {
-        if self.marks(symbol).has(Marks::SECRET) { symbol.to_string() } else { format!("{symbol}{key}") }
+        match key {
+            Some(key) if !self.marks(symbol).has(Marks::SECRET) => format!("{symbol}{key}"),
+            _ => symbol.to_string(),
+        }
     }
 
     /// What to call a root that is no longer planned at all.
@@ -209,6 +320,6 @@ fn addresses<'p, 'a>(old: &'p Plan<'a>, new: &'p Plan<'a>) -> impl Iterator<Item
 }
 
 fn has_unknown_keys(old: &Plan<'_>, new: &Plan<'_>, symbol: &Symbol) -> bool {
-    let address = Address { symbol: symbol.clone(), key: &InstanceKey::Unknown };
+    let address = Address { symbol: symbol.clone(), key: None };
     old.contains_key(&address) || new.contains_key(&address)
 }

@@ -1,6 +1,6 @@
 //! What the guard made of one finding's fixes, and which of them is preferred.
 
-use super::guard::Harm;
+use super::guard::{Harm, Objection};
 use super::result::{Safety, Skip};
 use crate::edit::{Evidence, Fix};
 
@@ -31,8 +31,7 @@ pub enum Dropped {
 /// What a trial showed of a fix that does no harm.
 #[derive(Clone, Default)]
 pub struct Effects {
-    /// The address of something that works, and that it changes.
-    pub plan_change: Option<String>,
+    pub objection: Option<Objection>,
     /// It leads to an error that has no repair, or to a plan that depends on a value which tfmod made up.
     pub has_dead_end: bool,
     pub errors_left: usize,
@@ -50,13 +49,14 @@ pub struct Merit {
 struct Ranked {
     evidence: Evidence,
     merit: Merit,
+    is_refuted: bool,
     position: usize,
     risk: Option<String>,
 }
 
 impl Effects {
     pub fn merit(&self) -> Merit {
-        Merit { changes_plan: self.plan_change.is_some(), errors_left: self.errors_left }
+        Merit { changes_plan: matches!(self.objection, Some(Objection::Changes(_))), errors_left: self.errors_left }
     }
 }
 
@@ -71,7 +71,7 @@ impl Verdict {
                 Err(dropped) => _ = verdict.dropped.get_or_insert(dropped),
             }
         }
-        ranked.sort_by_key(|one| (one.evidence, one.merit, one.position));
+        ranked.sort_by_key(|one| (one.evidence, one.merit, one.is_refuted, one.position));
         // Where the fix that the code points to cannot be written, a lesser one must not take its place.
         let is_displaced = matches!(verdict.dropped, Some(Dropped::OutsidePaths));
         for (place, Ranked { evidence, position, risk, .. }) in ranked.into_iter().enumerate() {
@@ -107,7 +107,7 @@ impl Ranked {
         } else if effects.has_dead_end || effects.is_ambiguous {
             evidence = Evidence::Guess;
         }
-        let change = effects.plan_change.map(|address| format!("it changes {address}, which works today"));
-        Self { evidence, merit, position, risk: fix.risk.clone().or(change) }
+        let objection = effects.objection.as_ref().map(Objection::to_string);
+        Self { evidence, merit, is_refuted: objection.is_some(), position, risk: fix.risk.clone().or(objection) }
     }
 }

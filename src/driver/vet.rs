@@ -5,10 +5,11 @@ use rustc_hash::FxHashMap;
 use super::claims::Claims;
 use super::find::Detection;
 use super::guard::{State, Trial};
-use super::plan::{States, difference};
+use super::plan::{Comparison, States};
 use super::verdict::{Dropped, Effects, Verdict};
-use crate::edit::{Evidence, Fix};
+use crate::edit::{Evidence, Fix, Ground};
 use crate::project::Access;
+use crate::semantic::FaultId;
 
 /// One fix of one finding, each by its position.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,8 +38,8 @@ struct Attempt {
 
 /// Fixes of different findings that can be tried in one evaluation.
 struct Batch<'a> {
-    /// Fixes that claim to be safe go apart from the rest, whose changes to the plan would be laid on them.
-    is_safe: bool,
+    /// Each ground has a batch of its own, as have the unsafe fixes, whose changes to the plan would be laid on the rest.
+    ground: Option<Ground>,
     claims: Claims<'a>,
     members: Vec<Candidate>,
 }
@@ -97,6 +98,11 @@ impl<'a> Vetting<'a> {
         self.candidates(finding).any(|candidate| self.results.contains_key(&candidate))
     }
 
+    /// The faults that these fixes are to mend.
+    pub fn causes(&self, candidates: &[Candidate]) -> Vec<FaultId> {
+        candidates.iter().filter_map(|candidate| self.found[candidate.finding].cause).collect()
+    }
+
     /// The trial of exactly these fixes, if it is at hand.
     pub fn take_trial(&mut self, candidates: &[Candidate]) -> Option<Trial> {
         self.kept.take_if(|kept| kept.candidates == candidates).map(|kept| kept.trial)
@@ -114,8 +120,8 @@ impl<'a> Vetting<'a> {
 
     fn join(&self, batches: &mut Vec<Batch<'a>>, candidate: Candidate) {
         let fix = self.fix(candidate);
-        let is_safe = fix.risk.is_none();
-        for batch in batches.iter_mut().filter(|batch| batch.is_safe == is_safe) {
+        let ground = if fix.risk.is_none() { Some(fix.ground) } else { None };
+        for batch in batches.iter_mut().filter(|batch| batch.ground == ground) {
             let has_alternative = batch.members.last().is_some_and(|last| last.finding == candidate.finding);
             if !has_alternative && batch.claims.take(fix) {
                 batch.members.push(candidate);
@@ -124,7 +130,7 @@ impl<'a> Vetting<'a> {
         }
         let mut claims = Claims::default();
         claims.take(fix);
-        batches.push(Batch { is_safe, claims, members: vec![candidate] });
+        batches.push(Batch { ground, claims, members: vec![candidate] });
     }
 
     fn enter(&self, contests: &mut Vec<Contest<'a>>, rivals: Vec<Candidate>) {
@@ -146,13 +152,13 @@ impl<'a> Vetting<'a> {
     fn attempt(&self, candidates: &[Candidate]) -> Result<Attempt, Dropped> {
         let fixes: Vec<&Fix> = candidates.iter().map(|candidate| self.fix(*candidate)).collect();
         let trial = self.state.try_fixes(&fixes).map_err(Dropped::Harmful)?;
-        let mut causes = candidates.iter().filter_map(|candidate| self.found[candidate.finding].cause);
-        if causes.any(|cause| trial.persisting.contains(&cause)) {
+        let causes = self.causes(candidates);
+        if causes.iter().any(|cause| trial.persisting.contains(cause)) {
             return Err(Dropped::Ineffective);
         }
         let mut effects = Effects { errors_left: trial.errors, ..Effects::default() };
-        if fixes.iter().any(|fix| fix.risk.is_none()) {
-            effects.plan_change = self.state.plan_change(&trial);
+        if let Some(ground) = fixes.iter().filter(|fix| fix.risk.is_none()).map(|fix| fix.ground).min() {
+            effects.objection = self.state.objection(&trial, ground, &causes);
         }
         effects.has_dead_end = (fixes.iter().any(|fix| fix.evidence == Evidence::Plausible) && trial.has_dead_end())
             || fixes.iter().any(|fix| self.depends_on_filler(fix, &trial));
@@ -170,7 +176,7 @@ impl<'a> Vetting<'a> {
     /// Tries fixes together, and by halves where something has to be pinned on one of them.
     fn try_batch(&mut self, candidates: &[Candidate]) {
         let attempt = self.attempt(candidates);
-        let is_clean = |attempt: &Attempt| attempt.effects.plan_change.is_none() && !attempt.effects.has_dead_end;
+        let is_clean = |attempt: &Attempt| attempt.effects.objection.is_none() && !attempt.effects.has_dead_end;
         if candidates.len() > 1 && !attempt.as_ref().is_ok_and(is_clean) {
             // A trial is a whole evaluation, too large to hold while the halves are tried.
             drop(attempt);
@@ -198,7 +204,9 @@ impl<'a> Vetting<'a> {
         let best = contenders().map(|attempt| attempt.effects.merit()).min();
         let tied: Vec<&Attempt> = contenders().filter(|attempt| Some(attempt.effects.merit()) == best).collect();
         let is_ambiguous = tied.windows(2).any(|pair| !plans_alike(&pair[0].trial, &pair[1].trial));
-        let is_clean_draw = tied.len() == sides.len() && !is_ambiguous && best.is_some_and(|best| !best.changes_plan);
+        let is_clean_draw = tied.len() == sides.len()
+            && !is_ambiguous
+            && tied.iter().all(|attempt| attempt.effects.objection.is_none());
         let results: Vec<_> = attempts.into_iter().map(|attempt| effects_of(&attempt)).collect();
         if rivals.len() > 1 && !is_clean_draw {
             for half in rivals.chunks(rivals.len().div_ceil(2)) {
@@ -221,5 +229,7 @@ fn effects_of(attempt: &Result<Attempt, Dropped>) -> Result<Effects, Dropped> {
 }
 
 fn plans_alike(a: &Trial, b: &Trial) -> bool {
-    difference(States { baseline: &a.evaluation, before: &a.evaluation, after: &b.evaluation }).is_none()
+    Comparison::of_content()
+        .in_environments(States { baseline: &a.evaluation, before: &a.evaluation, after: &b.evaluation })
+        .is_none()
 }

@@ -13,7 +13,7 @@ mod structure;
 
 pub use apply::{apply, patches};
 pub use code::{attribute_step, key_text, needs_parentheses_at, parenthesised, template_piece};
-pub use names::singular;
+pub use names::{is_generic, plural, singular};
 pub use span_map::{MovedSpan, SpanMap};
 
 use crate::eval::InstanceKey;
@@ -53,6 +53,8 @@ pub struct Fix {
     pub edits: Vec<Edit>,
     pub created: Vec<NewFile>,
     pub removed: Vec<FileId>,
+    /// Why every input that works today plans the same with it, unless it has a risk. The guard tries to refute this.
+    pub ground: Ground,
     /// Why it could change something that works today. The guard may find a reason of its own.
     pub risk: Option<String>,
     pub evidence: Evidence,
@@ -76,6 +78,18 @@ pub struct Move {
     pub keys: Vec<(InstanceKey, InstanceKey)>,
 }
 
+/// What makes a fix safe, from the ground that claims the least to the one that claims the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ground {
+    /// What it replaces fails whenever it is reached, or it changes nothing for any input that there can be.
+    /// The guard has to find that so.
+    Dead,
+    /// By its form it only lets more inputs work, as `optional()` or a test for null does.
+    Extension,
+    /// It gives the same value, type and marks for every input.
+    Identity,
+}
+
 /// How sure a rule is that a fix is what the author meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence {
@@ -95,6 +109,7 @@ impl Fix {
             edits: edits.into_iter().collect(),
             created: Vec::new(),
             removed: Vec::new(),
+            ground: Ground::Dead,
             risk: None,
             evidence: Evidence::Evident,
             touches: Vec::new(),
@@ -120,6 +135,10 @@ impl Fix {
 
     pub fn with_evidence(self, evidence: Evidence) -> Self {
         Self { evidence, ..self }
+    }
+
+    pub fn extending(self) -> Self {
+        Self { ground: Ground::Extension, ..self }
     }
 
     pub fn creating(mut self, files: impl IntoIterator<Item = NewFile>) -> Self {

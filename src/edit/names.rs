@@ -8,7 +8,16 @@ use crate::terraform::{Symbol, is_reserved};
 impl Editor<'_, '_> {
     /// A name for an element of `collection`, for a loop that will stand at `place`: `endpoint` for `var.endpoints`.
     pub fn element_name(&self, collection: &Expr, place: &Expr) -> String {
-        let name = collection_name(collection).map(singular).filter(|name| name != "this");
+        let label = || {
+            let block = *self.model.site(place.span)?.blocks.last()?;
+            let is_repeated_over = block.for_each().is_some_and(|for_each| for_each.span == place.span);
+            block
+                .labels
+                .last()
+                .map(|label| singular(&label.name))
+                .filter(|label| is_repeated_over && !is_generic(label))
+        };
+        let name = collection_name(collection).map(singular).filter(|name| name != "this").or_else(label);
         self.fresh_name(name.as_deref().unwrap_or("item"), place)
     }
 
@@ -52,10 +61,52 @@ fn collection_name(collection: &Expr) -> Option<&str> {
     }
 }
 
+const IRREGULAR: [(&str, &str); 3] = [("child", "children"), ("person", "people"), ("index", "indices")];
+
+/// The plural of an English name, which may be one already.
+pub fn plural(name: &str) -> String {
+    let name = singular(name);
+    for (one, many) in IRREGULAR {
+        if let Some(stem) = name.strip_suffix(one) {
+            return format!("{stem}{many}");
+        }
+    }
+    match name.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if name.ends_with(['s', 'x']) || name.ends_with("ch") || name.ends_with("sh") => format!("{name}es"),
+        _ => format!("{name}s"),
+    }
+}
+
+/// Whether a name says nothing of what it holds.
+pub fn is_generic(name: &str) -> bool {
+    name.len() <= 2
+        || matches!(
+            name,
+            "val"
+                | "value"
+                | "item"
+                | "entry"
+                | "element"
+                | "elem"
+                | "row"
+                | "obj"
+                | "object"
+                | "this"
+                | "main"
+                | "default"
+        )
+}
+
 /// The singular of a plural English name; any other name unchanged.
 pub fn singular(name: &str) -> String {
     let name = ["_list", "_set", "_map"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    for (one, many) in IRREGULAR {
+        if let Some(stem) = name.strip_suffix(many) {
+            return format!("{stem}{one}");
+        }
+    }
     match name.strip_suffix("ies") {
         Some(stem) => format!("{stem}y"),
         None if ends_with(&["elves", "alves"]) => format!("{}f", &name[..name.len() - 3]),

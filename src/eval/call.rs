@@ -4,10 +4,12 @@ use super::fault::{Oddity, Problem, Role};
 use super::functions::{self, Host, Refusal};
 use super::machine::{Frame, Machine};
 use super::marks::{Marks, Reach};
+use super::traversal::is_iterator;
 use crate::project::FileContent;
 use crate::source::Span;
 use crate::syntax::{Call, Expr, parse_template};
-use crate::value::{Entry, Kind, Shape, Truth, Type, Value};
+use crate::terraform::Feature;
+use crate::value::{Entry, Kind, Shape, Truth, Type, Value, convert};
 
 /// How deep template files may include one another.
 const MAX_TEMPLATE_DEPTH: usize = 8;
@@ -22,15 +24,22 @@ impl Machine<'_> {
                 self.eval(value);
                 return Value::UNKNOWN;
             }
-            ("sensitive", _) => self.frame.marks |= Marks::SECRET,
+            ("sensitive", _) => self.frame.marks |= Marks::SECRET | Marks::SENSITIVE,
             _ => {}
         }
         let (failures, name) = (self.frame.failures, call.name());
-        let args = self.arguments(call);
+        let was_sensitive = self.frame.marks.only(Marks::SENSITIVE);
+        let args = self.arguments(expr, call);
+        if name == "nonsensitive" {
+            self.frame.marks = self.frame.marks.without(Marks::SENSITIVE) | was_sensitive;
+        }
         if name.contains("::") || (matches!(name, "try" | "can") && call.expands) {
             return Value::UNKNOWN;
         }
         let result = match &args {
+            _ if matches!(name, "list" | "map") && self.has(Feature::ListAndMapFunctions) => {
+                Ok(removed_function(name, args.as_deref()))
+            }
             _ if !functions::exists(name) => Err(Refusal::Undefined),
             Some(args) if failures == self.frame.failures => functions::call(name, args, self),
             _ => return Value::UNKNOWN,
@@ -50,6 +59,13 @@ impl Machine<'_> {
                     Refusal::Argument { index, .. } | Refusal::Null { index } => index,
                     _ => 0,
                 };
+                if let (Refusal::MissingKey(key), [written, ..], [object, ..]) = (&refusal, &*call.args, &args[..])
+                    && self.frame.reach == Reach::Caught
+                    && self.is_open()
+                    && is_iterator(written, object)
+                {
+                    self.note(Oddity::ImpossibleKey(key.clone()), expr.span, written.span, object);
+                }
                 let operand = call.args.get(index).or(call.args.last()).map_or(expr.span, |arg| arg.span);
                 self.fail(
                     Problem::Call(name.into(), refusal),
@@ -62,7 +78,7 @@ impl Machine<'_> {
     }
 
     /// `None` where an expanded argument leaves their number unknown.
-    fn arguments(&mut self, call: &Call) -> Option<Vec<Value>> {
+    fn arguments(&mut self, expr: &Expr, call: &Call) -> Option<Vec<Value>> {
         let mut args: Vec<Value> = call.args.iter().map(|arg| self.eval(arg)).collect();
         if call.expands
             && let Some(last) = call.args.last()
@@ -73,9 +89,28 @@ impl Machine<'_> {
             } else if matches!(expanded.shape(), Shape::Primitive | Shape::Mapping) {
                 self.fail(Problem::WrongType(Role::Collection), last.span, last.span, &expanded);
             }
-            args.extend_from_slice(expanded.elements()?);
+            let Some(elements) = expanded.elements() else {
+                self.try_expanded(expr, call, args, &expanded);
+                return None;
+            };
+            args.extend_from_slice(elements);
         }
         Some(args)
+    }
+
+    /// A function that refuses the type of an expanded list's elements fails as soon as there is one.
+    fn try_expanded(&mut self, expr: &Expr, call: &Call, mut args: Vec<Value>, expanded: &Value) {
+        let (position, element) = (args.len(), Value::unknown(expanded.ty().element()));
+        args.push(element.clone());
+        if matches!(expanded.shape(), Shape::Sequence | Shape::Set)
+            && let Err(refusal @ Refusal::Argument { index, .. }) = functions::call(call.name(), &args, self)
+            && index == position
+        {
+            let operand = call.args.last().map_or(expr.span, |list| list.span);
+            self.aside(Reach::Each, |machine| {
+                machine.fail(Problem::Call(call.name().into(), refusal), expr.span, operand, &element)
+            });
+        }
     }
 
     /// Evaluates an argument of `try` or `can`, and tells whether it succeeds.
@@ -131,6 +166,9 @@ impl Machine<'_> {
                 (Some(key), Kind::Unknown(ty @ Type::Object(_))) if self.is_open() && ty.field(key).is_none() => {
                     self.note(Oddity::ImpossibleKey(key.into()), expr.span, span_of(0), object);
                 }
+                (Some(key), _) if self.is_open() && is_iterator(&call.args[0], object) && object.get(key).is_none() => {
+                    self.note(Oddity::ImpossibleKey(key.into()), expr.span, span_of(0), object);
+                }
                 _ if result.is_null() && !default.is_null() => {
                     self.note(Oddity::DefeatedDefault, expr.span, span_of(0), result)
                 }
@@ -160,6 +198,18 @@ impl Machine<'_> {
 
 fn is_unknown_grouping(value: &Value) -> bool {
     value.is_unknown() && matches!(value.ty(), Type::Mapping(group) if matches!(*group, Type::Sequence(_)))
+}
+
+/// `list(a, b)` and `map(key, value)`, where the engine still has them.
+fn removed_function(name: &str, args: Option<&[Value]>) -> Value {
+    let Some(args) = args else { return Value::UNKNOWN };
+    let converted = if name == "list" {
+        convert(&Value::tuple(args.to_vec()), &Type::list(Type::Any))
+    } else {
+        let entries = args.chunks(2).map(|pair| Some((pair[0].to_text()?, pair.get(1)?.clone())));
+        entries.collect::<Option<_>>().and_then(|entries| convert(&Value::object(entries), &Type::map(Type::Any)))
+    };
+    converted.unwrap_or(Value::UNKNOWN)
 }
 
 impl Host for Machine<'_> {

@@ -46,6 +46,7 @@ impl Machine<'_> {
             ty
         } else if has(Failure::Partial) || ((has(Failure::Possible) || has(Failure::Unlikely)) && !self.is_open()) {
             // In the open context the types decide, as they do for `validate`.
+            self.doom(expr.span);
             return Value::UNKNOWN;
         } else {
             return self.fail(Problem::Inconsistent(b.value), expr.span, then.span, &a.value);

@@ -7,9 +7,10 @@ use indexmap::IndexMap;
 use super::fault::{Fault, Input, Oddity, Problem};
 use super::machine::Machine;
 use super::marks::Reach;
-use crate::project::ModuleId;
+use crate::project::{Engines, ModuleId};
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind};
+use crate::terraform::Feature;
 use crate::value::{Field, Mismatch, MismatchKind, Name, Optional, Type, Value, convert_declared};
 
 #[derive(Debug)]
@@ -23,9 +24,9 @@ pub struct Declared {
 }
 
 impl Declared {
-    pub fn new(module: ModuleId, name: &Name, block: &Block) -> Self {
+    pub fn new(module: ModuleId, name: &Name, block: &Block, engines: Engines) -> Self {
         let mut machine = Machine::new(None);
-        let ty = block.body.value("type").map_or(Type::Any, |written| machine.top_type(written));
+        let ty = block.body.value("type").map_or(Type::Any, |written| machine.top_type(written, engines));
         let default = block.body.value("default").map(|default| {
             let value = machine.constant(default);
             machine.convert_input(module, name, &ty, &value, default.span)
@@ -79,10 +80,12 @@ impl Machine<'_> {
         conversion.value
     }
 
-    fn top_type(&mut self, written: &Expr) -> Type {
-        match written.as_name() {
+    fn top_type(&mut self, written: &Expr, engines: Engines) -> Type {
+        let quoted = written.as_str().filter(|_| engines.keeps(Feature::QuotedTypes));
+        match written.as_name().or(quoted) {
             Some("list") => Type::list(Type::Any),
             Some("map") => Type::map(Type::Any),
+            Some("string") => Type::String,
             _ => self.written_type(written),
         }
     }

@@ -17,6 +17,7 @@ use crate::project::{Environment, Inputs, Module, ModuleId, Project};
 use crate::source::{FileId, Span};
 use crate::syntax::Expr;
 use crate::terraform::Symbol;
+use crate::value::Name;
 
 const MAX_WHOLE_REPLAYS: usize = 16;
 
@@ -29,8 +30,8 @@ pub struct Evaluation {
     /// By module: the open outcome, then each distinct concrete one.
     contexts: Vec<Vec<Context>>,
 
-    interfaces: Vec<Interface>,
-    heights: Arc<[Option<u32>]>,
+    pub(super) interfaces: Vec<Interface>,
+    pub(super) heights: Arc<[Option<u32>]>,
     memo: OnceLock<Memo>,
 }
 
@@ -93,6 +94,7 @@ impl Evaluation {
             heights: &heights,
             earlier: earlier.map(|(evaluation, stale)| (evaluation.memo(), stale)),
             memo: Mutex::default(),
+            focus: None,
         };
         let open: Vec<_> = project
             .modules()
@@ -184,7 +186,7 @@ impl Evaluation {
         let nothing = Stale::default();
         let earlier = Some((self.memo(), &nothing));
         let (interfaces, heights) = (&self.interfaces, &self.heights);
-        task(&Evaluator { project: &self.project, interfaces, heights, earlier, memo: Mutex::default() })
+        task(&Evaluator { project: &self.project, interfaces, heights, earlier, memo: Mutex::default(), focus: None })
     }
 
     fn memo(&self) -> &Memo {
@@ -198,28 +200,37 @@ fn blank_interface(declarations: usize) -> Interface {
 }
 
 fn run(evaluator: &Evaluator<'_>, environment: &Environment) -> Run {
-    let project = evaluator.project;
     let assumed_if = |condition: bool| if condition { Marks::ASSUMED } else { Marks::NONE };
-    let marks = assumed_if(environment.inputs == Inputs::Hypothetical);
-    let mut machine = Machine::new(None);
-    let mut arguments = BTreeMap::new();
-    for entry in environment.var_files.iter().flat_map(|file| &project.document(*file).body.attributes) {
-        if project.module(environment.root).variable(&entry.key.name).is_some() {
-            arguments.insert(entry.key.name.clone(), &entry.value);
-        }
-    }
-    let arguments = arguments
-        .into_iter()
-        .map(|(name, expr)| Argument { name, given: machine.marked(|machine| machine.constant(expr)), site: expr.span })
-        .collect();
+    let (arguments, faults) = var_file_arguments(evaluator.project, environment.root, &environment.var_files);
     let concrete = Concrete {
         root: environment.root,
-        arguments,
-        marks,
+        workspace: None,
+        arguments: arguments.into_values().collect(),
+        marks: assumed_if(environment.inputs == Inputs::Hypothetical),
         default_marks: assumed_if(environment.inputs != Inputs::Complete),
     };
-    let faults = machine.faults.into_iter().map(|fault| Fault { module: environment.root, ..fault }).collect();
     Run { root: evaluator.outcome(Request { module: environment.root, concrete: Some(concrete) }), faults }
+}
+
+/// What a stack of var files gives a root, and the faults in those values' own expressions.
+pub(super) fn var_file_arguments(
+    project: &Project,
+    root: ModuleId,
+    files: &[FileId],
+) -> (BTreeMap<Name, Argument>, Vec<Fault>) {
+    let mut written = BTreeMap::new();
+    for entry in files.iter().flat_map(|file| &project.document(*file).body.attributes) {
+        if project.module(root).variable(&entry.key.name).is_some() {
+            written.insert(&entry.key.name, &entry.value);
+        }
+    }
+    let mut machine = Machine::new(None);
+    let mut arguments = BTreeMap::new();
+    for (name, expr) in written {
+        let given = machine.marked(|machine| machine.constant(expr));
+        arguments.insert(name.clone(), Argument { name: name.clone(), given, site: expr.span });
+    }
+    (arguments, machine.faults.into_iter().map(|fault| Fault { module: root, ..fault }).collect())
 }
 
 fn contexts(open: &[Arc<Outcome>], runs: &[Run]) -> Vec<Vec<Context>> {

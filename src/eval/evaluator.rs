@@ -9,6 +9,7 @@ use super::machine::{CurrentModule, Machine, Progress, Samples};
 use super::marks::{Marked, Marks};
 use super::outcome::{Outcome, Request};
 use super::question::{Answer, Question};
+use super::symbolic::Focus;
 use crate::project::{Declaration, Module, ModuleId, Project};
 use crate::source::Span;
 use crate::syntax::Expr;
@@ -35,11 +36,16 @@ pub struct Evaluator<'a> {
     /// Outcomes from an earlier state of the project, and what has changed since.
     pub earlier: Option<(&'a Memo, &'a Stale)>,
     pub memo: Mutex<Memo>,
+    /// Present in a symbolic evaluation.
+    pub focus: Option<Focus<'a>>,
 }
 
 impl Evaluator<'_> {
     pub fn outcome(&self, request: Request) -> Arc<Outcome> {
         let memo = || self.memo.lock().unwrap_or_else(PoisonError::into_inner);
+        if let (Some(focus), None) = (self.focus, &request.concrete) {
+            return focus.open[request.module.index()].clone();
+        }
         let earlier =
             self.earlier.and_then(|(memo, stale)| memo.get(&request).filter(|found| !stale.affects(&found.0)));
         if let Some(found) = earlier.cloned().or_else(|| memo().get(&request).cloned()) {
@@ -87,7 +93,11 @@ impl Evaluator<'_> {
         else {
             return None;
         };
-        Some(self.interfaces[module.index()].get(item)?.get_or_init(|| Box::new(Declared::new(module, name, block))))
+        Some(
+            self.interfaces[module.index()]
+                .get(item)?
+                .get_or_init(|| Box::new(Declared::new(module, name, block, self.project.engines(module)))),
+        )
     }
 
     pub fn may_call(&self, callee: ModuleId) -> bool {
@@ -124,11 +134,21 @@ impl Evaluator<'_> {
             .iter()
             .map(|slot| if let Progress::Done(done) = slot { done.marks } else { Marks::NONE })
             .collect();
-        let Machine { mut instances, mut children, mut faults, limit, work, .. } = machine;
+        let Machine { mut instances, mut children, mut faults, doomed, limit, work, .. } = machine;
         instances.shrink_to_fit();
         children.shrink_to_fit();
         faults.shrink_to_fit();
-        Outcome { request, outputs: Marked { value, marks }, instances, children, faults, item_marks, limit, work }
+        Outcome {
+            request,
+            outputs: Marked { value, marks },
+            instances,
+            children,
+            faults,
+            doomed,
+            item_marks,
+            limit,
+            work,
+        }
     }
 }
 
@@ -146,6 +166,11 @@ impl Machine<'_> {
                 machine.visit(BlockKind::of_top_level(block), block);
                 Value::UNKNOWN
             });
+        }
+        if self.is_symbolic() {
+            let providers =
+                home.module.other_blocks.iter().filter(|block| BlockKind::of_top_level(block) == BlockKind::Provider);
+            providers.for_each(|block| self.provider(block));
         }
     }
 }
@@ -167,14 +192,7 @@ impl Stale {
                 || new.folder(module.id).callees.values().any(|callee| is_cut_off(*callee))
         };
         let own: Vec<bool> = new.modules().iter().map(is_changed).collect();
-        let mut deep = own.clone();
-        let mut pending: Vec<ModuleId> =
-            new.modules().iter().map(|module| module.id).filter(|id| own[id.index()]).collect();
-        while let Some(module) = pending.pop() {
-            pending.extend(
-                new.calling_modules(module).iter().filter(|caller| !std::mem::replace(&mut deep[caller.index()], true)),
-            );
-        }
+        let deep = new.above(new.modules().iter().map(|module| module.id).filter(|id| own[id.index()]));
         Self { own, deep }
     }
 

@@ -3,6 +3,7 @@
 use super::fault::{Problem, Role};
 use super::machine::{MAX_WORK, Machine};
 use super::marks::Sample;
+use super::symbolic::operation_of;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Item};
 use crate::value::{Kind, MAX_SIZE, Type, Value, convert};
@@ -15,7 +16,32 @@ impl Machine<'_> {
             return self.give_up(expr.span, "30 million evaluation steps in one module instance");
         }
         self.answer_at(expr);
-        let mut value = match &expr.kind {
+        let mut value = self.operation(|| operation_of(expr), |machine| machine.compute(expr));
+        // Values that pass the full size turn unknown without a word. Stopping at half lets us say so.
+        if !value.is_unknown() && value.size() > MAX_SIZE / 2 {
+            value = self.give_up(expr.span, "a million elements in one value");
+        }
+        if value.origin == Span::NOWHERE {
+            value.origin = expr.span;
+        }
+        // A list or map with unknown parts has been converted, and may not have been convertible.
+        let is_converted = matches!((&expr.kind, &value.kind), (ExprKind::Call(_), Kind::List(_) | Kind::Map(_)));
+        self.doubt_if(value.is_unknown() || (is_converted && !value.is_known()));
+        if let Some(samples) = &mut self.samples
+            && self.sampled_item.is_none_or(|item| self.frame.item == Some(item))
+        {
+            samples.entry(expr.span).or_default().push(Sample {
+                value: value.clone(),
+                marks: self.frame.marks,
+                reach: self.frame.reach,
+            });
+        }
+        value
+    }
+
+    #[inline]
+    fn compute(&mut self, expr: &Expr) -> Value {
+        match &expr.kind {
             ExprKind::Null => Value::null(Type::Any),
             ExprKind::Bool(value) => Value::bool(*value),
             ExprKind::Number(number) => Value::number_or_unknown(*number),
@@ -40,27 +66,7 @@ impl Machine<'_> {
             ExprKind::Binary(op, operands) => self.binary(expr, *op, operands),
             ExprKind::Conditional(parts) => self.conditional(expr, parts),
             ExprKind::For(for_) => self.for_expr(expr, for_),
-        };
-        // Values that pass the full size turn unknown without a word. Stopping at half lets us say so.
-        if !value.is_unknown() && value.size() > MAX_SIZE / 2 {
-            value = self.give_up(expr.span, "a million elements in one value");
         }
-        if value.origin == Span::NOWHERE {
-            value.origin = expr.span;
-        }
-        // A list or map with unknown parts has been converted, and may not have been convertible.
-        let is_converted = matches!((&expr.kind, &value.kind), (ExprKind::Call(_), Kind::List(_) | Kind::Map(_)));
-        self.doubt_if(value.is_unknown() || (is_converted && !value.is_known()));
-        if let Some(samples) = &mut self.samples
-            && self.sampled_item.is_none_or(|item| self.frame.item == Some(item))
-        {
-            samples.entry(expr.span).or_default().push(Sample {
-                value: value.clone(),
-                marks: self.frame.marks,
-                reach: self.frame.reach,
-            });
-        }
-        value
     }
 
     /// Evaluates an operand that must be a `ty` and not null. One that is not reads as an unknown `ty`.

@@ -89,7 +89,7 @@ impl Machine<'_> {
             (key, machine.eval(&for_.value))
         };
         let failures = self.frame.failures;
-        let mut is_empty = true;
+        let (mut is_empty, mut has_failed) = (true, false);
         let is_known = self.iterate(&for_.head, |machine| {
             is_empty = false;
             match for_.condition.as_ref().map_or(Some(true), |condition| machine.bool_operand(condition)) {
@@ -100,6 +100,7 @@ impl Machine<'_> {
                     rows.push(machine.aside(Reach::Maybe, row).0);
                 }
             }
+            has_failed |= machine.frame.failures != failures;
         });
         if is_empty
             && self.frame.reach >= Reach::Caught
@@ -108,7 +109,9 @@ impl Machine<'_> {
             self.try_condition(&for_.head, condition);
         }
         let is_certain = is_certain && is_known && failures == self.frame.failures;
-        let element = || Type::common(rows.iter().map(|row| row.1.ty()));
+        // What reads the rows of a loop that fails would only fail for the same reason.
+        let is_lost = has_failed && !is_known && self.frame.reach <= Reach::Maybe;
+        let element = || if is_lost { Type::Unknown } else { Type::common(rows.iter().map(|row| row.1.ty())) };
         match &for_.key {
             None if is_certain => Value::tuple(rows.into_iter().map(|row| row.1).collect()),
             None => Value::unknown(Type::sequence(element())),

@@ -9,7 +9,8 @@ use super::outcome::{Child, Concrete, Instance, Limit};
 use super::question::Question;
 use crate::project::{Module, ModuleId};
 use crate::source::Span;
-use crate::value::{Name, Value};
+use crate::terraform::Feature;
+use crate::value::{Identity, Name, Value};
 
 /// The most steps for one module instance, its children included.
 pub const MAX_WORK: u64 = 30_000_000;
@@ -52,6 +53,10 @@ pub struct Frame {
     pub doubts: u32,
     /// How many template files are being rendered within one another.
     pub templates: usize,
+    /// The operation under way, with the operands that it has had so far.
+    pub operation: Identity,
+    /// The arguments of the current instance that are sensitive.
+    pub sensitive: Vec<Name>,
 }
 
 impl Frame {
@@ -67,6 +72,8 @@ impl Frame {
             failures: 0,
             doubts: 0,
             templates: 0,
+            operation: Identity::NONE,
+            sensitive: Vec::new(),
         }
     }
 }
@@ -88,6 +95,8 @@ pub struct Machine<'a> {
     pub depth: usize,
     pub work: u64,
     pub faults: Vec<Fault>,
+    pub doomed: Vec<Span>,
+
     pub instances: Vec<Instance>,
     pub children: Vec<Child>,
     pub limit: Option<Limit>,
@@ -108,6 +117,7 @@ impl<'a> Machine<'a> {
             depth: 0,
             work: 0,
             faults: Vec::new(),
+            doomed: Vec::new(),
             instances: Vec::new(),
             children: Vec::new(),
             limit: None,
@@ -121,6 +131,11 @@ impl<'a> Machine<'a> {
     /// Whether only declared types are known. Every expression is then visited, reached or not.
     pub fn is_open(&self) -> bool {
         self.home.is_some_and(|home| home.concrete.is_none())
+    }
+
+    /// Whether the module is pinned to engines that still have something which later ones removed.
+    pub fn has(&self, feature: Feature) -> bool {
+        self.home.is_some_and(|home| home.evaluator.project.engines(home.module.id).keeps(feature))
     }
 
     /// Notes that `site` fails because `operand` is `found`. The result reads as unknown.
@@ -138,8 +153,18 @@ impl<'a> Machine<'a> {
         };
         if counts {
             self.report(problem, site, operand, found);
+        } else {
+            self.doom(site);
         }
         Value::UNKNOWN
+    }
+
+    /// Notes that `site` fails if it is reached, or has any element to work on.
+    pub fn doom(&mut self, site: Span) {
+        if self.is_symbolic() && self.frame.reach <= Reach::Maybe {
+            self.frame.marks |= Marks::DOOMED;
+            self.doomed.push(site);
+        }
     }
 
     /// Records a fault wherever it stands.
@@ -184,7 +209,7 @@ impl<'a> Machine<'a> {
         }
         self.frame.failures = checkpoint.failures;
         if self.faults.len() == checkpoint.faults {
-            self.frame.marks = checkpoint.marks | self.frame.marks.only(Marks::SECRET | Marks::ASSUMED);
+            self.frame.marks = checkpoint.marks | self.frame.marks.without(Marks::FAILED);
         }
     }
 

@@ -14,6 +14,10 @@ impl Marks {
     pub const SECRET: Self = Self(2);
     /// It rests on an input that the real run may set otherwise, so it is no evidence of a fault.
     pub const ASSUMED: Self = Self(4);
+    /// Something on the way fails whenever it is reached, and whether it is reached is unknown.
+    pub const DOOMED: Self = Self(8);
+    /// The engine marks it sensitive. Unlike [`Self::SECRET`] this can be lost, which changes a plan.
+    pub const SENSITIVE: Self = Self(16);
 
     pub fn has(self, mark: Self) -> bool {
         self.0 & mark.0 != 0
@@ -21,6 +25,10 @@ impl Marks {
 
     pub fn only(self, marks: Self) -> Self {
         Self(self.0 & marks.0)
+    }
+
+    pub fn without(self, marks: Self) -> Self {
+        Self(self.0 & !marks.0)
     }
 }
 

@@ -17,10 +17,12 @@ mod marks;
 mod module_call;
 mod operator;
 mod outcome;
+pub mod probe;
 mod question;
 mod reference;
 mod repetition;
 mod resource;
+mod symbolic;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -34,6 +36,7 @@ pub use functions::Refusal;
 pub use marks::{Marked, Marks, Reach, Sample};
 pub use outcome::{InstanceKey, Outcome};
 pub use question::Answer;
+pub use symbolic::{Scenario, Symbolic};
 
 use crate::syntax::Expr;
 use crate::value::{Name, Value};

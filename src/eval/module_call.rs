@@ -7,10 +7,18 @@ use super::outcome::{Argument, Child, Concrete, InstanceKey, Request};
 use crate::project::Module;
 use crate::syntax::Block;
 use crate::terraform::{ArgumentKind, BlockKind, Symbol};
-use crate::value::{Name, Type, Value};
+use crate::value::{Identity, Name, Type, Value};
 
 /// The steps that a module instance counts as, however small it is: each is kept, so their number bounds memory.
 const INSTANCE_COST: u64 = 300;
+
+/// One instance of a `module` block.
+struct Call<'a> {
+    name: &'a Name,
+    block: &'a Block,
+    callee: &'a Module,
+    key: InstanceKey,
+}
 
 impl<'a> Machine<'a> {
     pub fn module_call(&mut self, home: CurrentModule<'a>, name: &Name, block: &Block) -> Value {
@@ -22,37 +30,83 @@ impl<'a> Machine<'a> {
         self.repeat(block, |machine, key| {
             let instance_marks = machine.frame.marks.only(Marks::ASSUMED);
             let arguments = machine.call_arguments(block);
-            let argument_marks = arguments.iter().fold(Marks::NONE, |marks, argument| marks | argument.given.marks);
-            let callee = match callee {
-                Some(callee) if is_followed && machine.work <= MAX_WORK => callee,
-                _ => {
-                    machine.frame.marks |= argument_marks;
-                    return Value::unknown(Type::mapping(Type::Unknown));
+            match callee {
+                Some(callee) if is_followed && machine.work <= MAX_WORK => {
+                    machine.instantiate(home, Call { name, block, callee, key }, arguments, instance_marks)
                 }
-            };
-            if machine.is_open() {
-                machine.check_arguments(home, block, callee, &arguments);
+                _ => {
+                    machine.plan_call(name, key, &arguments);
+                    Value::unknown(Type::mapping(Type::Unknown))
+                }
             }
-            let caller = if key == InstanceKey::Unknown { None } else { home.concrete };
-            let concrete = caller.map(|caller| Concrete {
-                root: caller.root,
-                arguments,
-                marks: instance_marks,
-                default_marks: Marks::NONE,
-            });
-            if concrete.is_none() {
-                machine.frame.marks |= argument_marks;
-            }
-            let outcome = home.evaluator.outcome(Request { module: callee.id, concrete });
-            machine.work += if outcome.request.concrete.is_some() { outcome.work + INSTANCE_COST } else { 1 };
-            machine.frame.marks |= outcome.outputs.marks;
-            if outcome.refuses_arguments() {
-                machine.frame.marks |= Marks::FAILED;
-            }
-            let outputs = outcome.outputs.value.clone();
-            machine.children.push(Child { call: name.clone(), key, outcome });
-            outputs
         })
+    }
+
+    /// Evaluates one instance of a module, and gives its outputs.
+    fn instantiate(
+        &mut self,
+        home: CurrentModule<'a>,
+        call: Call<'_>,
+        arguments: Vec<Argument>,
+        marks: Marks,
+    ) -> Value {
+        let Call { name, block, callee, key } = call;
+        let is_in_focus = self.focus().is_some_and(|focus| focus.modules.get(callee.id.index()) == Some(&true));
+        let doomed = arguments.iter().fold(Marks::NONE, |all, argument| all | argument.given.marks.only(Marks::DOOMED));
+        let caller = if key.is_unknown() && !is_in_focus { None } else { home.concrete };
+        let mut place = if self.is_symbolic() { Identity::of((name, &key)) } else { Identity::NONE };
+        if caller.is_none() {
+            if self.is_open() || self.is_symbolic() {
+                self.check_arguments(home, block, callee, &arguments);
+            }
+            if self.is_symbolic() {
+                place = arguments
+                    .iter()
+                    .fold(place, |all, argument| all.and((&argument.name, argument.given.value.digest())));
+            }
+            self.plan_call(name, key.clone(), &arguments);
+        }
+        let concrete = caller.map(|caller| Concrete {
+            root: caller.root,
+            workspace: caller.workspace.clone(),
+            arguments,
+            marks,
+            default_marks: Marks::NONE,
+        });
+        let outcome = home.evaluator.outcome(Request { module: callee.id, concrete });
+        self.work += if caller.is_some() { outcome.work + INSTANCE_COST } else { 1 };
+        let marks = outcome.outputs.marks | if outcome.refuses_arguments() { Marks::FAILED } else { Marks::NONE };
+        let outputs = outcome.outputs.value.clone();
+        if !self.is_symbolic() {
+            self.frame.marks |= marks;
+            self.children.push(Child { call: name.clone(), key, outcome });
+            return outputs;
+        }
+        if caller.is_none() {
+            // A fault in a module that is out of focus excuses no change here.
+            self.frame.marks |= marks.without(Marks::FAILED);
+        } else {
+            let fails = outcome.item_marks.iter().any(|marks| marks.has(Marks::FAILED));
+            self.frame.marks |= match key {
+                InstanceKey::Unknown(_) if fails => doomed | marks.without(Marks::FAILED) | Marks::DOOMED,
+                _ => doomed | marks,
+            };
+            self.children.push(Child { call: name.clone(), key, outcome });
+        }
+        outputs.within(place)
+    }
+
+    /// Where a module is not evaluated with its arguments, they stand for all that it plans.
+    fn plan_call(&mut self, name: &Name, key: InstanceKey, arguments: &[Argument]) {
+        for argument in arguments {
+            self.frame.marks |= argument.given.marks;
+        }
+        if self.is_symbolic() || (!self.is_open() && !key.is_unknown()) {
+            let sensitive = arguments.iter().filter(|argument| argument.given.marks.has(Marks::SENSITIVE));
+            self.frame.sensitive = sensitive.map(|argument| argument.name.clone()).collect();
+            let entries = arguments.iter().map(|argument| (argument.name.clone(), argument.given.value.clone()));
+            self.plan(Symbol::Call(name.clone()), key, Value::object(entries.collect()));
+        }
     }
 
     /// Sorted by name.
@@ -85,7 +139,7 @@ impl<'a> Machine<'a> {
                         argument.given.marks | if declared.is_sensitive { Marks::SECRET } else { Marks::NONE };
                     machine.convert_input(callee.id, &argument.name, &declared.ty, &argument.given.value, argument.site)
                 });
-                self.frame.marks |= checked.marks.only(Marks::FAILED);
+                self.frame.marks |= checked.marks.only(Marks::FAILED | Marks::DOOMED);
             } else if item.is_none()
                 && callee.is_complete
                 && let Some(attribute) = block.body.attribute(&argument.name)

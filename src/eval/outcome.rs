@@ -8,7 +8,7 @@ use super::marks::{Marked, Marks};
 use crate::project::ModuleId;
 use crate::source::Span;
 use crate::terraform::Symbol;
-use crate::value::{Name, Value};
+use crate::value::{Identity, Name, Value};
 
 /// All that a module's evaluation depends on, besides the texts.
 #[derive(Clone, Debug)]
@@ -22,6 +22,7 @@ pub struct Request {
 pub struct Concrete {
     /// The working directory, which paths are relative to.
     pub root: ModuleId,
+    pub workspace: Option<Name>,
     pub arguments: Vec<Argument>,
     /// Marks on all that the instance does.
     pub marks: Marks,
@@ -42,17 +43,26 @@ pub enum InstanceKey {
     Single,
     Index(usize),
     Key(Name),
-    /// The number of instances is unknown; this one stands for all.
-    Unknown,
+    /// The instances are unknown, and this one stands for all. In a symbolic evaluation it tells what makes them.
+    Unknown(Identity),
 }
 
-/// One resource instance as it would be planned.
+impl InstanceKey {
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown(_))
+    }
+}
+
+/// One resource instance as it would be planned, or something else whose arguments decide a plan: a call that is not
+/// followed, a provider, or a variable's validations.
 #[derive(Debug)]
 pub struct Instance {
     pub symbol: Symbol,
     pub key: InstanceKey,
     /// Its arguments and nested blocks, as an object.
     pub configuration: Value,
+    /// Those of them that are sensitive.
+    pub sensitive: Vec<Name>,
     pub marks: Marks,
 }
 
@@ -78,6 +88,8 @@ pub struct Outcome {
     pub instances: Vec<Instance>,
     pub children: Vec<Child>,
     pub faults: Vec<Fault>,
+    /// The places that fail if they are reached, which is unknown. Only a symbolic evaluation keeps them.
+    pub doomed: Vec<Span>,
     /// The marks of each declaration, in the module's order.
     pub item_marks: Box<[Marks]>,
     pub limit: Option<Limit>,
@@ -124,8 +136,8 @@ impl Hash for Request {
 }
 
 impl Concrete {
-    fn settings(&self) -> (ModuleId, Marks, Marks, usize) {
-        (self.root, self.marks, self.default_marks, self.arguments.len())
+    fn settings(&self) -> (ModuleId, Option<&Name>, Marks, Marks, usize) {
+        (self.root, self.workspace.as_ref(), self.marks, self.default_marks, self.arguments.len())
     }
 }
 
@@ -135,7 +147,7 @@ impl std::fmt::Display for InstanceKey {
             Self::Single => Ok(()),
             Self::Index(index) => write!(f, "[{index}]"),
             Self::Key(key) => write!(f, "[{}]", crate::source::quote(key)),
-            Self::Unknown => f.write_str("[*]"),
+            Self::Unknown(_) => f.write_str("[*]"),
         }
     }
 }

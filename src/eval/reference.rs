@@ -9,7 +9,7 @@ use crate::project::Declaration;
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind, Splat};
 use crate::terraform::{COUNT, Repetition, Symbol, is_reference_root};
-use crate::value::{Name, Type, Value};
+use crate::value::{Identity, Name, Type, Value};
 
 /// The longest chain of declarations that wait for one another.
 const MAX_CHAIN: usize = 400;
@@ -52,9 +52,11 @@ impl<'a> Machine<'a> {
             (COUNT, "index") => self.frame.count.clone(),
             ("each" | COUNT, _) => None,
             ("path", _) => return Some(path_value(home, name)),
-            ("terraform" | "tofu", _) => {
-                return Some(Value::unknown(if name == "workspace" { Type::String } else { Type::Unknown }));
+            ("terraform" | "tofu", "workspace") => {
+                let workspace = home.concrete.and_then(|concrete| concrete.workspace.clone());
+                return Some(workspace.map_or(Value::unknown(Type::String), Value::string));
             }
+            ("terraform" | "tofu", _) => return Some(Value::UNKNOWN),
             _ => {
                 let symbol = Symbol::named_by(expr)?;
                 return Some(match home.module.declarations.get_index_of(&symbol) {
@@ -85,7 +87,8 @@ impl<'a> Machine<'a> {
             self.depth += 1;
             let marks = home.concrete.map_or(Marks::NONE, |concrete| concrete.marks);
             let outer = std::mem::replace(&mut self.frame, Frame::new(Some(item), marks));
-            let value = self.declaration(home, item);
+            let symbol = home.module.declarations.get_index(item).map(|(symbol, _)| symbol);
+            let value = self.operation(|| Identity::of(symbol), |machine| machine.declaration(home, item));
             let frame = std::mem::replace(&mut self.frame, outer);
             self.depth -= 1;
             self.progress[item] = Progress::Done(Marked { value, marks: frame.marks });
@@ -166,13 +169,19 @@ impl<'a> Machine<'a> {
 
 /// Whether `name` is an attribute of each instance rather than the key of one.
 fn is_instance_attribute(home: CurrentModule<'_>, block: &Block, name: &str, instances: &Value) -> bool {
-    instances.get(name).is_none()
+    // While the keys are unknown, one of them may be named like an output.
+    let is_key = instances.get(name).is_some() || is_written_key(block, name);
+    !is_key
         && match home.evaluator.project.callee(home.module.id, block) {
             Some(callee) => callee.output_value(name).is_some(),
             None => {
                 block.kind.name != "module" && (matches!(name, "id" | "arn") || block.body.attribute(name).is_some())
             }
         }
+}
+
+fn is_written_key(block: &Block, name: &str) -> bool {
+    block.for_each().is_some_and(|for_each| for_each.any(|part| part.as_str() == Some(name)))
 }
 
 fn path_value(home: CurrentModule<'_>, name: &str) -> Value {

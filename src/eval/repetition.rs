@@ -18,7 +18,7 @@ impl Machine<'_> {
         let mut run = |machine: &mut Self, key: InstanceKey| {
             let result = machine.marked(|machine| match key {
                 // `validate` checks a block whatever its count; a plan may well have no instance of it.
-                InstanceKey::Unknown if !machine.is_open() => {
+                InstanceKey::Unknown(_) if !machine.is_open() => {
                     machine.aside(Reach::Maybe, |machine| instance(machine, key)).0
                 }
                 _ => instance(machine, key),
@@ -28,8 +28,11 @@ impl Machine<'_> {
         };
         let value = match Repetition::of(block) {
             // OpenTofu's `enabled` leaves one instance or null.
-            Repetition::Single if block.lifecycle("enabled").is_some() => {
-                run(self, InstanceKey::Unknown);
+            Repetition::Single if let Some(enabled) = block.lifecycle("enabled") => {
+                if self.is_symbolic() {
+                    self.aside(Reach::Maybe, |machine| machine.eval(enabled));
+                }
+                run(self, self.unknown_key());
                 Value::UNKNOWN
             }
             Repetition::Single => run(self, InstanceKey::Single),
@@ -44,7 +47,7 @@ impl Machine<'_> {
                 ),
                 None => {
                     self.frame.count = Some(Value::unknown(Type::Number));
-                    Value::unknown(Type::sequence(run(self, InstanceKey::Unknown).ty()))
+                    Value::unknown(Type::sequence(run(self, self.unknown_key()).ty()))
                 }
             },
             Repetition::ForEach(expr) => match self.for_each(expr) {
@@ -60,12 +63,17 @@ impl Machine<'_> {
                 ),
                 Iteration::Unknown(_, value) => {
                     self.frame.each = Some((Value::unknown(Type::String), value));
-                    Value::unknown(Type::mapping(run(self, InstanceKey::Unknown).ty()))
+                    Value::unknown(Type::mapping(run(self, self.unknown_key()).ty()))
                 }
             },
         };
         self.frame.marks |= all_marks;
         value.at(block.header())
+    }
+
+    /// The key that stands for all instances, right after what makes them has been evaluated.
+    fn unknown_key(&self) -> InstanceKey {
+        InstanceKey::Unknown(self.frame.operation)
     }
 
     fn count(&mut self, expr: &Expr) -> Option<usize> {
@@ -89,16 +97,17 @@ impl Machine<'_> {
         let value = self.eval(expr);
         let may_have_elements =
             value.elements().is_some_and(|elements| !elements.is_empty()) || (value.is_unknown() && self.is_open());
+        let is_keyless =
+            value.shape() == Shape::Set && !matches!(value.ty().element(), Type::String | Type::Unknown | Type::Any);
+        if is_keyless && value.is_unknown() {
+            self.doom(expr.span);
+        }
         let problem = match (&value.kind, value.shape()) {
             _ if self.frame.failures > 0 => return Iteration::of_type(&Type::Unknown),
             (Kind::Null(_), _) => Problem::Null(Role::ForEach),
             (_, Shape::Primitive | Shape::Sequence) => Problem::WrongType(Role::ForEach),
             (_, Shape::Set) if value.members().any(Value::is_null) => Problem::Null(Role::ForEachElement),
-            (_, Shape::Set)
-                if may_have_elements && !matches!(value.ty().element(), Type::String | Type::Unknown | Type::Any) =>
-            {
-                Problem::WrongType(Role::ForEachElement)
-            }
+            _ if is_keyless && may_have_elements => Problem::WrongType(Role::ForEachElement),
             _ if self.is_open() => return Iteration::of_type(&value.ty()),
             _ => return Iteration::over(&value),
         };

@@ -4,10 +4,10 @@ use super::fault::{Problem, Role};
 use super::loops::Iteration;
 use super::machine::Machine;
 use super::marks::{Marks, Reach};
-use super::outcome::Instance;
+use super::outcome::{Instance, InstanceKey};
 use crate::syntax::{Block, Body, Expr};
 use crate::terraform::{ArgumentKind, BlockKind, Mode, Symbol, null_free_maps};
-use crate::value::{Entry, Name, Shape, Type, Value, convert};
+use crate::value::{Entry, Identity, Name, Shape, Type, Value, convert};
 
 impl Machine<'_> {
     pub fn resource(&mut self, symbol: &Symbol, block: &Block) -> Value {
@@ -20,19 +20,35 @@ impl Machine<'_> {
             let entries = machine.body(BlockKind::Resource, &block.body, &strict);
             let known =
                 if reads_back && failures == machine.frame.failures { read_back(kind, &entries) } else { Vec::new() };
-            machine.instances.push(Instance {
-                symbol: symbol.clone(),
-                key,
-                configuration: Value::object(entries),
-                marks: machine.frame.marks,
-            });
+            machine.plan(symbol.clone(), key, Value::object(entries));
             Value::partial(known)
         })
     }
 
+    /// Records an instance, whose arguments are the last that were evaluated.
+    pub fn plan(&mut self, symbol: Symbol, key: InstanceKey, configuration: Value) {
+        let sensitive = std::mem::take(&mut self.frame.sensitive);
+        self.instances.push(Instance { symbol, key, configuration, sensitive, marks: self.frame.marks });
+    }
+
+    /// A provider's settings decide where every resource goes.
+    pub fn provider(&mut self, block: &Block) {
+        let alias = block.body.value("alias").and_then(Expr::as_str).unwrap_or("default");
+        let kind = format!("provider.{}", block.label(0).unwrap_or_default());
+        self.marked(|machine| {
+            let settings = Value::object(machine.body(BlockKind::Provider, &block.body, &[]));
+            machine.plan(
+                Symbol::Resource { mode: Mode::Managed, kind: kind.into(), name: alias.into() },
+                InstanceKey::Single,
+                settings,
+            );
+            Value::UNKNOWN
+        });
+    }
+
     pub fn output(&mut self, block: &Block) -> Value {
         if block.body.value("sensitive").and_then(Expr::as_bool) == Some(true) {
-            self.frame.marks |= Marks::SECRET;
+            self.frame.marks |= Marks::SECRET | Marks::SENSITIVE;
         }
         let mut conditions = block.body.blocks_of("precondition").peekable();
         let is_guarded = conditions.peek().is_some();
@@ -77,6 +93,10 @@ impl Machine<'_> {
                 value
             });
             marks |= argument.marks;
+            if argument.marks.has(Marks::SENSITIVE) {
+                self.frame.sensitive.push(attribute.key.name.clone());
+            }
+            self.depend_on(|| Identity::of(&attribute.key.name));
             entries.push((attribute.key.name.clone(), argument.value));
         }
         let mut nested: Vec<(Name, Vec<Value>)> = Vec::new();
@@ -99,17 +119,22 @@ impl Machine<'_> {
                 .filter_map(|path| path.split_first().filter(|(first, _)| **first == name.name))
                 .map(|(_, rest)| rest)
                 .collect();
-            let blocks = self.marked(|machine| machine.nested(nested_kind, block, &strict));
+            let blocks = self.marked(|machine| {
+                machine.operation(|| Identity::of(&name.name), |machine| machine.nested(nested_kind, block, &strict))
+            });
             marks |= blocks.marks;
-            let blocks = blocks.value.elements().map_or(vec![Value::UNKNOWN], <[_]>::to_vec);
+            let blocks = blocks.value.elements().map_or(vec![blocks.value.clone()], <[_]>::to_vec);
             match nested.iter_mut().find(|entry| entry.0 == name.name) {
                 Some(entry) => entry.1.extend(blocks),
                 None => nested.push((name.name.clone(), blocks)),
             }
         }
         self.frame.marks |= marks;
-        let list = |blocks: Vec<Value>| {
-            if blocks.iter().any(Value::is_unknown) { Value::UNKNOWN } else { Value::tuple(blocks) }
+        let is_symbolic = self.is_symbolic();
+        let list = |blocks: Vec<Value>| match (blocks.iter().any(Value::is_unknown), Value::tuple(blocks)) {
+            (true, blocks) if is_symbolic => Value::UNKNOWN.identified(blocks.digest()),
+            (true, _) => Value::UNKNOWN,
+            (false, blocks) => blocks,
         };
         entries.extend(nested.into_iter().map(|(name, blocks)| (name, list(blocks))));
         entries

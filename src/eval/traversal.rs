@@ -2,7 +2,7 @@
 
 use super::fault::{Oddity, Problem, Role};
 use super::machine::Machine;
-use super::marks::Reach;
+use super::marks::{Marked, Marks, Reach};
 use crate::syntax::{Expr, ExprKind, Splat};
 use crate::value::{Kind, Name, Shape, Type, Value, convert};
 
@@ -22,9 +22,20 @@ impl Machine<'_> {
     }
 
     pub fn index(&mut self, expr: &Expr, base: &Expr, key_expr: &Expr) -> Value {
-        let (value, key) = (self.eval(base), self.eval(key_expr));
+        let value = self.eval(base);
+        let Marked { value: key, marks } = self.marked(|machine| machine.eval(key_expr));
+        // An object's attribute is picked without the mark of the key.
+        let is_object = matches!(value.kind, Kind::Object(_) | Kind::Unknown(Type::Object(_)));
+        self.frame.marks |= if is_object { marks.without(Marks::SENSITIVE) } else { marks };
         if self.has_needless_instance_key(expr, base, key_expr) {
             return Value::UNKNOWN;
+        }
+        // A list takes a key that spells a number, and a map a number that spells a key. Where that has been seen to fail,
+        // the other values are taken to be names too.
+        let is_of_other_kind =
+            || matches!((value.shape(), key.ty()), (Shape::Sequence, Type::String) | (Shape::Mapping, Type::Number));
+        if self.focus().is_some_and(|focus| focus.faults.contains(&expr.span)) && is_of_other_kind() {
+            self.doom(expr.span);
         }
         let wrong_key = |machine: &mut Self, problem| machine.fail(problem, key_expr.span, key_expr.span, &key);
         let result = match value.shape() {
@@ -51,7 +62,7 @@ impl Machine<'_> {
         if let Problem::NoSuchKey(name) = &problem
             && self.frame.reach == Reach::Caught
             && self.is_open()
-            && value.is_unknown()
+            && (value.is_unknown() || is_iterator(base, value))
         {
             self.note(Oddity::ImpossibleKey(name.clone()), expr.span, base.span, value);
         }
@@ -128,6 +139,12 @@ fn entry(mapping: &Value, key: &Name) -> Result<Value, Problem> {
         _ => mapping.get(key).cloned(),
     };
     found.ok_or_else(|| Problem::NoSuchKey(key.clone()))
+}
+
+/// Whether this is the bare name of a dynamic block's iterator.
+pub fn is_iterator(expr: &Expr, value: &Value) -> bool {
+    expr.as_name().is_some()
+        && matches!(value.entries(), Some([(key, _), (value, _)]) if key == "key" && value == "value")
 }
 
 fn element(sequence: &Value, index: Option<f64>) -> Result<Value, Problem> {

@@ -49,7 +49,7 @@ pub fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<(&'static 
 
 fn assignment(model: &Model<'_>, incident: &Incident<'_>) -> Assignment {
     let rules: &[FaultRule] = match &incident.problem {
-        // A generated file may declare a name that resembles no other.
+        // A generated file may declare it, and a missing file is reported only once.
         Problem::Undeclared(_) => return quiet_unless(&[wrong_iterator::RULE, undeclared_name::RULE]),
         Problem::Refused(given) if failed_validation::is_on_purpose(model, incident, *given) => {
             return quiet_unless(&[]);

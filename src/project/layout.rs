@@ -88,6 +88,11 @@ pub trait FileTree: Send + Sync {
     fn real_path(&self, path: &Path) -> Option<PathBuf>;
     /// The name and the text of each configuration file in a directory.
     fn configuration_in(&self, directory: &Path) -> Vec<(String, String)>;
+
+    /// Whether some tool seems to write configuration files into a directory before the engine runs.
+    fn generates_into(&self, _directory: &Path) -> bool {
+        false
+    }
 }
 
 /// What a path holds.

@@ -2,7 +2,9 @@
 //! Knows nothing of the values of expressions.
 
 mod caller;
+mod engines;
 mod environment;
+mod exposure;
 mod layout;
 mod module;
 mod revision;
@@ -12,14 +14,18 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::source::{FileId, Span};
 use crate::syntax::{Block, Document, Expr};
 use crate::terraform::{FileRole, Symbol, local_source};
 use crate::value::Name;
 
 pub use caller::{Caller, CallerKind};
+pub use engines::Engines;
 pub use environment::{Environment, Inputs};
-pub use layout::{Access, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId};
+pub use exposure::Exposure;
+pub use layout::{Access, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId, without_dots};
 pub use module::{Declaration, Module};
 pub use revision::{NewFile, Revision};
 pub use test_file::TestFile;
@@ -40,6 +46,10 @@ struct Graph {
     users: Vec<Vec<ModuleId>>,
     /// By module.
     callers: Vec<Vec<ModuleId>>,
+    /// By module.
+    exposures: Vec<Exposure>,
+    /// By module.
+    engines: Vec<Engines>,
 }
 
 impl Project {
@@ -64,12 +74,15 @@ impl Project {
             }
         }
         users.iter_mut().chain(&mut callers).for_each(Vec::dedup);
+        let exposures: Vec<Exposure> =
+            folders().map(|(_, id)| exposure::exposure(&layout, id, &callers[id.index()])).collect();
+        let engines = engines::engines(&modules, &callers, |id| exposures[id.index()] != Exposure::Closed);
         let environments = folders()
             .flat_map(|(folder, id)| {
                 environment::environments(&modules[id.index()], folder, !callers[id.index()].is_empty(), &documents)
             })
             .collect();
-        let graph = Arc::new(Graph { layout, environments, users, callers });
+        let graph = Arc::new(Graph { layout, environments, users, callers, exposures, engines });
         Self { documents: documents.into(), modules: modules.into(), graph }
     }
 
@@ -172,6 +185,38 @@ impl Project {
 
     pub fn calling_modules(&self, callee: ModuleId) -> &[ModuleId] {
         &self.graph.callers[callee.index()]
+    }
+
+    pub fn exposure(&self, module: ModuleId) -> Exposure {
+        self.graph.exposures[module.index()]
+    }
+
+    pub fn engines(&self, module: ModuleId) -> Engines {
+        self.graph.engines[module.index()]
+    }
+
+    /// Whether a module, as the engine gets it, may have files that are not here.
+    pub fn may_gain_files(&self, module: ModuleId) -> bool {
+        self.tree().generates_into(&self.folder(module).real_path)
+    }
+
+    /// The var files that may be meant for a root, and that none of its environments takes.
+    pub fn unevaluated_var_files(&self, root: ModuleId) -> Vec<FileId> {
+        let own = self.environments().iter().filter(|environment| environment.root == root);
+        let taken: FxHashSet<&FileId> = own.flat_map(|environment| &environment.var_files).collect();
+        self.folder(root).all_var_files().filter(|file| !taken.contains(file)).collect()
+    }
+
+    /// By module: whether it is one of these, or calls one of them at any depth.
+    pub fn above(&self, modules: impl IntoIterator<Item = ModuleId>) -> Vec<bool> {
+        let mut is_above = vec![false; self.modules.len()];
+        let mut pending: Vec<ModuleId> = modules.into_iter().collect();
+        while let Some(module) = pending.pop() {
+            if !std::mem::replace(&mut is_above[module.index()], true) {
+                pending.extend(self.calling_modules(module));
+            }
+        }
+        is_above
     }
 
     /// Every `module` block that calls `callee`, with the module it stands in.

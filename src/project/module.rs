@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use super::layout::{Folder, Member, ModuleId};
 use crate::source::{FileId, Span};
 use crate::syntax::{Attribute, Block, Body, Document, Expr, Name};
-use crate::terraform::{BlockKind, Constraint, Symbol, Version};
+use crate::terraform::{BlockKind, Symbol};
 
 #[derive(Debug)]
 pub struct Module {
@@ -122,23 +122,6 @@ impl Module {
     pub fn settings(&self) -> impl Iterator<Item = &Body> {
         self.other_blocks.iter().filter(|block| block.kind.name == "terraform").map(|block| &block.body)
     }
-
-    /// Whether `required_version` names an oldest engine, and that one predates `version`.
-    pub fn supports_engines_before(&self, version: Version) -> bool {
-        self.engine_constraints()
-            .filter_map(|constraint| constraint.oldest())
-            .max()
-            .is_some_and(|oldest| oldest < version)
-    }
-
-    /// Whether `required_version` rules out `version` and every later engine.
-    pub fn needs_engine_before(&self, version: Version) -> bool {
-        self.engine_constraints().any(|constraint| constraint.ends_before(version))
-    }
-
-    fn engine_constraints(&self) -> impl Iterator<Item = Constraint> {
-        self.settings().filter_map(|settings| Constraint::parse(settings.value("required_version")?.as_str()?))
-    }
 }
 
 impl Declaration {
@@ -146,6 +129,15 @@ impl Declaration {
         match self {
             Self::Block(block) => Some(block),
             _ => None,
+        }
+    }
+
+    /// Visits every expression in it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match self {
+            Self::Local(local) => local.value.walk(visit),
+            Self::Block(block) => block.body.walk(visit),
+            Self::Repeated => {}
         }
     }
 

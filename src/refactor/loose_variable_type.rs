@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use crate::edit::{Edit, Fix, key_text};
 use crate::project::Module;
-use crate::repair::defaults::{KeptDefaults, declarable, needing_optional};
+use crate::repair::defaults::{KeptDefaults, declarable};
 use crate::rule::{Docs, Finding};
 use crate::semantic::{Hop, Model, VariableSlot, attribute_read};
 use crate::syntax::{Expr, is_identifier};
@@ -63,7 +63,7 @@ fn variable(model: &Model<'_>, slot: &VariableSlot, written: &Expr) -> Option<Fi
         }
         converted.push(conversion.value);
     }
-    let mut inference = Inference { model, reader_edits: Vec::new(), uses_optional: false };
+    let mut inference = Inference { model, reader_edits: Vec::new() };
     let values: Vec<&Value> = converted.iter().collect();
     let ty = match declared {
         Type::Map(_) => inference.collection("map", slot, &values),
@@ -73,7 +73,6 @@ fn variable(model: &Model<'_>, slot: &VariableSlot, written: &Expr) -> Option<Fi
         "declare the type that its values show",
         std::iter::once(Edit::replace(written.span, ty)).chain(inference.reader_edits),
     );
-    let fix = if inference.uses_optional { needing_optional(model, slot, fix) } else { fix };
     let message = format!("`var.{}` is declared as `{declared}`, but its values have a definite type", slot.variable);
     Some(
         Finding::new(written.span, message)
@@ -84,7 +83,6 @@ fn variable(model: &Model<'_>, slot: &VariableSlot, written: &Expr) -> Option<Fi
 struct Inference<'c, 'a> {
     model: &'c Model<'a>,
     reader_edits: Vec<Edit>,
-    uses_optional: bool,
 }
 
 impl Inference<'_, '_> {
@@ -138,7 +136,6 @@ impl Inference<'_, '_> {
                 let kept = KeptDefaults::new(model, &slot.readers(model, name), &declarable(&given))?;
                 ty = format!("optional({ty}{}", kept.closing());
                 self.reader_edits.extend(kept.reader_edits);
-                self.uses_optional = true;
             }
             fields += &format!("{} = {ty}\n", key_text(name));
         }

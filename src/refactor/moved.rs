@@ -1,7 +1,7 @@
 //! `moved` blocks: writing them, and what stands in their way.
 
 use crate::edit::{Edit, Fix};
-use crate::project::{Module, NewFile};
+use crate::project::{Module, NewFile, Project};
 use crate::semantic::{Model, ReferenceKind};
 use crate::source::Span;
 use crate::syntax::{Block, Expr};
@@ -61,18 +61,18 @@ pub fn sources<'a>(model: &Model<'a>, module: &Module, symbol: &Symbol) -> Vec<&
 }
 
 /// Why no engine that the module allows could read a `moved` block.
-pub fn impossible(module: &Module) -> Option<String> {
+pub fn impossible(project: &Project, module: &Module) -> Option<String> {
     let since = Feature::MovedBlocks.since();
-    if !module.needs_engine_before(since) {
+    if !project.engines(module.id).lacks(Feature::MovedBlocks) {
         return None;
     }
     Some(format!("`moved` blocks need version {since} or later, which `required_version` rules out"))
 }
 
 /// What to tell the author of a module that allows engines without `moved` blocks.
-pub fn version_note(module: &Module) -> Option<String> {
+pub fn version_note(project: &Project, module: &Module) -> Option<String> {
     let since = Feature::MovedBlocks.since();
-    if !module.supports_engines_before(since) {
+    if !project.engines(module.id).may_lack(Feature::MovedBlocks) {
         return None;
     }
     Some(format!("`moved` blocks need version {since} or later, and `required_version` allows older"))

@@ -22,7 +22,7 @@ pub fn expected_null(model: &Model<'_>, read: &Expr) -> Option<Fix> {
     if !is_expected {
         return None;
     }
-    Some(Fix::evident("read null where it is absent", model.edit().wrap(whole.expr, "try(", ", null)")))
+    Some(Fix::evident("read null where it is absent", model.edit().wrap(whole.expr, "try(", ", null)")).extending())
 }
 
 /// Extends to null a test for presence that guards the use of `operand`, or the block it stands in.
@@ -62,7 +62,7 @@ pub fn in_guard(model: &Model<'_>, operand: &Expr) -> Option<Fix> {
             }
         });
     }
-    Some(Fix::evident("test for null too", edits?))
+    Some(Fix::evident("test for null too", edits?).extending())
 }
 
 /// Whether `expr` is surely an object, so that reading a declared attribute cannot fail.
@@ -87,7 +87,7 @@ pub fn answered(model: &Model<'_>, operand: &Expr) -> Option<Fix> {
         _ => return None,
     };
     let guard = format!("{} == null ? {answer} : ", model.edit().text(operand));
-    Some(Fix::evident("treat null as absent", model.edit().wrap(test, &guard, "")))
+    Some(Fix::evident("treat null as absent", model.edit().wrap(test, &guard, "")).extending())
 }
 
 /// Lets a module's default apply where a caller passes null, if the module has no use for null.
@@ -99,7 +99,7 @@ pub fn not_nullable(model: &Model<'_>, operand: &Expr) -> Option<Fix> {
     let is_wanted = !default.value.is_null()
         && !default.value.is_empty_literal()
         && !model.project.calling_modules(slot.module).is_empty()
-        && !model.project.module(slot.module).supports_engines_before(Feature::Nullable.since())
+        && !model.project.engines(slot.module).may_lack(Feature::Nullable)
         && !slot.uses(model).iter().any(|read| allows_absence(model, read));
     if !is_wanted {
         return None;
@@ -109,5 +109,5 @@ pub fn not_nullable(model: &Model<'_>, operand: &Expr) -> Option<Fix> {
     } else {
         vec![model.edit().add_after(default.span(), "nullable = false")]
     };
-    Some(Fix::evident("let the default apply to null", edits))
+    Some(Fix::evident("let the default apply to null", edits).extending())
 }

@@ -7,9 +7,8 @@ use super::current::keys_of;
 use super::reshape::fits;
 use crate::edit::{Edit, Fix, attribute_step, key_text};
 use crate::eval::evaluate_standalone;
-use crate::semantic::{Hop, Model, VariableSlot, definition};
+use crate::semantic::{Model, VariableSlot, definition};
 use crate::syntax::{BinaryOp, Expr, ExprKind, is_identifier};
-use crate::terraform::Feature;
 use crate::value::{Field, Name, Shape, Type, Value};
 
 /// A read of an attribute that allows for its absence.
@@ -148,7 +147,7 @@ pub fn with_default(model: &Model<'_>, slot: &VariableSlot, default: &str) -> Op
 pub fn revived(model: &Model<'_>, call: &Expr, null: &Value) -> Option<Fix> {
     let call = model.expr(call.span)?;
     if let Some(edit) = first_tested(model, call) {
-        return Some(Fix::evident("test for null", [edit]));
+        return Some(Fix::evident("test for null", [edit]).extending());
     }
     let read = call.args_of("try").and_then(<[_]>::first).map_or(call, Expr::bare);
     let fallback = Fallback::of(model, read).filter(|fallback| !fallback.default.is_null())?;
@@ -158,10 +157,13 @@ pub fn revived(model: &Model<'_>, call: &Expr, null: &Value) -> Option<Fix> {
         let default = KeptDefaults::new(model, &readers, &slot.ty(model)?)?.default?;
         with_default(model, &slot, &default)
     });
-    Some(match in_type {
-        Some(edit) => Fix::evident("move the default into the type", [edit]),
-        None => Fix::evident("test for null", [fallback.with_null_test(model)?]),
-    })
+    Some(
+        match in_type {
+            Some(edit) => Fix::evident("move the default into the type", [edit]),
+            None => Fix::evident("test for null", [fallback.with_null_test(model)?]),
+        }
+        .extending(),
+    )
 }
 
 /// Adds an attribute that callers give, and code reads, to an object type.
@@ -174,23 +176,7 @@ pub fn declared(model: &Model<'_>, object: &VariableSlot, name: &str) -> Option<
     let kept = KeptDefaults::new(model, &object.readers(model, name), &ty)?;
     let field = format!("{} = optional({ty}{}", key_text(name), kept.closing());
     let edits = model.edit().add_item(object.written_fields(model)?, &field).into_iter().chain(kept.reader_edits);
-    Some(needing_optional(
-        model,
-        &object.child(Hop::Named(name.into())),
-        Fix::evident(format!("declare `{name}` in the type"), edits),
-    ))
-}
-
-/// Grades a fix that writes `optional()` unsafe where the module still supports engines without it.
-pub fn needing_optional(model: &Model<'_>, slot: &VariableSlot, fix: Fix) -> Fix {
-    let is_too_new = model.project.module(slot.module).supports_engines_before(Feature::OptionalAttributes.since());
-    fix.unsafe_if(
-        is_too_new,
-        format!(
-            "optional() needs Terraform {}, and required_version allows older ones",
-            Feature::OptionalAttributes.since()
-        ),
-    )
+    Some(Fix::evident(format!("declare `{name}` in the type"), edits))
 }
 
 /// The type that an author would declare for these values; `any` where they differ in kind.

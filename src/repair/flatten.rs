@@ -2,7 +2,7 @@
 
 use super::defaults::allows_absence;
 use super::keys::{Join, Key};
-use crate::edit::{Edit, Fix, attribute_step, key_text, singular};
+use crate::edit::{Edit, Fix, attribute_step, is_generic, key_text, plural, singular};
 use crate::semantic::{Model, attribute_read, definition, each_uses, shape_of};
 use crate::syntax::{Attribute, Block, Expr, ExprKind, For, is_identifier, parse_expr};
 use crate::terraform::{Demand, Symbol};
@@ -92,9 +92,10 @@ pub fn flatten_then_map<'a>(model: &Model<'a>, block: &'a Block, children: &'a E
     edits.push(add_local(model, block, parents.collection, &definition));
 
     let join = Join::for_tables(&key_tables(model, for_each, &parents, &children))?;
-    let key = join.code(&key_steps.iter().map(|step| format!("row{step}")).collect::<Vec<_>>());
-    let keyed = model.edit().fit(for_each, format!("{{ for row in local.{local} : {key} => row }}"), || {
-        format!("{{\nfor row in local.{local} :\n{key} => row\n}}")
+    let name = &children.variable;
+    let key = join.code(&key_steps.iter().map(|step| format!("{name}{step}")).collect::<Vec<_>>());
+    let keyed = model.edit().fit(for_each, format!("{{ for {name} in local.{local} : {key} => {name} }}"), || {
+        format!("{{\nfor {name} in local.{local} :\n{key} => {name}\n}}")
     });
     edits.push(model.edit().replace(for_each, &keyed));
 
@@ -233,14 +234,14 @@ fn reads(code: &str, variable: &str) -> bool {
 fn local_name(model: &Model<'_>, for_each: &Expr, parents: &Parents<'_>, children: &Children<'_>) -> String {
     let owner = match &parents.key_variable {
         Some(key) if children.path.is_empty() => key.clone(),
-        _ if children.path.is_empty() || parents.variable == "row" => {
+        _ if children.path.is_empty() || is_generic(&parents.variable) => {
             model.edit().element_name(parents.collection, for_each)
         }
         _ => parents.variable.clone(),
     };
     let written = children.path.last().copied().unwrap_or(&parents.variable);
     let is_plural = is_identifier(written) && written != singular(written);
-    let noun = if is_plural { written.to_owned() } else { format!("{}s", children.variable) };
+    let noun = if is_plural { written.to_owned() } else { plural(&children.variable) };
     if singular(&noun) == owner { format!("all_{noun}") } else { format!("{owner}_{noun}") }
 }
 
@@ -251,7 +252,7 @@ fn parents<'a>(model: &Model<'a>, for_each: &'a Expr, child: Option<&str>) -> Op
         definition(model, for_each).as_for().filter(is_passed_on).and_then(|for_| Some((for_, for_.key.as_ref()?)))
     else {
         let owner = model.edit().element_name(for_each, for_each);
-        let members = child.map(|child| format!("{}s", singular(child))).filter(|name| {
+        let members = child.map(|child| plural(child)).filter(|name| {
             is_identifier(name) && singular(name) != owner && !matches!(name.as_str(), "this" | "names")
         });
         let (key, variable) = if child.is_some() {

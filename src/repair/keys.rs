@@ -70,7 +70,7 @@ impl Key {
                 candidates.iter().enumerate().filter(|(at, _)| bits >> at & 1 == 1).map(|(_, name)| name).collect()
             })
             .collect();
-        subsets.sort_by_cached_key(|subset| Weakness::of(subset, lists));
+        subsets.sort_by_cached_key(|subset| Weakness::of(subset, lists, candidates.len()));
         subsets.into_iter().find_map(|subset| {
             let row =
                 |element: &Value| subset.iter().map(|name| element.get(name)?.to_text()).collect::<Option<Vec<_>>>();
@@ -112,7 +112,9 @@ impl Key {
 /// What speaks against some attributes as a key. The least is the best, and the earlier field counts for more.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Weakness {
-    /// A number or switch that happens to differ today is what someone will tune tomorrow.
+    /// A port or size that happens to differ today is what the next element repeats. All attributes together cannot.
+    is_by_chance: bool,
+    /// A number or switch is what someone will tune tomorrow.
     settings: usize,
     /// A key that starts with no name counts one part longer, so that `name` and `zone` goes before `zone` alone.
     length: usize,
@@ -121,18 +123,19 @@ struct Weakness {
 
 impl Weakness {
     /// `attributes` has its names first.
-    fn of(attributes: &[&Name], lists: &[&Value]) -> Self {
+    fn of(attributes: &[&Name], lists: &[&Value], candidates: usize) -> Self {
         let is_text = |name: &str| {
             lists
                 .iter()
                 .flat_map(|list| list.members())
                 .all(|row| row.get(name).is_some_and(|value| value.as_str().is_some()))
         };
-        // A port is a number, and yet tells which thing is meant.
-        let is_setting = |name: &str| rank(name) == Rank::Other && !is_text(name) && !name.contains("port");
+        let is_setting = |name: &str| rank(name) == Rank::Other && !is_text(name);
+        let settings = attributes.iter().filter(|name| is_setting(name)).count();
         let lacks_name = attributes.first().is_none_or(|first| rank(first) == Rank::Other);
         Self {
-            settings: attributes.iter().filter(|name| is_setting(name)).count(),
+            is_by_chance: lacks_name && settings > 0 && attributes.len() < candidates,
+            settings,
             length: attributes.len() + usize::from(lacks_name),
             lacks_name,
         }

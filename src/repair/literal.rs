@@ -4,16 +4,21 @@ use crate::edit::{Edit, Fix};
 use crate::semantic::Model;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
+use crate::terraform::Feature;
 
 pub fn as_literal(model: &Model<'_>, call: &Expr) -> Option<Fix> {
     let site = model.site(call.span)?;
 
     // The functions gave one element type, which matters to `==` and where the arguments differ in kind.
     let is_compared = site.outermost().parent().is_some_and(|parent| matches!(parent.kind, ExprKind::Binary(..)));
+    // Where the engine may still have the functions, the code may work, and its types have to stay.
+    let may_work = model
+        .module(call.span)
+        .is_some_and(|module| model.project.engines(module.id).may_keep(Feature::ListAndMapFunctions));
     let needs_conversion = |values: Vec<&Expr>| {
         let is_mixed = values.iter().any(|value| matches!(value.kind, ExprKind::Number(_) | ExprKind::Bool(_)))
             && values.iter().any(|value| value.as_str().is_some());
-        !site.blocks.is_empty() && !site.is_in_default() && (is_compared || is_mixed)
+        !site.blocks.is_empty() && !site.is_in_default() && (is_compared || is_mixed || may_work)
     };
     if let Some(elements) = call.args_of("list") {
         let (open, close) = parentheses(model, call)?;

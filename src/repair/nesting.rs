@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::edit::{Edit, Fix};
-use crate::semantic::{Model, container};
+use crate::semantic::{Model, container, definition, without_toset};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Shape, Value};
 
@@ -68,6 +68,51 @@ fn flattened_literal(model: &Model<'_>, maker: &Expr, found: &Value) -> Option<F
         }
         _ => None,
     }
+}
+
+/// The list of lists that `element` is one of, where nested loops make it and only their `flatten()` is missing.
+pub fn unflattened_rows<'a, 'p: 'a>(model: &Model<'p>, element: &'a Expr) -> Option<&'a Expr> {
+    let mut collection = container(model, element)?;
+    for _ in 0..4 {
+        let maker = definition(model, without_toset(collection));
+        let Some(for_) = maker.as_for().filter(|for_| !for_.groups) else {
+            let are_loops = |lists: &[Expr]| lists.iter().any(|list| makes_rows(definition(model, list)));
+            let is_nested = maker.as_tuple().is_some_and(are_loops)
+                || maker.args_of("concat").is_some_and(|lists| {
+                    lists
+                        .iter()
+                        .any(|list| definition(model, list).as_for().is_some_and(|for_| makes_rows(&for_.value)))
+                });
+            return if is_nested { Some(without_toset(collection)) } else { None };
+        };
+        if for_.key.is_none() && makes_rows(&for_.value) {
+            return Some(without_toset(collection));
+        }
+        if for_.value.as_name() != Some(&for_.head.value.name) {
+            return None;
+        }
+        collection = &for_.head.collection;
+    }
+    None
+}
+
+fn makes_rows(expr: &Expr) -> bool {
+    match &expr.bare().kind {
+        ExprKind::For(for_) => for_.key.is_none(),
+        ExprKind::Conditional(parts) => parts[1..].iter().any(makes_rows),
+        ExprKind::Tuple(elements) => {
+            elements.iter().any(|element| element.as_object().is_some() || makes_rows(element))
+        }
+        ExprKind::Call(call) => matches!(call.name(), "concat" | "flatten" | "try") && call.args.iter().any(makes_rows),
+        _ => false,
+    }
+}
+
+/// Puts the `flatten()` back: where the rows are made, or else, if others read them as they are, where they are used.
+pub fn reflattened(model: &Model<'_>, rows: &Expr) -> Vec<Fix> {
+    let at_origin =
+        Fix::evident("flatten the list where it is made", model.edit().call("flatten", definition(model, rows)));
+    vec![at_origin, Fix::evident("flatten what is iterated", model.edit().call("flatten", rows))]
 }
 
 /// Takes off the brackets that made a list the one element of the collection that `element` comes from.

@@ -88,8 +88,12 @@ fn as_many(model: &Model<'_>, expr: &Expr, found: &Value, wanted: &Type) -> Vec<
     // Text such as "a,b" or "[1]" may well stand for several elements.
     let text = found.as_str().unwrap_or_default();
     let is_packed = text.contains([',', ' ', '\n']) || text.starts_with('[');
-    let mut fixes =
-        vec![Fix::plausible("make it a list of one", model.edit().wrap(expr.bare(), "[", "]")).guess_if(is_packed)];
+    // And "" stands for none, not for one without a name.
+    let is_nothing = model.values(expr).into_iter().chain([found]).any(|value| value.as_str() == Some(""));
+    let mut fixes = vec![
+        Fix::plausible("make it a list of one", model.edit().wrap(expr.bare(), "[", "]"))
+            .guess_if(is_packed || is_nothing),
+    ];
     if text.contains(',') {
         fixes.push(Fix::guess("split it at the commas", model.edit().wrap(expr.bare(), "split(\",\", ", ")")));
     }

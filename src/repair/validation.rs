@@ -1,11 +1,13 @@
 //! Repairs to the condition of a variable's validation. Each must go on refusing bad values.
 
+use std::collections::BTreeSet;
+
 use super::nesting::is_list;
 use super::reshape::is_blank;
-use crate::edit::{Edit, Fix};
+use crate::edit::{Edit, Fix, attribute_step};
 use crate::semantic::{Model, VariableSlot, attribute_read, elements_have};
 use crate::source::Span;
-use crate::syntax::{BinaryOp, Expr, ExprKind, Site, UnaryOp};
+use crate::syntax::{BinaryOp, Expr, ExprKind, Precedence, Site, UnaryOp};
 use crate::terraform::Demand;
 use crate::value::{Shape, Type, Value};
 
@@ -84,12 +86,61 @@ pub fn iterated(model: &Model<'_>, condition: &Expr) -> Option<Fix> {
     reads.retain(|read| model.same_code(read, collection));
     let test = smallest_test(model, collection.span.to(reads.last()?.span))?;
     let name = model.edit().element_name(collection, test);
-    let renames: Vec<Edit> = reads.iter().map(|read| Edit::replace(read.span, name.clone())).collect();
+    let mut edits: Vec<Edit> = reads.iter().map(|read| Edit::replace(read.span, name.clone())).collect();
+    // A `can` that was false only because the read failed would now be true for anything.
+    edits.extend(test.find_all(|_| true).into_iter().filter_map(answering).flatten());
+    let mut each = model.edit().text_with(test.bare().span, &edits);
+    for attribute in reads.iter().filter_map(|read| omissible_attribute(model, read)).collect::<BTreeSet<_>>() {
+        each = format!("{name}{} == null ? true : {each}", attribute_step(attribute));
+    }
+
     let head = format!("{name} in {}", model.edit().text(collection));
-    Some(Fix::evident(
-        "test every element",
-        [over_each(model, test, "alltrue", &head, &model.edit().text_with(test.bare().span, &renames))],
-    ))
+    Some(Fix::evident("test every element", [over_each(model, test.bare(), "alltrue", &head, &each)]))
+}
+
+/// The attribute that is read from a collection, if its elements may leave it null and the code does not ask for it.
+fn omissible_attribute<'a>(model: &Model<'a>, collection: &Expr) -> Option<&'a str> {
+    let (read, name) = attribute_read(model, collection)?;
+    let element = model.open_values(collection).first()?.ty().element();
+    let field = element.field(name)?;
+    let is_tested = |part: &Expr| matches!(&part.kind, ExprKind::Binary(_, sides) if sides.iter().any(Expr::is_null));
+    let takes_null = model
+        .user(read)
+        .is_some_and(|user| matches!(user.kind, ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, _)));
+    let is_omissible = field.optional.is_some() && field.default().is_none() && !takes_null;
+    if is_omissible && !model.site(read.span)?.attribute.value.any(is_tested) { Some(name) } else { None }
+}
+
+/// Makes a `can` around a test that never fails give the test's answer.
+pub fn answering(expr: &Expr) -> Option<Vec<Edit>> {
+    let [written] = expr.args_of("can")? else { return None };
+    let (ExprKind::Call(can), test) = (&expr.kind, written.bare()) else { return None };
+    // With a failing call inside, as in `can(regex(...) == x)`, the `can` does test something.
+    let may_fail = |part: &Expr| {
+        ["regex", "index", "cidrhost", "cidrnetmask", "tonumber"]
+            .iter()
+            .any(|function| part.args_of(function).is_some())
+    };
+    match &test.kind {
+        _ if test.any(may_fail) => None,
+        ExprKind::Call(call) if call.name() == "regexall" => Some(vec![Edit::replace(call.function.span, "regex")]),
+        ExprKind::For(for_) if for_.key.is_none() && is_test(&for_.value) => {
+            Some(vec![Edit::replace(can.function.span, "alltrue")])
+        }
+        _ if is_test(test) => Some(vec![Edit::replace(can.function.span, "try"), Edit::after(written.span, ", false")]),
+        _ => None,
+    }
+}
+
+/// Whether an expression answers true or false.
+fn is_test(expr: &Expr) -> bool {
+    match &expr.bare().kind {
+        ExprKind::Call(call) => {
+            matches!(call.name(), "contains" | "startswith" | "endswith" | "strcontains" | "alltrue" | "anytrue")
+        }
+        ExprKind::Binary(op, _) => op.precedence() <= Precedence::Comparison,
+        _ => false,
+    }
 }
 
 fn is_read_as_element(model: &Model<'_>, expr: &Expr) -> bool {
@@ -112,10 +163,13 @@ pub fn passing_null(model: &Model<'_>, nullable: &Expr, failing: Span) -> Option
         .filter_map(|parent| parent.as_for())
         .find(|for_| for_.head.value.name == name && for_.value.span.contains(failing));
     let test = in_loop.map_or(&site.attribute.value, |for_| &for_.value);
-    Some(Fix::evident(
-        "let null pass",
-        model.edit().wrap(test, &format!("{} == null ? true : ", model.edit().text(nullable)), ""),
-    ))
+    Some(
+        Fix::evident(
+            "let null pass",
+            model.edit().wrap(test, &format!("{} == null ? true : ", model.edit().text(nullable)), ""),
+        )
+        .extending(),
+    )
 }
 
 /// The smallest part of a condition that holds `span` and is a test by itself.

@@ -1,5 +1,6 @@
 //! The questions that a condition can ask by name.
 
+use crate::eval::Marks;
 use crate::semantic::Model;
 use crate::syntax::{Block, Expr, ExprKind, Site};
 use crate::terraform::{COUNT, FOR_EACH, Symbol};
@@ -32,6 +33,7 @@ pub const PREDICATES: &[(&str, Predicate)] = &[
     ("is_literal", Predicate::Code(|_, code| code.is_constant().into())),
     ("is_reference", Predicate::Code(|_, code| code.bare().root().as_name().is_some().into())),
     ("reads_resource", Predicate::Code(reads_resource)),
+    ("is_sensitive", Predicate::Code(is_sensitive)),
     ("is_module", Predicate::Code(is_module)),
     ("has_count", Predicate::Code(|model, code| has_argument(model, code, COUNT))),
     ("has_for_each", Predicate::Code(|model, code| has_argument(model, code, FOR_EACH))),
@@ -55,6 +57,12 @@ fn reads_resource(model: &Model<'_>, code: &Expr) -> Truth {
     let is_resource =
         |step: &Expr| step.as_name() == Some("self") || matches!(model.reference(step), Some(Symbol::Resource { .. }));
     std::iter::successors(Some(code.bare()), |step| base(step)).any(is_resource).into()
+}
+
+/// Whether any known value is. Others may be too, but nothing shows it.
+fn is_sensitive(model: &Model<'_>, code: &Expr) -> Truth {
+    let mut samples = model.contexts(code.span).flat_map(|context| model.samples_in(context, code.span));
+    (!code.is_constant() && samples.any(|sample| sample.marks.has(Marks::SENSITIVE))).into()
 }
 
 fn is_module(model: &Model<'_>, code: &Expr) -> Truth {

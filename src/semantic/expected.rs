@@ -4,7 +4,7 @@ use super::model::Model;
 use crate::source::Span;
 use crate::syntax::{BinaryOp, Expr, ExprKind, Part, Site};
 use crate::terraform::{Demand, Function};
-use crate::value::{Shape, Type};
+use crate::value::{Shape, Truth, Type};
 
 /// How many locals a value is followed through.
 const MAX_DEPTH: usize = 3;
@@ -24,6 +24,21 @@ impl Model<'_> {
 
     pub fn demand(&self, expr: &Expr) -> Demand {
         self.demand_within(expr, MAX_DEPTH)
+    }
+
+    /// Whether a value of this type is what the place of `expr` asks for: one thing, or many.
+    pub fn suits(&self, expr: &Expr, ty: &Type) -> Truth {
+        let is_many = match ty {
+            Type::Unknown | Type::Any | Type::Object(_) | Type::Mapping(_) => return Truth::Unknown,
+            _ => ty.shape() != Shape::Primitive,
+        };
+        // A key is taken from a map as an attribute is from one object.
+        let is_stepped_into = self.user(expr).and_then(Expr::base).is_some_and(|base| base.span.contains(expr.span));
+        match self.demand(expr) {
+            _ if is_stepped_into && ty.shape() == Shape::Mapping => Truth::Yes,
+            Demand::Either => Truth::Unknown,
+            demand => (is_many == (demand == Demand::Many)).into(),
+        }
     }
 
     fn demand_within(&self, expr: &Expr, depth: usize) -> Demand {

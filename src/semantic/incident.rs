@@ -5,6 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::eval::{Evaluation, Fault, Marks};
 use crate::source::Span;
+use crate::terraform::Feature;
 
 pub struct Incident<'a> {
     /// The most telling witness: one with concrete values, if there is any.
@@ -52,7 +53,11 @@ pub type Incidents<'a> = IndexMap<FaultId, Incident<'a>, FxBuildHasher>;
 
 pub fn incidents(evaluation: &Evaluation) -> Incidents<'_> {
     let mut all = Incidents::default();
-    for (fault, environment) in evaluation.faults().filter(|(fault, _)| !fault.marks.has(Marks::ASSUMED)) {
+    // Before 0.12 the language had other types and conversions, and what fails today need not have failed then.
+    let is_evidence = |fault: &Fault| {
+        !fault.marks.has(Marks::ASSUMED) && !evaluation.project.engines(fault.module).lacks(Feature::Expressions)
+    };
+    for (fault, environment) in evaluation.faults().filter(|(fault, _)| is_evidence(fault)) {
         let incident = all.entry(FaultId::of(fault)).or_insert(Incident {
             fault,
             is_proven: false,

@@ -8,6 +8,7 @@ mod elements;
 mod expected;
 mod flow;
 mod incident;
+mod inputs;
 mod model;
 mod references;
 mod values;
@@ -20,6 +21,7 @@ pub use elements::{
 };
 pub use flow::{Hop, Place, Trace};
 pub use incident::{FaultId, Incident, Incidents, incidents};
+pub use inputs::Generality;
 pub use model::Model;
 pub use references::{MemberRead, ReferenceKind};
 pub use variable_slot::{VariableSlot, part, written_key, written_part};

@@ -2,9 +2,11 @@
 
 use super::model::Model;
 use crate::eval::{Answer, Context, Marks, Reach, Sample};
+use crate::project::{Exposure, ModuleId};
 use crate::source::Span;
-use crate::syntax::Expr;
-use crate::value::Value;
+use crate::syntax::{Expr, parse_expr};
+use crate::terraform::Symbol;
+use crate::value::{Type, Value};
 
 impl<'a> Model<'a> {
     /// Every context of every module that `span` stands in.
@@ -39,6 +41,12 @@ impl<'a> Model<'a> {
         open.flat_map(|context| self.samples_in(context, expr.span)).map(|sample| &sample.value).collect()
     }
 
+    /// What declared types alone tell of a declaration's value.
+    pub fn type_of(&self, module: ModuleId, symbol: &Symbol) -> Type {
+        let Ok(reference) = parse_expr(&symbol.to_string()) else { return Type::Unknown };
+        self.evaluation.ask(&self.evaluation.open[module.index()], &reference).0.value.ty()
+    }
+
     /// The values that an expression takes in the known environments, where it is reached.
     pub fn samples(&self, expr: &Expr) -> Vec<&'a Sample> {
         self.concrete_contexts(expr.span)
@@ -60,7 +68,10 @@ impl<'a> Model<'a> {
 
     /// Whether an expression may take values that no known environment shows.
     pub fn has_unseen_values(&self, expr: &Expr) -> bool {
-        if self.concrete_contexts(expr.span).next().is_none() {
+        let is_published = |module| self.project.exposure(module) == Exposure::Published;
+        let is_open = self.project.modules_configured_by(expr.span.file).any(is_published)
+            && !self.open_values(expr).iter().all(|value| value.is_known());
+        if is_open || self.concrete_contexts(expr.span).next().is_none() {
             return true;
         }
         let is_unseen = |sample: &Sample| {

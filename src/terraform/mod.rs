@@ -1,6 +1,7 @@
 //! Facts about the language and its providers, each stated once. Knows nothing of any one project.
 
 mod blocks;
+mod feature;
 mod files;
 mod functions;
 mod meta;
@@ -10,10 +11,11 @@ mod symbol;
 mod version;
 
 pub use blocks::{ArgumentKind, BlockKind};
+pub use feature::Feature;
 pub use files::{FileRole, local_source};
 pub use functions::{Demand, Function, Gives, Passes};
 pub use meta::{COUNT, FOR_EACH, Repetition};
 pub use names::{is_reference_root, is_reserved, is_reserved_for_variables};
 pub use null_free::null_free_maps;
 pub use symbol::{Mode, Symbol};
-pub use version::{Constraint, Feature, Version};
+pub use version::{Constraint, Version};

@@ -5,29 +5,13 @@ use std::fmt::{self, Display, Formatter};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u64, pub u64, pub u64);
 
-/// Something that not every engine has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    MovedBlocks,
-    Nullable,
-    OptionalAttributes,
-    StrContains,
-}
-
-impl Feature {
-    /// The first version that has it.
-    pub fn since(self) -> Version {
-        match self {
-            Self::MovedBlocks | Self::Nullable => Version(1, 1, 0),
-            Self::OptionalAttributes => Version(1, 3, 0),
-            Self::StrContains => Version(1, 5, 0),
-        }
-    }
-}
-
 impl Display for Version {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.0, self.1)
+        write!(f, "{}.{}", self.0, self.1)?;
+        if self.2 > 0 {
+            write!(f, ".{}", self.2)?;
+        }
+        Ok(())
     }
 }
 
@@ -84,9 +68,9 @@ impl Constraint {
         self.until.is_none()
     }
 
-    /// Whether every version allowed is older than `version`.
-    pub fn ends_before(self, version: Version) -> bool {
-        self.until.is_some_and(|until| until <= version)
+    /// The first version that is too new.
+    pub fn end(self) -> Option<Version> {
+        self.until
     }
 
     /// The oldest version allowed, where the constraint names one.

@@ -1,4 +1,4 @@
-//! Equality, in the three senses that tfmod needs, and the order of a set.
+//! Equality, in the senses that tfmod needs, and the order of a set.
 
 use std::cmp::Ordering;
 use std::fmt::Write;
@@ -28,34 +28,45 @@ impl Value {
         }
     }
 
-    /// Whether a plan shows the two alike. It does not tell a list from a tuple or set, or a map from an object.
-    pub fn plans_as(&self, other: &Self) -> Truth {
+    /// Whether the two hold the same, whatever their types: a list is like a tuple or set, and a map like an object.
+    pub fn holds_same(&self, other: &Self) -> Truth {
         let is_listed = |value: &Self| matches!(value.shape(), Shape::Sequence | Shape::Set);
+        if self.is_unknown() || other.is_unknown() {
+            let are_alike = is_listed(self) == is_listed(other) && self.shape() != Shape::Primitive;
+            return if are_alike { Truth::Unknown } else { self.equals(other) };
+        }
+        let are_collections = (is_listed(self) && is_listed(other))
+            || (self.shape() == Shape::Mapping && other.shape() == Shape::Mapping);
+        if are_collections && !self.is_null() && !other.is_null() {
+            return self.members_match(other, Self::holds_same);
+        }
+        self.equals(other)
+    }
+
+    /// Whether a plan from one to the other is empty. The engine plans a change from a tuple to an equal list.
+    pub fn plans_as(&self, other: &Self) -> Truth {
         match (&self.kind, &other.kind) {
+            (Kind::Unknown(_), Kind::Unknown(_)) if self.identity.is_same(other.identity) => Truth::Yes,
             (Kind::Partial(entries), Kind::Partial(_)) => {
                 let shared = entries.iter().filter_map(|(key, value)| Some(value.plans_as(other.get(key)?)));
-                Truth::all(shared.chain([Truth::Unknown]))
+                let rest = if self.identity.is_same(other.identity) { Truth::Yes } else { Truth::Unknown };
+                Truth::all(shared.chain([rest]))
             }
-            (Kind::Unknown(_) | Kind::Null(_), _) | (_, Kind::Unknown(_) | Kind::Null(_))
-                if is_listed(self) == is_listed(other)
-                    && (self.is_unknown() || other.is_unknown())
-                    && self.shape() != Shape::Primitive =>
-            {
-                Truth::Unknown
+            (Kind::Unknown(_) | Kind::Partial(_), _) | (_, Kind::Unknown(_) | Kind::Partial(_)) => {
+                self.holds_same(other)
             }
-            _ if self.is_null() || other.is_null() => self.equals(other),
-            _ if (is_listed(self) && is_listed(other))
-                || (self.shape() == Shape::Mapping && other.shape() == Shape::Mapping) =>
-            {
-                self.members_match(other, Self::plans_as)
-            }
+            (Kind::Tuple(_), Kind::Tuple(_))
+            | (Kind::List(_), Kind::List(_))
+            | (Kind::Set(_), Kind::Set(_))
+            | (Kind::Object(_), Kind::Object(_))
+            | (Kind::Map(_), Kind::Map(_)) => self.members_match(other, Self::plans_as),
             _ => self.equals(other),
         }
     }
 
     /// Whether the two are interchangeable as inputs: the same content, types, unknown parts and origins.
     pub fn is_identical(&self, other: &Self) -> bool {
-        self.origin == other.origin
+        (self.origin, self.identity) == (other.origin, other.identity)
             && match (&self.kind, &other.kind) {
                 (Kind::Unknown(a), Kind::Unknown(b)) | (Kind::Null(a), Kind::Null(b)) => a == b,
                 (Kind::Tuple(a), Kind::Tuple(b)) | (Kind::List(a), Kind::List(b)) | (Kind::Set(a), Kind::Set(b)) => {

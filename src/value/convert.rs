@@ -1,7 +1,7 @@
 //! Conversion of a value to a type, with an account of all that does not fit.
 
 use super::fit::{common_element, fit};
-use super::{Entry, Field, Kind, Name, Truth, Type, Value, unify};
+use super::{Entry, Field, Identity, Kind, Name, Truth, Type, Value, unify};
 use crate::source::exact_number;
 
 /// A step from a value to one of its parts.
@@ -80,7 +80,10 @@ impl Converter {
             (_, Type::Sequence(_) | Type::Mapping(_)) => Some(Value::unknown(ty.clone())),
             (Kind::Null(Type::Any), _) => Some(Value::null(ty.clone())),
             (Kind::Null(from), _) => fit(from, &ty.without_defaults()).map(Value::null),
-            (Kind::Unknown(from), _) => fit(from, ty).map(|ty| Value::unknown(ty.opened())),
+            (Kind::Unknown(from), _) => {
+                let identity = converted_identity(value.identity, from, ty);
+                fit(from, ty).map(|ty| Value { identity, ..Value::unknown(ty.opened()) })
+            }
             (Kind::Number(_) | Kind::Bool(_), Type::String) => value.to_text().map(Value::string),
             (Kind::String(text), Type::Number) => parse_number(text),
             (Kind::String(text), Type::Bool) => match text.as_str() {
@@ -213,6 +216,17 @@ impl Converter {
 
 fn are_alike(members: &[Value]) -> bool {
     members.windows(2).all(|pair| pair[0].ty() == pair[1].ty())
+}
+
+/// Which unknown one becomes by conversion. A type that is not known in full depends on other values too.
+fn converted_identity(identity: Identity, from: &Type, to: &Type) -> Identity {
+    if identity == Identity::NONE || !to.is_exact() {
+        Identity::NONE
+    } else if from == to && !to.has_defaults() {
+        identity
+    } else {
+        identity.and(to.digest())
+    }
 }
 
 /// Defaults join a map before it is converted, and may turn its other values into strings. That shows

@@ -4,23 +4,26 @@ mod compare;
 mod convert;
 mod display;
 mod fit;
+mod identity;
 mod truth;
 mod types;
 mod unify;
 
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
-
-pub use compare::Content;
-pub use convert::{Mismatch, MismatchKind, Step, convert, convert_declared};
-pub use display::path_text;
-pub use truth::Truth;
-pub use types::{Field, Optional, Shape, Type};
-pub use unify::unify;
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::source::Span;
+
+pub use compare::Content;
+pub use convert::{Mismatch, MismatchKind, Step, convert, convert_declared};
+pub use display::path_text;
+pub use identity::Identity;
+pub use truth::Truth;
+pub use types::{Field, Optional, Shape, Type};
+pub use unify::unify;
 
 pub type Name = smol_str::SmolStr;
 
@@ -36,6 +39,8 @@ pub struct Value {
     pub kind: Kind,
     /// The expression that made it, so that a finding can show it and a fix can reach it.
     pub origin: Span,
+    /// Which unknown it is, if it is unknown or partial. Only a symbolic evaluation keeps track.
+    identity: Identity,
 }
 
 #[derive(Clone, Debug)]
@@ -73,9 +78,12 @@ pub struct Items<T> {
     /// Given for lists, sets and maps; worked out on demand for tuples and objects.
     ty: OnceLock<Type>,
     fingerprint: OnceLock<u64>,
+    /// Zero until it is asked for.
+    digest: AtomicU32,
     size: u32,
     depth: u8,
     is_known: bool,
+    has_anonymous_part: bool,
 }
 
 impl<T> std::ops::Deref for Items<T> {
@@ -88,7 +96,7 @@ impl<T> std::ops::Deref for Items<T> {
 
 impl From<Kind> for Value {
     fn from(kind: Kind) -> Self {
-        Self { kind, origin: Span::NOWHERE }
+        Self { kind, origin: Span::NOWHERE, identity: Identity::NONE }
     }
 }
 
@@ -99,7 +107,8 @@ impl From<Truth> for Value {
 }
 
 impl Value {
-    pub const UNKNOWN: Self = Self { kind: Kind::Unknown(Type::Unknown), origin: Span::NOWHERE };
+    pub const UNKNOWN: Self =
+        Self { kind: Kind::Unknown(Type::Unknown), origin: Span::NOWHERE, identity: Identity::NONE };
 
     pub fn unknown(ty: Type) -> Self {
         Kind::Unknown(if ty == Type::Any { Type::Unknown } else { ty }).into()
@@ -189,7 +198,9 @@ impl Value {
             return Self::UNKNOWN;
         }
         let ty = ty.map_or_else(OnceLock::new, OnceLock::from);
-        kind(Arc::new(Items { items: items.into(), ty, fingerprint: OnceLock::new(), size, depth, is_known })).into()
+        let has_anonymous_part = !is_known && items.iter().any(|item| value(item).has_anonymous_part());
+        let (items, fingerprint, digest) = (items.into(), OnceLock::new(), AtomicU32::new(0));
+        kind(Arc::new(Items { items, ty, fingerprint, digest, size, depth, is_known, has_anonymous_part })).into()
     }
 
     fn measure(&self) -> (u32, u8, bool) {
@@ -224,6 +235,13 @@ impl Value {
     /// Whether the value is surely null.
     pub fn is_null(&self) -> bool {
         matches!(self.kind, Kind::Null(_))
+    }
+
+    /// Whether it is `null`, `""`, `[]` or `{}`, which as a default shows neither the shape nor the value of an input.
+    pub fn is_placeholder(&self) -> bool {
+        self.is_null()
+            || self.as_str() == Some("")
+            || (self.is_known() && self.shape() != Shape::Primitive && self.members().next().is_none())
     }
 
     pub fn at(self, origin: Span) -> Self {
@@ -316,7 +334,7 @@ impl Value {
             })
         }
         let mut hasher = rustc_hash::FxHasher::default();
-        (std::mem::discriminant(&self.kind), self.origin).hash(&mut hasher);
+        (std::mem::discriminant(&self.kind), self.origin, self.identity).hash(&mut hasher);
         match &self.kind {
             Kind::Unknown(_) | Kind::Null(_) => {}
             Kind::Bool(value) => value.hash(&mut hasher),

@@ -50,8 +50,15 @@ impl Rename {
             Rules { only: Some([Arc::new(rename.rule(directory.clone()))].into_iter().collect()), ..Rules::built_in() };
         let input = InputArgs { paths: vec![".".into(), module.clone()], var_files, jobs: None };
         let mut fixing = Run { input, selection: SelectionArgs::default(), output, rules }.prepare(&write, true)?;
-        fixing.workspace.survey.units.retain(|unit| unit.has_module(&directory));
         let refused = |why: &dyn std::fmt::Display| Error::new(format!("cannot rename {}: {why}", rename.from));
+        if rename.changes_interface() {
+            let survey = &fixing.workspace.survey;
+            for unit in &survey.units {
+                let check = || refactor::Rename::has_no_hidden_caller(&survey.load(unit).project, &directory);
+                fixing.workspace.workers.one(unit, check)?.map_err(|refusal| refused(&refusal))?;
+            }
+        }
+        fixing.workspace.survey.units.retain(|unit| unit.has_module(&directory));
         let mut notes = rehearse(&fixing.workspace, &rename, &directory).map_err(|error| refused(&error))?;
 
         let Some(mut report) = fixing.run() else { return Ok(Exit::Interrupted) };

@@ -3,10 +3,10 @@
 use crate::edit::{Edit, Fix};
 use crate::eval::{Problem, Refusal};
 use crate::repair::current::{Visit, current_element, visits};
-use crate::repair::nesting::{is_list, without_brackets, without_outer_brackets};
+use crate::repair::nesting::{is_list, reflattened, unflattened_rows, without_brackets, without_outer_brackets};
 use crate::repair::reshape::as_one;
 use crate::repair::validation::{in_condition, iterated};
-use crate::rule::{Docs, FaultRule, Finding, Group, blame, code};
+use crate::rule::{Causality, Docs, FaultRule, Finding, Group, blame, code};
 use crate::semantic::{Incident, Model, container, elements_have, iterated_block, shape_of};
 use crate::syntax::{Expr, ExprKind};
 use crate::terraform::Demand;
@@ -64,7 +64,8 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     }
     let message =
         format!("{} is {}, so it has no attribute `{}`", code(model, member.base.span), found.describe(), member.name);
-    Some(blame(model, incident, message))
+    let is_cause = is_list(found) && unflattened_rows(model, member.base).is_some();
+    Some(blame(model, incident, message).causality(if is_cause { Causality::Cause } else { Causality::Independent }))
 }
 
 fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
@@ -72,6 +73,11 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let base = read.as_member()?.base;
     if let Some(site) = in_condition(model, read.span) {
         return Some(vec![iterated(model, &site.attribute.value)?]);
+    }
+    if is_list(found)
+        && let Some(rows) = unflattened_rows(model, base)
+    {
+        return Some(reflattened(model, rows));
     }
     if let Some(fix) = current(model, read, found) {
         return Some(vec![fix]);

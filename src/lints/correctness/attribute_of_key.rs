@@ -1,12 +1,13 @@
 //! An attribute is read from `each.key` or a loop's key.
 
-use crate::edit::{Edit, Fix};
+use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::{Problem, Refusal};
 use crate::rule::{Docs, FaultRule, Finding, Group, code};
 use crate::semantic::{
     Incident, Model, attribute_read, each_uses, elements_have, enclosing_block, iterated_block, shape_of, without_toset,
 };
-use crate::syntax::{Binder, Expr, ExprKind};
+use crate::syntax::{Binder, Expr, ExprKind, Loop};
+use crate::terraform::Demand;
 use crate::value::Shape;
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
@@ -44,11 +45,15 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
 
 fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let (key, name) = (model.expr(incident.operand)?, attribute(model, incident)?);
-    if let Some(fix) = swapped(model, key).or_else(|| with_elements(model, key, name)) {
+    if let Some(fix) = with_elements(model, key, name) {
         return Some(vec![fix]);
     }
     let value = value_of(model, key)?;
-    Some(vec![Fix::evident(format!("read it from `{value}`"), [Edit::replace(key.span, value)])])
+    let from_value = Fix::evident(format!("read it from `{value}`"), [Edit::replace(key.span, value)]);
+    let Some(Binder::LoopKey(head)) = key.as_name().and_then(|name| model.site(key.span)?.binder(name)) else {
+        return Some(vec![from_value]);
+    };
+    Some(in_loop(model, head, from_value).unwrap_or_default())
 }
 
 fn attribute<'a, 'p: 'a>(model: &Model<'p>, incident: &'a Incident<'_>) -> Option<&'a str> {
@@ -88,15 +93,30 @@ fn keyed_map(model: &Model<'_>, collection: &Expr) -> Option<String> {
     without_toset(collection).args_of("keys")?.first().map(|map| model.edit().term(map))
 }
 
-/// `for user, i in users` names the two variables the wrong way round.
-fn swapped(model: &Model<'_>, key: &Expr) -> Option<Fix> {
-    let Binder::LoopKey(head) = model.site(key.span)?.binder(key.as_name()?)? else { return None };
+/// `for user, i in users` names the two variables the wrong way round. Their other uses tell whether a loop does.
+fn in_loop(model: &Model<'_>, head: &Loop, from_value: Fix) -> Option<Vec<Fix>> {
     let (first, second) = (head.key.as_ref()?, &head.value);
     let edits = [Edit::replace(first.span, second.name.as_str()), Edit::replace(second.span, first.name.as_str())];
-    if !matches!(second.name.as_str(), "i" | "idx" | "index" | "k" | "key") {
-        return None;
-    }
-    Some(Fix::evident("swap the loop's variables", edits))
+    let swap = Fix::evident("swap the loop's variables", edits);
+    let body = model.parent(&head.collection)?;
+    let is_object = |used: &&Expr| attribute_read(model, used).is_some();
+    let is_text = |used: &&Expr| !is_object(used) && model.demand(used) == Demand::One;
+    let (firsts, seconds) = (body.uses_of(&first.name), body.uses_of(&second.name));
+    Some(if seconds.iter().any(is_object) || firsts.iter().any(is_text) {
+        vec![from_value]
+    } else if seconds.iter().any(is_text) {
+        vec![swap]
+    } else if seconds.is_empty() && firsts.iter().all(is_object) {
+        // The two come to the same, so the element may as well get the name that says more.
+        vec![if first.name.len() > second.name.len() && second.name.len() <= 3 { swap } else { from_value }]
+    } else if seconds.iter().all(|used| body.as_for().is_some_and(|for_| for_.value.span == used.span))
+        && firsts.iter().all(is_object)
+    {
+        // `{ for k, v in xs : k.name => v }` is a map of the elements far more often than one of their positions.
+        vec![from_value, swap.guess_if(true)]
+    } else {
+        [from_value, swap].map(|fix| fix.with_evidence(Evidence::Plausible)).into()
+    })
 }
 
 /// Where `for_each` keeps only the names of some objects, keeps the objects too.

@@ -73,11 +73,10 @@ fn finer(model: &Model<'_>, expr: &Expr, for_: &For) -> Option<Fix> {
     let pairs =
         names.iter().enumerate().flat_map(|(at, first)| names[at + 1..].iter().map(move |second| vec![first, second]));
     let is_identity = |name: &Name| {
-        name.contains("port")
-            || lists
-                .iter()
-                .flat_map(|list| list.members())
-                .all(|element| element.get(name).is_some_and(|value| value.as_str().is_some()))
+        lists
+            .iter()
+            .flat_map(|list| list.members())
+            .all(|element| element.get(name).is_some_and(|value| value.as_str().is_some()))
     };
     let mut options: Vec<Vec<&Name>> = names.iter().map(|name| vec![name]).chain(pairs).collect();
     options.sort_by_key(|more| !more.iter().all(|name| is_identity(name)));

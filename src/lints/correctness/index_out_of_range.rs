@@ -60,10 +60,10 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let (instances, length) = (repeated_block(model, list), length(&incident.found));
     if let ExprKind::Index(_, key) = &access.kind {
         if let Some(edit) = from_the_end(model, list, key) {
-            return Some(vec![Fix::plausible("count from the end", [edit])]);
+            return Some(vec![Fix::plausible("count from the end", [edit]).extending()]);
         }
         if length == 1 && key.is_count_index() && instances.is_some_and(|block| is_switched(model, block)) {
-            return Some(vec![Fix::plausible("read its one instance", [Edit::replace(key.span, "0")])]);
+            return Some(vec![Fix::plausible("read its one instance", [Edit::replace(key.span, "0")]).extending()]);
         }
     }
     if instances.is_none() || length > 0 {
@@ -101,7 +101,7 @@ fn fallbacks(model: &Model<'_>, access: &Expr) -> Vec<Fix> {
     }
     let Some(site) = model.site(access.span).map(|site| site.with_steps()) else { return Vec::new() };
     let edits = |fallback: &str| model.edit().wrap(site.expr, "try(", &format!(", {fallback})"));
-    let fix = |fallback: &str| Fix::plausible(format!("fall back to `{fallback}`"), edits(fallback));
+    let fix = |fallback: &str| Fix::plausible(format!("fall back to `{fallback}`"), edits(fallback)).extending();
     let Some(readers) = model.readers_of_local(&site) else { return vec![fix("null").guess_if(!site.is_in_output())] };
     let is_only_shown =
         |reader: &&Expr| model.site(reader.span).is_some_and(|site| site.is_in_output() && site.is_whole());

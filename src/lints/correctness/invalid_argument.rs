@@ -8,7 +8,7 @@ use crate::repair::reshape::{for_each_element, is_blank, reshaped};
 use crate::rule::{Docs, FaultRule, Finding, Group, blame};
 use crate::semantic::{Incident, Model, is_singleton, named_block, shape_of};
 use crate::syntax::{Call, Expr, ExprKind};
-use crate::terraform::{Demand, Feature, Function};
+use crate::terraform::{Demand, Function};
 use crate::value::{Shape, Truth, Type, Value};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
@@ -206,10 +206,7 @@ fn by_function(model: &Model<'_>, expr: &Expr, call: &Call, found: &Value) -> Op
             let is_part = |whole: &&Value| {
                 whole.as_str().zip(part.as_str()).is_some_and(|(whole, part)| whole != part && whole.contains(part))
             };
-            let is_too_new = model.module(expr.span)?.supports_engines_before(Feature::StrContains.since());
-            renamed("strcontains")
-                .guess_if(!model.values(text).iter().any(is_part))
-                .unsafe_if(is_too_new, "strcontains() needs Terraform 1.5")
+            renamed("strcontains").guess_if(!model.values(text).iter().any(is_part))
         }
         ("join", [separator, first, .., last], _) if shapes.iter().all(|shape| *shape == Shape::Primitive) => {
             let is_separator = separator.as_str().is_some_and(|text| !text.contains(char::is_alphanumeric));
@@ -268,5 +265,5 @@ fn with_fallback(model: &Model<'_>, expr: &Expr, call: &Call) -> Option<Fix> {
     if !(is_blank(last) || last.is_null()) || model.text(expr.span).contains("<<") {
         return None;
     }
-    Some(Fix::evident(format!("fall back to `{}` with try()", model.text(last.span)), edits))
+    Some(Fix::evident(format!("fall back to `{}` with try()", model.text(last.span)), edits).extending())
 }

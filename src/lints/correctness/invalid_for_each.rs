@@ -1,6 +1,6 @@
 //! `for_each` is given a list, or a set of anything but strings.
 
-use crate::edit::{Edit, Fix, singular};
+use crate::edit::{Edit, Fix};
 use crate::repair::keys::{Join, Key, nested_key};
 use crate::repair::nesting::{
     flattened, holds_lists, is_list, is_split_map, repeats_elements, repeats_keys, without_brackets,
@@ -151,7 +151,7 @@ fn by_position(model: &Model<'_>, for_each: &Expr, block: &Block, found: &Value)
         _ => list,
     };
     named_block(model, source).filter(|counted| counted.kind.name != "data")?.count()?;
-    let (index, name) = (model.edit().fresh_name("index", for_each), element_name(model, for_each));
+    let (index, name) = (model.edit().fresh_name("index", for_each), model.edit().element_name(for_each, for_each));
     let edits = looped(model, for_each, "{ ", &format!("{index}, {name}"), &format!("{index} => {name}"), " }");
     Some(Fix::plausible("key the instances as `count` does", edits).guess_if(shows_key(model, block)))
 }
@@ -161,7 +161,8 @@ fn by_parts(model: &Model<'_>, for_each: &Expr, block: &Block, lists: &[&Value])
         .iter()
         .flat_map(|list| list.members())
         .all(|element| element.elements().is_some_and(|parts| parts.len() == 2));
-    let name = if is_pair { model.edit().fresh_name("pair", for_each) } else { element_name(model, for_each) };
+    let name =
+        if is_pair { model.edit().fresh_name("pair", for_each) } else { model.edit().element_name(for_each, for_each) };
     // With nothing like a name, the whole content is still steadier than the position.
     let key = match nested_key(lists, &name) {
         Some(key) => key,
@@ -189,17 +190,6 @@ fn switched(for_each: &Expr) -> Option<(&Expr, &Expr)> {
         .find(|(_, other)| without_toset(other).is_empty_literal())
 }
 
-/// A name for the list's element; failing that, the block's own.
-fn element_name(model: &Model<'_>, for_each: &Expr) -> String {
-    let label = enclosing_block(model, for_each)
-        .and_then(|block| block.labels.last())
-        .filter(|label| !matches!(label.name.as_str(), "this" | "main" | "default"));
-    match (model.edit().element_name(for_each, for_each), label) {
-        (name, Some(label)) if name == "item" => model.edit().fresh_name(&singular(&label.name), for_each),
-        (name, _) => name,
-    }
-}
-
 /// Turns `list`, or `toset(list)`, into a `for` around it.
 fn looped(model: &Model<'_>, for_each: &Expr, open: &str, name: &str, result: &str, close: &str) -> Vec<Edit> {
     let list = without_toset(for_each);
@@ -215,7 +205,7 @@ fn looped(model: &Model<'_>, for_each: &Expr, open: &str, name: &str, result: &s
 }
 
 fn by_text(model: &Model<'_>, for_each: &Expr, lists: &[&Value]) -> Fix {
-    let name = element_name(model, for_each);
+    let name = model.edit().element_name(for_each, for_each);
     let inner = model.values(without_toset(for_each));
     let tables: Vec<Vec<Vec<Name>>> = lists
         .iter()
@@ -270,7 +260,7 @@ fn by_attribute<'a>(
     let key = Key::choose(lists, element)?;
 
     let edits = keyed_in_place(model, without_toset(for_each), for_each, &key).unwrap_or_else(|| {
-        let name = element_name(model, for_each);
+        let name = model.edit().element_name(for_each, for_each);
         looped(model, for_each, "{ ", &name, &format!("{} => {name}", key.code(&name)), " }")
     });
     Some(

@@ -7,6 +7,7 @@ use crate::repair::spelling::misspelling_of;
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, VariableSlot};
 use crate::syntax::{Site, parse_expr};
+use crate::terraform::Feature;
 use crate::value::{Shape, Value};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
@@ -14,7 +15,7 @@ pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, 
 const DOCS: Docs = Docs {
     name: "invalid-type",
     summary: "A type constraint is quoted or malformed",
-    explanation: "Quoted types were removed in Terraform 0.12. `\"list\"` and `\"map\"` held strings, and become \
+    explanation: "Quoted types were removed in Terraform 0.15. `\"list\"` and `\"map\"` held strings, and become \
         `list(string)` and `map(string)` where the known values agree.",
     caveat: "Always safe: the module does not load as it stands.",
     before: r#"
@@ -84,7 +85,9 @@ fn meant(model: &Model<'_>, site: &Site<'_>, slot: &VariableSlot) -> Option<Stri
     let holds_text = site.is_whole()
         && members().next().is_some()
         && members().all(|member| member.shape() == Shape::Primitive)
-        && !slot.has_unseen_values(model);
+        && !slot.has_unseen_values(model)
+// To the engines that take it, `"list"` is `list(any)`.
+&& !model.project.engines(slot.module).may_keep(Feature::QuotedTypes);
     let meant = match written.as_str().or(written.as_name())? {
         kind @ ("list" | "map" | "set") => &format!("{kind}({})", if holds_text { "string" } else { "any" }),
         "boolean" => "bool",

@@ -54,7 +54,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let site = in_condition(model, incident.site)?;
     let (condition, variable) = (site.expr, site.blocks.first()?.label(0)?);
     if !matches!(incident.problem, Problem::IgnoresVariable) {
-        return Some(vec![as_test(model, condition, &incident.found)?]);
+        return Some(vec![as_test(model, condition, &incident.found)?.extending()]);
     }
     let others = condition.find_all(|expr| matches!(model.reference(expr), Some(Symbol::Variable(_))));
     if !others.iter().all(|other| model.same_code(other, others[0])) {

@@ -1,9 +1,10 @@
 //! A dynamic block's iterator is used without `.value`.
 
 use crate::edit::{Edit, Fix};
-use crate::repair::spelling::misspelling_of;
+use crate::repair::spelling::{misspelling_of, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, attribute_read, iterated_block};
+use crate::syntax::Expr;
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
 
@@ -11,7 +12,7 @@ const DOCS: Docs = Docs {
     name: "iterator-without-value",
     summary: "A dynamic block's iterator is used without `.value`",
     explanation: "The iterator is a pair of `key` and `value`. The element's attributes are under `value`.",
-    caveat: "Always safe.",
+    caveat: "Unsafe where a `try` or `lookup` hides the slip, since its fallback is planned today.",
     before: r#"
 resource "aws_security_group" "web" {
   dynamic "ingress" {
@@ -45,10 +46,23 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let iterator = model.expr(incident.operand)?.bare();
     let name = iterator.as_name()?;
     if let Some((read, attribute)) = attribute_read(model, iterator)
-        && let Some(meant) = misspelling_of(attribute, ["key", "value"])
+        && let Some(meant) = part_meant_by(attribute)
     {
         let edit = model.edit().rename(read.as_member()?.name_span, meant);
         return Some(vec![Fix::evident(format!("write `{name}.{meant}`"), [edit])]);
     }
-    Some(vec![Fix::evident(format!("write `{name}.value`"), [Edit::after(iterator.span, ".value")])])
+    // A `try` or `lookup` hides the same slip in the block's other reads, which would go on giving their fallback.
+    let block = iterated_block(model, iterator)?;
+    let lacks_value = |other: &Expr| {
+        other.as_name() == Some(name)
+            && iterated_block(model, other).is_some_and(|own| own.span == block.span)
+            && attribute_read(model, other)
+                .is_some_and(|(_, read)| !matches!(read, "key" | "value") && part_meant_by(read).is_none())
+    };
+    let all = block.body.find_all(|other| other.span == iterator.span || lacks_value(other));
+    Some(vec![Fix::evident(format!("write `{name}.value`"), all.iter().map(|other| Edit::after(other.span, ".value")))])
+}
+
+fn part_meant_by(attribute: &str) -> Option<&'static str> {
+    misspelling_of(attribute, ["key", "value"]).or_else(|| other_number(attribute, ["key", "value"]))
 }

@@ -4,8 +4,8 @@ use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::{Input, Problem};
 use crate::repair::reshape::fits;
 use crate::rule::{Docs, FaultRule, Finding, Group, blame_input, input_path};
-use crate::semantic::{Incident, Model, VariableSlot, named_block, written_part};
-use crate::syntax::{Expr, ExprKind, Site};
+use crate::semantic::{Incident, Model, VariableSlot, named_block, shape_of, written_part};
+use crate::syntax::{BinaryOp, Expr, ExprKind, Site};
 use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Type, Value};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
@@ -190,7 +190,15 @@ fn loops_over<'a>(model: &Model<'a>, slot: &VariableSlot) -> impl Iterator<Item 
 
 /// Whether a loop names the keys, and not as an index.
 fn reads_keys(model: &Model<'_>, slot: &VariableSlot) -> bool {
-    let is_index = |name: &str| matches!(name, "i" | "n" | "idx" | "index");
+    let is_index = |used: &Expr| match model.user(used).map(|user| &user.kind) {
+        Some(ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides)) => {
+            sides.iter().any(|side| side.as_number().is_some())
+        }
+        Some(ExprKind::Binary(..)) => true,
+        Some(ExprKind::Index(list, _)) => shape_of(model, list) == Shape::Sequence && !slot.is_read_by(model, list),
+        _ => false,
+    };
+    let is_key = |uses: Vec<&Expr>| !uses.is_empty() && !uses.into_iter().any(is_index);
     let names_key = |site: Site<'_>| {
         let mut is_named = false;
         if let Some((block, iterator)) = site.blocks.last().and_then(|block| Some((block, block.iterator()?))) {
@@ -201,7 +209,8 @@ fn reads_keys(model: &Model<'_>, slot: &VariableSlot) -> bool {
     slot.uses(model).iter().filter_map(|read| model.site(read.span)).any(names_key)
         || loops_over(model, slot).any(|(expr, parent)| {
             parent.as_for().is_some_and(|for_| {
-                for_.head.collection.span == expr.span && for_.head.key.as_ref().is_some_and(|key| !is_index(&key.name))
+                for_.head.collection.span == expr.span
+                    && for_.head.key.as_ref().is_some_and(|key| is_key(parent.uses_of(&key.name)))
             })
         })
 }

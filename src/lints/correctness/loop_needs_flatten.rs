@@ -3,7 +3,7 @@
 use crate::edit::Fix;
 use crate::eval::{Problem, Refusal, Role};
 use crate::repair::flatten::{children_path, flatten_then_map};
-use crate::repair::nesting::is_list;
+use crate::repair::nesting::{is_list, unflattened_rows};
 use crate::rule::{Causality, Docs, FaultRule, Finding, Group, blame, code};
 use crate::semantic::{Incident, Model, elements_have, enclosing_block, grouping, is_singleton, written_part};
 use crate::syntax::{Block, Expr};
@@ -88,7 +88,9 @@ fn children<'a>(model: &Model<'a>, incident: &Incident<'_>) -> Option<Children<'
         _ => used.bare(),
     };
     let block = enclosing_block(model, expr).filter(|block| block.for_each().is_some())?;
-    children_path(expr)?;
+    if children_path(expr)?.is_empty() && unflattened_rows(model, expr).is_some() {
+        return None;
+    }
     let is_many = |value: &Value| is_list(value) || (value.shape() == Shape::Mapping && expr.span == incident.operand);
     // Groups, extra brackets and lists of one have simpler repairs.
     if !model.all_values(expr).into_iter().any(is_many) || grouping(model, found).is_some() || is_singleton(model, expr)

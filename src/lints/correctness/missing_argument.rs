@@ -1,7 +1,7 @@
 //! A call does not set a variable that has no default.
 
 use crate::eval::Problem;
-use crate::repair::spelling::misspelling_of;
+use crate::repair::spelling::{misspelling_of, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model};
 use crate::syntax::Block;
@@ -37,7 +37,7 @@ pub fn is_misspelt(model: &Model<'_>, incident: &Incident<'_>, name: &str) -> bo
     let arguments = call.body.attributes.iter().map(|argument| argument.key.name.as_str());
     arguments
         .filter(|given| called_variable(model, incident, given).is_none())
-        .any(|given| misspelling_of(given, [name]).is_some())
+        .any(|given| misspelling_of(given, [name]).or(other_number(given, [name])).is_some())
 }
 
 fn call<'a>(model: &Model<'a>, incident: &Incident<'_>) -> Option<&'a Block> {

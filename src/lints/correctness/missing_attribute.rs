@@ -2,9 +2,10 @@
 
 use crate::edit::{Edit, Fix};
 use crate::eval::{Input, Problem};
-use crate::repair::defaults::{KeptDefaults, allows_absence, merged_defaults, needing_optional};
+use crate::repair::defaults::{KeptDefaults, allows_absence, merged_defaults};
+use crate::repair::reshape::fits;
 use crate::repair::retype::{is_collection_of, null_default};
-use crate::repair::spelling::misspelling_of;
+use crate::repair::spelling::{misspelling_of, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group, blame_input, input_path};
 use crate::semantic::{Hop, Incident, Model, VariableSlot, written_key};
 use crate::value::{Mismatch, MismatchKind, Name, Step, Type};
@@ -97,12 +98,8 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     } else {
         "correct the spelling, and make the omitted attributes optional"
     };
-    fixes.push(needing_optional(model, &slot, Fix::plausible(title, strict.edits)));
-    fixes.push(needing_optional(
-        model,
-        &slot,
-        Fix::guess("make the omitted attributes optional, and null", lenient.edits),
-    ));
+    fixes.push(Fix::plausible(title, strict.edits).extending());
+    fixes.push(Fix::guess("make the omitted attributes optional, and null", lenient.edits).extending());
     Some(fixes)
 }
 
@@ -134,7 +131,15 @@ impl Amendment {
     fn respell(&mut self, model: &Model<'_>, input: &Input, dropped: &Mismatch) {
         let (MismatchKind::Dropped(given), Type::Object(fields)) = (&dropped.kind, &dropped.wanted) else { return };
         let absent = fields.iter().map(|field| field.name.as_str()).filter(|name| dropped.found.get(name).is_none());
-        let Some(declared) = misspelling_of(given, absent) else { return };
+        let takes_value = |name: &&str| {
+            dropped
+                .wanted
+                .field(name)
+                .zip(dropped.found.get(given))
+                .is_some_and(|(field, value)| fits(value, &field.ty))
+        };
+        let plural = other_number(given, absent.clone()).filter(takes_value);
+        let Some(declared) = misspelling_of(given, absent).or(plural) else { return };
         let object = VariableSlot::at(input, &dropped.path);
         let field = object.child(Hop::Named(declared.into()));
         let type_is_wrong = object.readers(model, declared).is_empty() && !object.readers(model, given).is_empty();

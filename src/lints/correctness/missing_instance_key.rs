@@ -96,7 +96,7 @@ fn keys(model: &Model<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> 
     match (Repetition::of(block), reader) {
         // An output is read whether the block is on or off.
         (Repetition::Count(count), _)
-            if is_switched(model, block) && !wants_all && is_output && !count.is_constant() =>
+            if is_switched(model, block) && !wants_all && is_only_shown(model, whole, 2) && !count.is_constant() =>
         {
             let code = format!("try({}, null)", model.edit().text_with(whole.span, &indexed("0").edits));
             vec![Fix::evident("read instance `[0]`, or null without one", [model.edit().replace(whole, &code)])]
@@ -142,6 +142,23 @@ fn keys(model: &Model<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> 
                 None => named_keys(model, block, read).iter().map(|key| indexed(key)).chain([all]).collect(),
             }
         }
+    }
+}
+
+/// Whether a value ends in outputs as it is, alone or in a list or object, where null does no harm.
+fn is_only_shown(model: &Model<'_>, value: &Expr, depth: usize) -> bool {
+    let Some(site) = model.site(value.span).map(|site| site.with_steps().outermost()) else { return false };
+    if !site
+        .ancestors()
+        .all(|parent| parent.as_object().is_some() || parent.as_tuple().is_some() || parent.args_of("merge").is_some())
+    {
+        return false;
+    }
+    match model.readers_of_local(&site) {
+        Some(readers) => {
+            depth > 0 && !readers.is_empty() && readers.iter().all(|reader| is_only_shown(model, reader, depth - 1))
+        }
+        None => site.is_in_output(),
     }
 }
 

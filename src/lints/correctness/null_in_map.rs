@@ -44,5 +44,5 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let space = if model.text(map.span).contains('\n') { "\n" } else { " " };
     let (before, after) =
         (format!("{{{space}for {key}, {value} in "), format!(" : {key} => {value} if {value} != null{space}}}"));
-    Some(vec![Fix::evident("leave the null entries out", model.edit().wrap(map, &before, &after))])
+    Some(vec![Fix::evident("leave the null entries out", model.edit().wrap(map, &before, &after)).extending()])
 }

@@ -96,7 +96,7 @@ fn without_nulls(model: &Model<'_>, collection: &Expr, found: &Value) -> Fix {
         &format!("{}[for {name} in ", wrapper[0]),
         &format!(" : {name} if {name} != null]{}", wrapper[1]),
     );
-    Fix::plausible("leave the nulls out", edits)
+    Fix::plausible("leave the nulls out", edits).extending()
 }
 
 /// Revives the `lookup` or `try` whose null `operand` passes on.
@@ -119,7 +119,9 @@ fn by_default(model: &Model<'_>, found: &Value, default: &str) -> Option<Fix> {
         return None;
     }
     let edit = with_default(model, &slot, default)?;
-    Some(Fix::evident(format!("default to `{default}`"), [edit]))
+    let fix = Fix::evident(format!("default to `{default}`"), [edit]);
+    // The guard can leave a whole variable to its default, but reaches an omitted attribute only with a probe.
+    Some(if slot.path.is_empty() { fix } else { fix.extending() })
 }
 
 fn absent_collection(model: &Model<'_>, operand: &Expr, found: &Value, problem: &Problem) -> Vec<Fix> {
@@ -148,8 +150,8 @@ fn absent_collection(model: &Model<'_>, operand: &Expr, found: &Value, problem: 
         operand.span.contains(site.expr.span)
             || model.expr(operand.span).is_some_and(|operand| definition(model, operand).span.contains(site.expr.span))
     });
-    let in_place =
-        in_place.map(|site| Fix::evident(format!("write `{nothing}`"), [Edit::replace(site.expr.span, nothing)]));
+    let in_place = in_place
+        .map(|site| Fix::evident(format!("write `{nothing}`"), [Edit::replace(site.expr.span, nothing)]).extending());
     let text = model.edit().text(operand);
     let at_use = Fix::evident(
         format!("use `{nothing}` for null"),
@@ -158,7 +160,7 @@ fn absent_collection(model: &Model<'_>, operand: &Expr, found: &Value, problem: 
     let mut fixes: Vec<Fix> = in_place.into_iter().chain(by_default(model, found, nothing)).collect();
     // Anything but a reference is too long to write twice.
     if operand.root().as_name().is_some() {
-        fixes.push(at_use);
+        fixes.push(at_use.extending());
     }
     fixes
 }
@@ -202,5 +204,5 @@ fn absent_object(model: &Model<'_>, incident: &Incident<'_>, object: &Expr) -> V
         )),
         _ => None,
     });
-    tested.into_iter().chain(splat).chain(defaulted).chain([lenient]).collect()
+    tested.into_iter().chain(splat).map(Fix::extending).chain(defaulted).chain([lenient.extending()]).collect()
 }

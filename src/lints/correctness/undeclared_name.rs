@@ -1,12 +1,16 @@
-//! A reference is a near miss of a declared name, or a module is given an argument that it lacks.
+//! A name is not declared, or a module is given an argument that it lacks.
+
+use rustc_hash::FxHashSet;
 
 use crate::edit::{Edit, Fix};
-use crate::eval::Problem;
-use crate::repair::spelling::misspelling_of;
+use crate::eval::{Fault, Problem};
+use crate::repair::reshape::fits;
+use crate::repair::spelling::{misspelling_of, nearest, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group};
-use crate::semantic::{Incident, Model, enclosing_block};
+use crate::semantic::{Incident, Model, enclosing_block, shape_of};
 use crate::syntax::ExprKind;
 use crate::terraform::Symbol;
+use crate::value::{Shape, Truth};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
 
@@ -30,53 +34,126 @@ locals {
 ",
 };
 
+/// With this many undeclared names in one module, a file is missing, and none of them is a slip.
+const MANY: usize = 3;
+
 fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
-    let meant = match with_other_prefix(model, incident) {
-        Some(symbol) => Some(symbol.to_string()),
-        None => near_name(model, incident).map(str::to_owned),
-    };
     let written = model.text(incident.site).trim_matches('"');
-    let message = match (meant, &incident.problem) {
-        (Some(meant), _) => format!("`{written}` is not declared; did you mean `{meant}`?"),
-        (None, Problem::UnknownArgument(name)) => format!("the called module has no variable `{name}`"),
-        (None, _) => return None,
+    let slip = || slip_for(model, incident).map(str::to_owned);
+    let meant = if let Problem::UnknownArgument(_) = incident.problem {
+        slip()
+    } else if model.project.may_gain_files(incident.module) {
+        // A generated file may declare any name, but hardly one that is a slip for another.
+        Some(slip()?)
+    } else if let Some(first) = missing_file(model, incident) {
+        let message =
+            format!("`{written}` and other names are not declared; a file of this module seems to be missing");
+        return if first.site == incident.site { Some(Finding::new(incident.site, message)) } else { None };
+    } else {
+        with_other_prefix(model, incident).map(|symbol| symbol.to_string()).or_else(slip)
+    };
+    let near = || nearest(name(incident)?, candidates(model, incident)).map(str::to_owned);
+    let hint = meant.or_else(near).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+    let message = match &incident.problem {
+        Problem::UnknownArgument(name) if hint.is_empty() => format!("the called module has no variable `{name}`"),
+        _ => format!("`{written}` is not declared{hint}"),
     };
     Some(Finding::new(incident.site, message))
 }
 
-fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
-    if let Some(meant) = with_other_prefix(model, incident) {
-        let edit = model.edit().replace(model.expr(incident.site)?, &meant.to_string());
-        return Some(vec![Fix::plausible(format!("write `{meant}`"), [edit])]);
-    }
-    let near = near_name(model, incident)?;
-    let (mut written, mut is_taken) = (incident.site, false);
-    if let Problem::Undeclared(Some(symbol)) = &incident.problem {
-        written = model.expr(incident.site)?.as_member()?.name_span;
-        is_taken = !model.references(incident.module, &symbol.renamed(near)).is_empty();
-    }
-    Some(vec![Fix::plausible(format!("write `{near}`"), [Edit::replace(written, near)]).guess_if(is_taken)])
+/// The first use of each undeclared name in the module, up to [`MANY`].
+fn undeclared<'a>(model: &Model<'a>, incident: &Incident<'_>) -> Vec<&'a Fault> {
+    let faults = model.evaluation.open[incident.module.index()].faults.iter();
+    let mut names = FxHashSet::default();
+    let is_new =
+        |fault: &&'a Fault| matches!(&fault.problem, Problem::Undeclared(Some(symbol)) if names.insert(symbol));
+    faults.filter(is_new).take(MANY).collect()
 }
 
-/// The declared name of the same kind that the written one is a slip for.
-fn near_name<'a>(model: &Model<'a>, incident: &Incident<'_>) -> Option<&'a str> {
-    match &incident.problem {
+/// The first use of a name that a missing file would declare.
+fn missing_file<'a>(model: &Model<'a>, incident: &Incident<'_>) -> Option<&'a Fault> {
+    let all = undeclared(model, incident);
+    if all.len() < MANY || all.iter().all(|fault| is_slip(model, fault)) {
+        return None;
+    }
+    all.first().copied()
+}
+
+fn is_slip(model: &Model<'_>, fault: &Fault) -> bool {
+    with_other_prefix(model, fault).is_some() || slip_for(model, fault).is_some()
+}
+
+fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
+    let is_reference = matches!(incident.problem, Problem::Undeclared(_));
+    if is_reference && missing_file(model, incident).is_some() {
+        return None;
+    }
+    if let Some(meant) = with_other_prefix(model, incident).filter(|_| !model.project.may_gain_files(incident.module)) {
+        let edit = model.edit().replace(model.expr(incident.site)?, &meant.to_string());
+        // Beside a name that is no slip, it may as well stand in a missing file, and hold something else.
+        let is_doubtful = !undeclared(model, incident).iter().all(|other| is_slip(model, other));
+        return Some(vec![Fix::plausible(format!("write `{meant}`"), [edit]).guess_if(is_doubtful)]);
+    }
+    let (name, slip) = (name(incident)?, slip_for(model, incident));
+    let plural = other_number(name, candidates(model, incident));
+    let near = slip.or(plural).or_else(|| nearest(name, candidates(model, incident)))?;
+    let (written, suits) = match &incident.problem {
         Problem::Undeclared(Some(symbol)) => {
-            let declared = model.project.module(incident.module).declarations.keys();
-            let alike = declared.filter(|other| other.renamed(symbol.name()) == *symbol);
-            misspelling_of(symbol.name(), alike.map(|other| other.name().as_str()))
+            let reference = model.expr(incident.site)?;
+            (
+                reference.as_member()?.name_span,
+                model.suits(reference, &model.type_of(incident.module, &symbol.renamed(near))),
+            )
         }
-        Problem::UnknownArgument(name) => {
-            let call = enclosing_block(model, model.expr(incident.operand)?)?;
-            let variables = model.project.callee(incident.module, call)?.variables().map(|(name, _)| name.as_str());
-            misspelling_of(name, variables.filter(|name| call.body.attribute(name).is_none()))
-        }
+        _ => (incident.site, takes_argument(model, incident, near).unwrap_or(Truth::Unknown)),
+    };
+    let is_meant = match suits {
+        Truth::Yes => slip.or(plural).is_some(),
+        Truth::Unknown => slip.is_some(),
+        Truth::No => false,
+    };
+    Some(vec![Fix::plausible(format!("write `{near}`"), [Edit::replace(written, near)]).guess_if(!is_meant)])
+}
+
+/// Whether the called module's variable has the shape of the value that is given under another name.
+fn takes_argument(model: &Model<'_>, incident: &Incident<'_>, variable: &str) -> Option<Truth> {
+    let given = model.expr(incident.operand)?;
+    let callee = model.project.callee(incident.module, enclosing_block(model, given)?)?;
+    let ty = &model.evaluation.declared(callee.id, variable)?.ty;
+    if ty.shape() == Shape::Unknown || shape_of(model, given) == Shape::Unknown {
+        return None;
+    }
+    Some(model.all_values(given).iter().all(|value| fits(value, ty)).into())
+}
+
+fn name(incident: &Fault) -> Option<&str> {
+    match &incident.problem {
+        Problem::Undeclared(Some(symbol)) => Some(symbol.name()),
+        Problem::UnknownArgument(name) => Some(name),
         _ => None,
     }
 }
 
+fn slip_for<'a>(model: &Model<'a>, incident: &Fault) -> Option<&'a str> {
+    misspelling_of(name(incident)?, candidates(model, incident))
+}
+
+/// The declared names that could stand in the place of the written one.
+fn candidates<'a>(model: &Model<'a>, incident: &Fault) -> Vec<&'a str> {
+    if let Problem::Undeclared(Some(symbol)) = &incident.problem {
+        let declared = model.project.module(incident.module).declarations.keys();
+        let alike = declared.filter(|other| other.renamed(symbol.name()) == *symbol);
+        return alike.map(|other| other.name().as_str()).collect();
+    }
+    let Some(call) = model.expr(incident.operand).and_then(|given| enclosing_block(model, given)) else {
+        return Vec::new();
+    };
+    let variables = model.project.callee(incident.module, call).into_iter().flat_map(|callee| callee.variables());
+    variables.map(|(name, _)| name.as_str()).filter(|name| call.body.attribute(name).is_none()).collect()
+}
+
 /// The variable or local of this name, where its prefix is missing, mistyped or that of the other kind.
-fn with_other_prefix(model: &Model<'_>, incident: &Incident<'_>) -> Option<Symbol> {
+fn with_other_prefix(model: &Model<'_>, incident: &Fault) -> Option<Symbol> {
     let Problem::Undeclared(_) = incident.problem else { return None };
     let site = model.site(incident.site)?;
     let name = match &site.expr.kind {

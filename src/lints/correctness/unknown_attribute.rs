@@ -5,12 +5,11 @@ use crate::eval::{Problem, Refusal};
 use crate::repair::absence::expected_null;
 use crate::repair::current::{keys_in_scope, over_keys, unquoted};
 use crate::repair::defaults::declared;
-use crate::repair::spelling::{misspelling_of, nearest};
+use crate::repair::spelling::{misspelling_of, nearest, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group, blame, code};
 use crate::semantic::{Incident, Model, VariableSlot, attribute_read, shape_of, written_key};
 use crate::syntax::{Expr, ExprKind};
-use crate::terraform::Demand;
-use crate::value::{Name, Shape, Type, Value};
+use crate::value::{Name, Shape, Truth, Type, Value};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
 
@@ -81,9 +80,8 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         }
         let whole = model.site(read.span)?.with_steps().expr;
         fixes.push(Fix::guess("read null where it is absent", model.edit().wrap(whole, "try(", ", null)")));
-    } else if let Some(near) = near {
-        let fix = Fix::plausible(format!("read `{near}`"), [model.edit().rename(member.name_span, near)]);
-        fixes.push(fix.guess_if(lacks_loop(model, read, found, near)));
+    } else if fixes.is_empty() {
+        fixes.extend(read_instead(model, read, found, &keys));
     }
     Some(fixes)
 }
@@ -108,12 +106,22 @@ fn shown_keys(incident: &Incident<'_>) -> Vec<Name> {
     }
 }
 
-/// In `members = lower(each.value.member)` a loop is missing, and not a letter.
-fn lacks_loop(model: &Model<'_>, read: &Expr, object: &Value, near: &str) -> bool {
-    let Some(site) = model.site(read.span) else { return false };
-    site.attribute.key.name == near
-        && object.ty().field(near).is_some_and(|field| field.ty.shape() != Shape::Primitive)
-        && site.attribute.value.any(|other| model.same_code(other, read) && model.demand(other) == Demand::One)
+/// Reads the attribute that is spelt nearly so. Any but a plain slip has to be asked for by its type.
+fn read_instead(model: &Model<'_>, read: &Expr, object: &Value, keys: &[Name]) -> Option<Fix> {
+    let member = read.as_member()?;
+    let keys = || keys.iter().map(Name::as_str);
+    let slip = misspelling_of(member.name, keys());
+    let plural = other_number(member.name, keys());
+    let near = slip.or(plural).or_else(|| nearest(member.name, keys()))?;
+    let ty = object
+        .get(near)
+        .map_or_else(|| object.ty().field(near).map_or(Type::Unknown, |field| field.ty.clone()), Value::ty);
+    let is_meant = match model.suits(read, &ty) {
+        Truth::Yes => slip.or(plural).is_some(),
+        Truth::Unknown => slip.is_some(),
+        Truth::No => false,
+    };
+    Some(Fix::plausible(format!("read `{near}`"), [model.edit().rename(member.name_span, near)]).guess_if(!is_meant))
 }
 
 /// `map.name` or `map["var.name"]`, where the value of that variable is the key.

@@ -2,7 +2,7 @@
 
 use crate::edit::{Edit, Fix, attribute_step};
 use crate::eval::{Problem, functions};
-use crate::repair::defaults::{needing_optional, with_default};
+use crate::repair::defaults::with_default;
 use crate::repair::literal::as_literal;
 use crate::repair::spelling::misspelling_of;
 use crate::rule::{Docs, FaultRule, Finding, Group};
@@ -82,7 +82,7 @@ fn moved_defaults(model: &Model<'_>, call: &Expr) -> Option<Fix> {
     let is_ended = |name: &Expr| name.as_name() == Some("module_variable_optional_attrs");
     let ended = experiments.filter(|list| matches!(list.value.as_tuple(), Some([only]) if is_ended(only)));
     edits.extend(ended.map(|list| model.edit().remove(list.span())));
-    Some(needing_optional(model, &slot, Fix::evident("move the defaults into the type", edits)))
+    Some(Fix::evident("move the defaults into the type", edits))
 }
 
 fn move_defaults(model: &Model<'_>, slot: &VariableSlot, defaults: &Expr, edits: &mut Vec<Edit>) -> Option<()> {

@@ -58,6 +58,11 @@ fn index_first(model: &Model<'_>, splat: &Splat, next: &Expr) -> Option<Fix> {
     if model.site(next.span)?.ancestors().any(|parent| parent.args_of("try").or(parent.args_of("can")).is_some()) {
         return None;
     }
+    // That check also refuses brackets on a nested block, which a splat's result takes.
+    let site = model.site(next.span)?;
+    if site.with_steps().expr.span != next.span {
+        return None;
+    }
     let steps = model.text(splat.marker.until(splat.each.span.after()));
     let code = format!("{}[{}]{steps}", model.text(splat.source.span), model.edit().text(key));
     Some(Fix::evident("index first", [Edit::replace(next.span, code)]))

@@ -6,7 +6,7 @@ use crate::edit::{Edit, Fix};
 use crate::eval::{Oddity, Problem};
 use crate::repair::validation::only_relaxes;
 use crate::rule::{Docs, FaultRule, Finding, Group, code};
-use crate::semantic::{Incident, Model, VariableSlot, is_zero_or_one, without_toset};
+use crate::semantic::{Incident, Model, VariableSlot, definition, is_zero_or_one, without_toset};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::terraform::ArgumentKind;
 use crate::value::{Shape, Type, Value, convert};
@@ -77,7 +77,10 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
             || model.values(subject.expr).iter().any(|other| other.ty() != ty)
             || is_covered(model, expr, subject.expr)
     };
-    if (!is_declared && may_vary()) || makes_no_difference(model, expr, subject.expr) {
+    if (!is_declared && may_vary())
+        || makes_no_difference(model, expr, subject.expr)
+        || falls_back_to(model, subject.expr, literal.expr)
+    {
         return None;
     }
     intent(model, &comparison)?;
@@ -95,7 +98,8 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let comparison = comparison(model, incident)?;
     let Comparison { expr, is_equal, subject, literal } = comparison;
     let fix = match intent(model, &comparison)? {
-        Intent::IsEmpty => by_length(model, expr, subject.expr, is_equal),
+        // Only the answer for an empty collection changes, and a probe tries that one.
+        Intent::IsEmpty => by_length(model, expr, subject.expr, is_equal).extending(),
         Intent::IsOneOf => {
             let not = if is_equal { "" } else { "!" };
             let code =
@@ -110,9 +114,10 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
             Fix::evident(format!("convert the other side with {function}()"), model.edit().call(function, literal.expr))
         }
     };
-    let is_harmless = (is_equal && only_relaxes(model, expr))
-        || (decides_a_failure(model, incident) && !model.has_unseen_values(subject.expr));
-    Some(vec![fix.unsafe_if(!is_harmless, "the answer was always the same, and may now differ")])
+    if is_equal && only_relaxes(model, expr) {
+        return Some(vec![fix.extending()]);
+    }
+    Some(vec![fix.unsafe_if(!decides_a_failure(model, incident), "the answer was always the same, and may now differ")])
 }
 
 fn comparison<'a, 'p: 'a>(model: &Model<'p>, incident: &'a Incident<'_>) -> Option<Comparison<'a>> {
@@ -133,6 +138,17 @@ fn is_literal(expr: &Expr) -> bool {
     expr.is_constant()
         || matches!(expr.bare().kind, ExprKind::Tuple(_) | ExprKind::Object(_) | ExprKind::For(_))
         || converted.is_some_and(|args| args.iter().all(Expr::is_empty_literal))
+}
+
+/// `lookup(object, key, false)` gives its default unconverted, so `false` is a way to ask whether the key is there.
+fn falls_back_to(model: &Model<'_>, subject: &Expr, literal: &Expr) -> bool {
+    let subject = definition(model, subject);
+    let is_map = |base: &Expr| model.all_values(base).iter().any(|value| matches!(value.ty(), Type::Map(_)));
+    match (subject.args_of("lookup"), subject.args_of("try")) {
+        (Some([base, _, default]), _) => model.same_code(default, literal) && !is_map(base),
+        (_, Some([.., default])) => model.same_code(default, literal),
+        _ => false,
+    }
 }
 
 fn intent(model: &Model<'_>, comparison: &Comparison<'_>) -> Option<Intent> {

@@ -78,7 +78,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         (Shape::Primitive, Shape::Primitive) => of_one_type(model, haystack, needle, found, &element)?,
         _ => return None,
     };
-    Some(vec![fix.unsafe_if(!only_relaxes(model, call), "the test was always false, and may now be true")])
+    Some(vec![fix.extending().unsafe_if(!only_relaxes(model, call), "the test was always false, and may now be true")])
 }
 
 /// Converts a primitive needle, or the haystack's elements.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::edit::Fix;
 use crate::eval::{Input, Oddity, Problem};
-use crate::repair::spelling::misspelling_of;
+use crate::repair::spelling::{misspelling_of, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, VariableSlot, written_key};
 use crate::source::Span;
@@ -80,5 +80,10 @@ fn extra<'a>(incident: &'a Incident<'_>) -> Option<Extra<'a>> {
     let first = input.dropped.first()?;
     let (MismatchKind::Dropped(name), Type::Object(fields)) = (&first.kind, &first.wanted) else { return None };
     let omitted = fields.iter().map(|field| field.name.as_str()).filter(|field| first.found.get(field).is_none());
-    Some(Extra { input, first, name, near: misspelling_of(name, omitted) })
+    Some(Extra {
+        input,
+        first,
+        name,
+        near: misspelling_of(name, omitted.clone()).or_else(|| other_number(name, omitted)),
+    })
 }

@@ -3,7 +3,7 @@
 use crate::edit::Fix;
 use crate::eval::{Oddity, Problem};
 use crate::repair::defaults::{Fallback, declared};
-use crate::repair::spelling::misspelling_of;
+use crate::repair::spelling::{misspelling_of, nearest};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, VariableSlot};
 use crate::terraform::Symbol;
@@ -16,7 +16,7 @@ const DOCS: Docs = Docs {
     summary: "`lookup` or `try` reads an attribute that the variable's type does not have",
     explanation: "Conversion drops undeclared attributes, so the default always applies, whatever the caller gives. \
         The fix corrects a near miss, or declares the attribute if a caller gives it.",
-    caveat: "Unsafe unless the known environments show that no working plan changes.",
+    caveat: "Unsafe unless all of the variable's values are in sight, and no working plan changes with them.",
     before: r#"
 variable "job" {
   type    = object({ timeout = number })
@@ -62,7 +62,7 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     {
         return None;
     }
-    let near = misspelling_of(name, fields.iter().map(|field| field.name.as_str()));
+    let near = nearest(name, fields.iter().map(|field| field.name.as_str()));
     let message =
         format!("the type of `var.{}` has no attribute `{name}` here, so the default always applies", slot.variable);
     let finding = Finding::new(read.span, message)
@@ -78,6 +78,5 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         let near = misspelling_of(member.name, fields.iter().map(|field| field.name.as_str()))?;
         Some(Fix::plausible(format!("read `{near}`"), [model.edit().rename(member.name_span, near)]))
     };
-    let fix = declared(model, &slot, member.name).or_else(respelt)?;
-    Some(vec![fix.unsafe_if(slot.has_unseen_values(model), "the value that callers give would replace the default")])
+    Some(vec![declared(model, &slot, member.name).or_else(respelt)?])
 }

@@ -7,13 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Declined;
 use super::positional::{Form, Positional, as_lookup};
 use crate::eval::{Context, Marked, Marks};
-use crate::project::{Environment, Inputs, Module, ModuleId, Project};
+use crate::project::{Environment, Exposure, Inputs, Module, ModuleId, Project};
 use crate::repair::keys::Key;
 use crate::semantic::Model;
 use crate::source::quote;
 use crate::syntax::Expr;
 use crate::terraform::Symbol;
-use crate::value::{Name, Shape, Type, Value};
+use crate::value::{Name, Shape, Truth, Type, Value};
 
 pub struct Keys {
     /// `None` where each element is its own key.
@@ -111,6 +111,12 @@ fn unseen_inputs(model: &Model<'_>, module: ModuleId, seen: &mut FxHashSet<Modul
     let mut var_files = folder.var_files.iter().map(|member| project.document(member.file));
     if let Some(unparsed) = var_files.find(|document| document.error.is_some()) {
         return Some(format!("{} does not parse, and may give another list", unparsed.source.path.display()));
+    }
+    if project.exposure(module) == Exposure::Published {
+        return Some(format!(
+            "{} has callers out of sight, for which its examples and tests do not stand",
+            folder.path.display()
+        ));
     }
     if project.calling_modules(module).is_empty() && !folder.is_selected {
         return Some(format!("{} calls the module, and lies outside the given paths", folder.path.display()));
@@ -225,7 +231,7 @@ fn agreed(project: &Project, witnesses: &[Witness<'_>], is_loop: bool) -> Result
     Ok(Keys {
         by_position: keys.into_iter().map(|(at, (text, _))| (at, text)).collect(),
         are_text: lists.iter().copied().flatten().all(|element| is_text(key.as_ref(), element)),
-        is_uniform: lists.iter().all(|list| list.windows(2).all(|pair| pair[0].ty() == pair[1].ty())),
+        is_uniform: lists.iter().all(|list| list.windows(2).all(|pair| pair[0].ty().same(&pair[1].ty()) == Truth::Yes)),
         is_constant: false,
         key,
     })

@@ -72,7 +72,7 @@ fn finding<'a>(model: &Model<'a>, module: &'a Module, family: &[Positional<'a>])
         finding = finding.related(member.argument.span(), format!("{} follows the same positions", member.symbol));
     }
     Some(match fix(model, module, family) {
-        Ok(fix) => finding.fix(fix).note(moved::version_note(module)),
+        Ok(fix) => finding.fix(fix).note(moved::version_note(model.project, module)),
         Err(why) => finding.note(format!("not rewritten: {why}")),
     })
 }
@@ -135,7 +135,7 @@ fn obstacle(model: &Model<'_>, module: &Module, member: &Positional<'_>) -> Opti
     if quoted.iter().any(|entry| entry.as_str().is_some_and(|address| address.contains('['))) {
         return Some(format!("a quoted `depends_on` names an instance of {symbol}"));
     }
-    moved::impossible(module).or_else(|| blind_spot(model.project, module, symbol.name()))
+    moved::impossible(model.project, module).or_else(|| blind_spot(model.project, module, symbol.name()))
 }
 
 fn unwritable(model: &Model<'_>, edit: &Edit) -> Option<Declined> {

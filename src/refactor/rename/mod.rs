@@ -1,22 +1,23 @@
 //! Gives one declaration another name, as a rule that lives for one run.
 
+mod history;
 mod output;
 mod variable;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::declarations::{blind_spot, declared_names};
 use super::moved;
 use super::moved::Moved;
 use crate::edit::{Edit, Fix, Move};
-use crate::project::{Access, Module, Project};
+use crate::project::{Access, Module, Project, without_dots};
 use crate::repair::spelling::nearest;
 use crate::rule::{Check, Docs, Finding, Group, Rule};
 use crate::semantic::{Model, ReferenceKind};
 use crate::source::Span;
-use crate::syntax::{is_identifier, parse_expr};
-use crate::terraform::{Symbol, is_reserved_for_variables};
+use crate::syntax::{Expr, ExprKind, Part, is_identifier, parse_expr};
+use crate::terraform::{Symbol, is_reserved_for_variables, local_source};
 
 const DOCS: Docs = Docs {
     name: "rename",
@@ -95,6 +96,7 @@ impl Rename {
         edits.extend(model.references_of_kind(module.id, from, &[ReferenceKind::Quoted]).into_iter().map(|entry| {
             Edit::replace(entry.span, project.text(entry.span).replacen(&from.to_string(), &to.to_string(), 1))
         }));
+        edits.extend(history::edits(self, model, module)?);
         match from {
             Symbol::Variable(_) => edits.extend(variable::edits(self, model, module)?),
             Symbol::Output(_) => edits.extend(output::edits(self, model, module)?),
@@ -106,12 +108,30 @@ impl Rename {
         let mut version = None;
         if moved::has_state(from) {
             fix = self.with_moved_block(model, module, fix)?;
-            version = moved::version_note(module);
+            version = moved::version_note(model.project, module);
         }
         fix.edits.iter().try_for_each(|edit| writable(project, module, edit.span))?;
         let step = Move { module: module.id, from: from.clone(), to: to.clone(), keys: Vec::new() };
         let fix = fix.unsafe_because("what tfmod cannot see may rely on the old name").keeping_plan([step]);
         Ok(Finding::new(place, format!("{from} is to be named {to}")).fix(fix).note(version))
+    }
+
+    /// Whether callers have to follow.
+    pub fn changes_interface(&self) -> bool {
+        matches!(self.from, Symbol::Variable(_) | Symbol::Output(_))
+    }
+
+    /// Refuses if a call in the project may reach the module in `directory` by a source that tfmod cannot follow.
+    pub fn has_no_hidden_caller(project: &Project, directory: &Path) -> Result<(), Refusal> {
+        for caller in project.modules() {
+            let mut sources = caller.calls().filter_map(|call| call.body.value("source"));
+            if let Some(source) =
+                sources.find(|source| may_lead_to(source, &project.folder(caller.id).real_path, directory))
+            {
+                return Err(Refusal::at(project, source.span, "this source is computed, and may lead to the module"));
+            }
+        }
+        Ok(())
     }
 
     /// Puts the new name where the old one stands, in quotes if that was.
@@ -122,13 +142,10 @@ impl Rename {
     fn with_moved_block(&self, model: &Model<'_>, module: &Module, fix: Fix) -> Result<Fix, Refusal> {
         let Self { from, to } = self;
         let Some(block) = module.block(from) else { return Ok(fix) };
-        if let Some(why) = moved::impossible(module) {
+        if let Some(why) = moved::impossible(model.project, module) {
             return Err(Refusal(why));
         }
-        if let Some(older) = moved::sources(model, module, to).first() {
-            let why = format!("this block says that {to} is gone; take it out first, once every state has followed it");
-            return Err(Refusal::at(model.project, older.span, why));
-        }
+
         Ok(moved::write(model, fix, module, block, &[Moved { from: from.to_string(), to: to.to_string() }]))
     }
 
@@ -184,4 +201,16 @@ fn callers_are_readable(project: &Project, module: &Module) -> Result<(), Refusa
     let callers = project.calling_modules(module.id).iter().map(|caller| project.module(*caller));
     let blind = callers.chain([module]).find_map(|caller| blind_spot(project, caller, &format!("/{name}")));
     blind.map_or(Ok(()), |why| Err(Refusal(why)))
+}
+
+/// Whether a `source` in the directory `caller` is computed, and may come to the directory `callee`.
+fn may_lead_to(source: &Expr, caller: &Path, callee: &Path) -> bool {
+    match &source.kind {
+        ExprKind::String(_) => false,
+        ExprKind::Template(parts) if let Some(Part::Text(start)) = parts.first() => {
+            let directory = start.rsplit_once('/').and_then(|(directory, _)| local_source(&format!("{directory}/")));
+            directory.is_some_and(|directory| callee.starts_with(without_dots(&caller.join(directory))))
+        }
+        _ => true,
+    }
 }

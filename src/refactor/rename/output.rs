@@ -4,7 +4,7 @@ use super::{Refusal, Rename, callers_are_readable};
 use crate::edit::Edit;
 use crate::project::{Module, ModuleId, Project, TestFile};
 use crate::semantic::{Hop, Model, Place, declarations_along};
-use crate::syntax::{Block, Body, Expr, ExprKind};
+use crate::syntax::{Block, Body, Expr, ExprKind, Part};
 use crate::terraform::{ArgumentKind, BlockKind, Function, Symbol};
 
 /// How deep within lists and objects an instance of the module is looked for.
@@ -107,6 +107,11 @@ impl Readers<'_, '_> {
         }
         match &expr.kind {
             ExprKind::For(for_) if is_instance(&for_.head.collection) => Some("in a loop over all outputs".to_owned()),
+            ExprKind::Template(parts)
+                if parts.iter().any(|part| matches!(part, Part::For(head, _) if is_instance(&head.collection))) =>
+            {
+                Some("in a loop over all outputs".to_owned())
+            }
             ExprKind::Call(call) => {
                 let is_hidden = match (call.name(), &call.args[..]) {
                     ("keys" | "values", [operand]) => is_instance(operand),
@@ -125,6 +130,11 @@ impl Readers<'_, '_> {
         let project = self.project;
         for argument in &block.body.attributes {
             let name = argument.key.name.as_str();
+            if kind.argument(name) == ArgumentKind::Repetition && self.lies_at(home, &argument.value, 0) {
+                let why =
+                    format!("this repeats over all outputs, so the name of {} is an instance's key", self.rename.from);
+                return Err(Refusal::at(project, argument.value.span, why));
+            }
             let leaves = match kind {
                 _ if kind.argument(name) != ArgumentKind::Value => false,
                 BlockKind::Output => project.calling_modules(home).is_empty(),

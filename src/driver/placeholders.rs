@@ -1,0 +1,51 @@
+//! Tells the faults that only a placeholder default shows. The real run most likely sets that variable.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::find::Detection;
+use crate::eval::{Evaluation, Outcome, Symbolic};
+use crate::rule::Group;
+use crate::semantic::Generality;
+use crate::source::Span;
+
+pub fn mark(evaluation: &Evaluation, found: &mut [Detection]) {
+    let project = &evaluation.project;
+    let depends_on_values = |one: &&mut Detection| one.rule.group == Group::Correctness && !one.environments.is_empty();
+    let mut errors: Vec<&mut Detection> = found.iter_mut().filter(depends_on_values).collect();
+    let causes = errors.iter().filter_map(|error| error.cause);
+    let focus = project.above(causes.flat_map(|cause| project.users(cause.site.file)).copied());
+    let evaluator = Symbolic::new(evaluation, &focus, &[]);
+    // By environment: where it fails with its placeholders taken for unknown. `None` if it has none.
+    let mut failing: FxHashMap<usize, Option<FxHashSet<Span>>> = FxHashMap::default();
+    let mut fails_anyway = |environment: usize, site: Span| {
+        let sites = failing.entry(environment).or_insert_with(|| {
+            let Generality { scenario, open } =
+                Generality::without_placeholders(evaluation, &project.environments()[environment]);
+            if open.is_empty() {
+                return None;
+            }
+            let mut sites = evaluation.runs[environment].faults.iter().map(|fault| fault.site).collect();
+            add_failing(&evaluator.run(&scenario), &mut sites);
+            Some(sites)
+        });
+        sites.as_ref().is_none_or(|sites| sites.contains(&site))
+    };
+    for error in &mut errors {
+        let Some(cause) = error.cause else { continue };
+        if !error.environments.iter().any(|environment| fails_anyway(*environment, cause.site)) {
+            error.rests_on_placeholder = true;
+            error
+                .finding
+                .notes
+                .push("only a placeholder default shows this; it does no harm if the variable is always set".into());
+        }
+    }
+}
+
+fn add_failing(outcome: &Outcome, sites: &mut FxHashSet<Span>) {
+    sites.extend(outcome.faults.iter().filter(|fault| fault.problem.is_error()).map(|fault| fault.site));
+    sites.extend(&outcome.doomed);
+    for child in &outcome.children {
+        add_failing(&child.outcome, sites);
+    }
+}

@@ -1,0 +1,119 @@
+//! Tries to refute a fix's ground: that every input which worked before plans the same after.
+//!
+//! Both states of the code are evaluated on symbols. First each edited module stands alone, with whatever its types
+//! admit. Where that does not do, the roots above it are evaluated, with the values that are surely theirs. A plan that
+//! may differ is let pass only on the fix's ground, and is then tried again on probes.
+
+use std::sync::Arc;
+
+use super::plan::{Comparison, Doubt, Instance, States};
+use crate::edit::Ground;
+use crate::eval::probe::{Reads, probes};
+use crate::eval::{Evaluation, Outcome, Scenario, Symbolic};
+use crate::project::{Exposure, Inputs, ModuleId};
+use crate::semantic::{Generality, Model};
+use crate::source::{FileId, Span};
+use crate::value::Value;
+
+/// The address of something that may change for some input. `causes` are the places of the faults being mended.
+pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) -> Option<String> {
+    let lets_pass = match ground {
+        Ground::Identity => return None,
+        Ground::Dead => Doubt::WhereDoomed,
+        Ground::Extension => Doubt::Anywhere,
+    };
+    let (project, before, after) = (&states.baseline.project, &states.before.project, &states.after.project);
+    let is_edited = |id: &ModuleId| !std::ptr::eq(before.module(*id), after.module(*id));
+    let edited: Vec<ModuleId> = project.modules().iter().map(|module| module.id).filter(is_edited).collect();
+    let faulty = causes.iter().flat_map(|cause| project.modules_configured_by(cause.file));
+    let focus = project.above(faulty.chain(edited.iter().copied()));
+    // Earlier fixes have moved the causes, so in the baseline every fault stands for them.
+    let errors = states.baseline.faults().map(|(fault, _)| fault).filter(|fault| fault.problem.is_error());
+    let faults: Vec<Span> = errors.map(|fault| fault.site).collect();
+    let evaluators = states.map(|evaluation| Symbolic::new(evaluation, &focus, &faults));
+    let prover = Prover { states, evaluators, lets_pass, edited: &edited };
+
+    let depends_on_inputs =
+        |module: &ModuleId| prover.refute(&Generality::by_declarations(states.baseline, *module)).is_some();
+    let is_affected = project.above(edited.iter().copied().filter(depends_on_inputs));
+    let model = Model::new(states.baseline);
+    let planned = || project.environments().iter().filter(|environment| environment.inputs != Inputs::Hypothetical);
+    let has_unseen_callers = |id: &ModuleId| match project.exposure(*id) {
+        Exposure::Published => true,
+        Exposure::Root => planned().all(|environment| environment.root != *id),
+        Exposure::Closed => false,
+    };
+    let affected = project.modules().iter().map(|module| module.id).filter(|id| is_affected[id.index()]);
+    let from_outside = affected.filter(has_unseen_callers).map(|module| Generality::of_unseen_callers(&model, module));
+    let is_rewritten = |file: &FileId| !std::ptr::eq(before.document(*file), after.document(*file));
+    let in_sight = planned()
+        .filter(|environment| is_affected[environment.root.index()] || environment.var_files.iter().any(is_rewritten))
+        .map(|environment| Generality::of_environment(&model, environment));
+    from_outside.chain(in_sight).find_map(|generality| prover.refute(&generality))
+}
+
+struct Prover<'a> {
+    states: States<&'a Evaluation>,
+    evaluators: States<Symbolic<'a>>,
+    lets_pass: Doubt,
+    edited: &'a [ModuleId],
+}
+
+impl Prover<'_> {
+    fn refute(&self, Generality { scenario, open }: &Generality<'_>) -> Option<String> {
+        // A symbol stands for a value that is given, so a variable whose default changes is also left to it.
+        let default_in = |evaluation: &Evaluation, name: &str| {
+            evaluation.declared(scenario.root, name)?.default.as_ref().map(Value::digest)
+        };
+        let has_new_default = |name: &str| default_in(self.states.before, name) != default_in(self.states.after, name);
+        let mut defaulted = scenario.clone();
+        defaulted.values.retain(|(name, _)| !has_new_default(name));
+        let variant = if defaulted.values.len() < scenario.values.len() { Some(&defaulted) } else { None };
+
+        let mut comparison = Comparison::of_plans(self.lets_pass);
+        for scenario in std::iter::once(scenario).chain(variant) {
+            let baseline = self.evaluators.baseline.run(scenario);
+            if let Some(address) = self.compare(&mut comparison, scenario, baseline) {
+                return Some(address);
+            }
+        }
+        if comparison.doubted.is_empty() {
+            return None;
+        }
+        let project = &self.states.baseline.project;
+        let mut reads = Reads::of(project.module(scenario.root), std::mem::take(&mut comparison.doubted));
+        for module in self.edited.iter().filter(|module| **module != scenario.root) {
+            reads.extend_into(project.module(*module));
+        }
+        for probe in probes(scenario, open, &reads) {
+            let baseline = self.evaluators.baseline.run(&probe);
+            if !baseline.refuses_arguments()
+                && let Some(address) = self.compare(&mut comparison, &probe, baseline)
+            {
+                return Some(address);
+            }
+        }
+        None
+    }
+
+    fn compare(&self, comparison: &mut Comparison, scenario: &Scenario, baseline: Arc<Outcome>) -> Option<String> {
+        let is_first_round = std::ptr::eq(self.states.baseline, self.states.before);
+        let before = if is_first_round { baseline.clone() } else { self.evaluators.before.run(scenario) };
+        let after = self.evaluators.after.run(scenario);
+        // A new type refuses inputs, and none of them is missed if the module could never be planned with it.
+        if after.refuses_arguments()
+            && !before.refuses_arguments()
+            && baseline.faults.iter().any(|fault| fault.problem.is_error())
+        {
+            return None;
+        }
+        if let Some(limit) = baseline.limit.or(after.limit) {
+            return Some(format!("what lies past {}", limit.what));
+        }
+        comparison.at_root(States {
+            baseline: Instance::root(self.states.baseline, &baseline),
+            before: Instance::root(self.states.before, &before),
+            after: Instance::root(self.states.after, &after),
+        })
+    }
+}

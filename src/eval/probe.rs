@@ -1,0 +1,244 @@
+//! Inputs that are made from a module's declarations: each switch both ways, each optional attribute omitted and
+//! given, collections empty and of two, and the strings that the code compares with.
+
+use rustc_hash::FxHashSet;
+
+use super::Scenario;
+use crate::project::Module;
+use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::terraform::Symbol;
+use crate::value::{Name, Type, Value};
+
+/// Below this depth of a type, values are left unknown.
+const MAX_DEPTH: usize = 7;
+const MAX_PROBES: usize = 96;
+const MAX_TEXTS: usize = 4;
+
+/// What the code in question reads, so that nothing else need be varied.
+#[derive(Default)]
+pub struct Reads {
+    pub variables: FxHashSet<Name>,
+    attributes: FxHashSet<Name>,
+    /// The strings that it compares something with.
+    texts: Vec<Name>,
+    reads_workspace: bool,
+}
+
+impl Reads {
+    /// What these declarations read, and all that they refer to.
+    pub fn of(module: &Module, declarations: impl IntoIterator<Item = Symbol>) -> Self {
+        let mut reads = Self::default();
+        let mut pending: Vec<Symbol> = declarations.into_iter().collect();
+        let mut seen = FxHashSet::default();
+        while let Some(symbol) = pending.pop() {
+            let Some(declaration) = module.declarations.get(&symbol) else { continue };
+            if let Symbol::Variable(name) = &symbol {
+                reads.variables.insert(name.clone());
+            }
+            if seen.insert(symbol) {
+                declaration.walk(&mut |expr| {
+                    pending.extend(Symbol::named_by(expr));
+                    reads.note(expr);
+                });
+            }
+        }
+        reads
+    }
+
+    /// Adds the attributes and strings of a module that the values are passed on to.
+    pub fn extend_into(&mut self, module: &Module) {
+        for declaration in module.declarations.values() {
+            declaration.walk(&mut |expr| self.note(expr));
+        }
+    }
+
+    fn note(&mut self, expr: &Expr) {
+        self.attributes.extend(expr.as_member().map(|member| member.name.into()));
+        self.reads_workspace |= expr.is_path("terraform", "workspace");
+        let compared = match (&expr.kind, expr.args_of("contains")) {
+            (ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides), _) => &sides[..],
+            (_, Some([list, _])) => list.as_tuple().unwrap_or_default(),
+            _ => return,
+        };
+        for text in compared.iter().filter_map(Expr::as_str) {
+            if self.texts.len() < MAX_TEXTS && !self.texts.iter().any(|known| known == text) {
+                self.texts.push(text.into());
+            }
+        }
+    }
+}
+
+/// A variable that may be given anything of its type.
+pub struct Open<'a> {
+    pub name: &'a Name,
+    pub ty: Type,
+    pub default: Option<&'a Value>,
+}
+
+/// How one part of a value departs from the fullest one, in which all is given and switched on.
+#[derive(Clone)]
+struct Twist {
+    /// The attributes that lead to the part. Every element of a collection is twisted alike.
+    path: Vec<Name>,
+    /// How many collections lie between the last attribute and the part.
+    nesting: usize,
+    value: Value,
+}
+
+/// `base` with values for the open variables that the code reads: two whole sets, then one change at a time.
+pub fn probes(base: &Scenario, open: &[Open<'_>], reads: &Reads) -> Vec<Scenario> {
+    let open: Vec<&Open<'_>> = open.iter().filter(|variable| reads.variables.contains(variable.name)).collect();
+    let (mut full, mut bare) = (base.clone(), base.clone());
+    for variable in &open {
+        full.set(variable.name, fullest(variable, None));
+        match variable.default {
+            Some(_) => bare.values.retain(|(name, _)| name != variable.name),
+            None => bare.set(
+                variable.name,
+                Builder { twist: None, is_bare: true }.build(&variable.ty, None, Place::top(variable)),
+            ),
+        }
+    }
+    if reads.reads_workspace && base.workspace.is_none() {
+        full.workspace = Some("default".into());
+        bare.workspace = Some("default".into());
+    }
+    let mut all = vec![full.clone(), bare];
+    if full.workspace != base.workspace {
+        all.extend(reads.texts.iter().map(|text| Scenario { workspace: Some(text.clone()), ..full.clone() }));
+    }
+    let mut twisted = Vec::new();
+    for variable in &open {
+        let mut twists = Vec::new();
+        let top = Twist { path: Vec::new(), nesting: 0, value: Value::UNKNOWN };
+        twists.extend(variable.default.map(|default| Twist { value: default.clone(), ..top.clone() }));
+        add_twists(&variable.ty, &top, reads, &mut twists);
+        twisted.extend(twists.into_iter().map(|twist| (*variable, twist)));
+    }
+    // Where there are too many, those at the top of each variable decide most.
+    twisted.sort_by_key(|(_, twist)| twist.path.len());
+    for (variable, twist) in twisted.into_iter().take(MAX_PROBES) {
+        let mut probe = full.clone();
+        probe.set(variable.name, fullest(variable, Some(&twist)));
+        all.push(probe);
+    }
+    all
+}
+
+fn fullest(variable: &Open<'_>, twist: Option<&Twist>) -> Value {
+    Builder { twist, is_bare: false }.build(&variable.ty, variable.default, Place::top(variable))
+}
+
+fn add_twists(ty: &Type, at: &Twist, reads: &Reads, twists: &mut Vec<Twist>) {
+    if at.path.len() + at.nesting > MAX_DEPTH {
+        return;
+    }
+    let mut add = |value: Value| twists.push(Twist { value, ..at.clone() });
+    let (no_list, no_map) = (Value::tuple(Vec::new()), Value::object(Vec::new()));
+    match ty {
+        Type::Bool => add(Value::bool(false)),
+        Type::Number => [0.0, 1.0].into_iter().for_each(|number| add(Value::number(number))),
+        Type::String => reads.texts.iter().for_each(|text| add(Value::string(text.clone()))),
+        Type::Any | Type::Unknown => [no_list, no_map].into_iter().for_each(add),
+        Type::List(element)
+        | Type::Set(element)
+        | Type::Sequence(element)
+        | Type::Map(element)
+        | Type::Mapping(element) => {
+            add(if matches!(ty, Type::Map(_) | Type::Mapping(_)) { no_map } else { no_list });
+            add_twists(element, &Twist { nesting: at.nesting + 1, ..at.clone() }, reads, twists);
+        }
+        Type::Tuple(_) => {}
+        Type::Object(fields) => {
+            for field in fields.iter().filter(|field| reads.attributes.contains(&field.name)) {
+                let path = at.path.iter().chain([&field.name]).cloned().collect();
+                let omitted = Twist { path, nesting: 0, value: Value::null(Type::Any) };
+                if field.optional.is_some() {
+                    twists.push(omitted.clone());
+                }
+                add_twists(&field.ty, &omitted, reads, twists);
+            }
+        }
+    }
+}
+
+/// Where a part lies in the value being built.
+#[derive(Clone)]
+struct Place {
+    path: Vec<Name>,
+    nesting: usize,
+    depth: usize,
+    /// Its own name, and a number that no other part of that name has.
+    name: Name,
+    number: usize,
+}
+
+impl Place {
+    fn top(variable: &Open<'_>) -> Self {
+        Self { path: Vec::new(), nesting: 0, depth: 0, name: variable.name.clone(), number: 1 }
+    }
+
+    fn element(&self, index: usize) -> Self {
+        Self { nesting: self.nesting + 1, depth: self.depth + 1, number: self.number * 2 + index, ..self.clone() }
+    }
+
+    fn attribute(&self, name: &Name) -> Self {
+        let path = self.path.iter().chain([name]).cloned().collect();
+        Self { path, nesting: 0, depth: self.depth + 1, name: name.clone(), number: self.number }
+    }
+
+    fn text(&self) -> Name {
+        smol_str::format_smolstr!("{}{}", self.name, self.number)
+    }
+}
+
+struct Builder<'a> {
+    twist: Option<&'a Twist>,
+    /// Whether all that may be left out is, and every switch is off.
+    is_bare: bool,
+}
+
+impl Builder<'_> {
+    /// Text that is made up may not pass a validation or a lookup, so that of a `default` is kept where it has some.
+    fn build(&self, ty: &Type, default: Option<&Value>, place: Place) -> Value {
+        if let Some(twist) = self.twist.filter(|twist| twist.path == place.path && twist.nesting == place.nesting) {
+            return twist.value.clone();
+        }
+        if place.depth > MAX_DEPTH {
+            return Value::unknown(ty.opened());
+        }
+        let element = |ty: &Type, index: usize| {
+            self.build(ty, default.and_then(|default| default.members().nth(index)), place.element(index))
+        };
+        match ty {
+            Type::Bool => Value::bool(!self.is_bare),
+            Type::Number => Value::number((place.number + 1) as f64),
+            Type::String => {
+                let text = default.and_then(Value::as_str).filter(|text| !text.is_empty());
+                Value::string(text.map_or_else(|| place.text(), Name::from))
+            }
+            Type::Any | Type::Unknown => {
+                default.filter(|default| !default.is_placeholder()).cloned().unwrap_or(Value::UNKNOWN)
+            }
+            Type::List(of) | Type::Set(of) | Type::Sequence(of) => Value::tuple(vec![element(of, 0), element(of, 1)]),
+            Type::Map(of) | Type::Mapping(of) => {
+                let key = |index: usize| {
+                    let written = default.and_then(|default| default.entries()?.get(index));
+                    written.map_or_else(|| place.element(index).text(), |entry| entry.0.clone())
+                };
+                Value::object(vec![(key(0), element(of, 0)), (key(1), element(of, 1))])
+            }
+            Type::Tuple(types) => {
+                Value::tuple(types.iter().enumerate().map(|(index, ty)| element(ty, index)).collect())
+            }
+            Type::Object(fields) => {
+                let given = fields.iter().filter(|field| !self.is_bare || field.optional.is_none());
+                let entries = given.map(|field| {
+                    let default = default.and_then(|default| default.get(&field.name)).or(field.default());
+                    (field.name.clone(), self.build(&field.ty, default, place.attribute(&field.name)))
+                });
+                Value::object(entries.collect())
+            }
+        }
+    }
+}

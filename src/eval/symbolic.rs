@@ -1,0 +1,149 @@
+//! Evaluation in which unknowns keep their identity, so that two states of the code can be compared for every input.
+
+use std::mem::discriminant;
+use std::sync::{Arc, Mutex};
+
+use super::evaluation::{Evaluation, var_file_arguments};
+use super::evaluator::Evaluator;
+use super::machine::Machine;
+use super::outcome::{Argument, Concrete, Outcome, Request};
+use super::{Marked, Marks};
+use crate::project::ModuleId;
+use crate::source::{FileId, Span};
+use crate::syntax::{Expr, ExprKind, Loop, Part};
+use crate::value::{Identity, Name, Value};
+
+/// Inputs for a module that is taken as a root.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub root: ModuleId,
+    pub var_files: Vec<FileId>,
+    /// They override the var files. A variable that neither sets has its default.
+    pub values: Vec<(Name, Value)>,
+    pub workspace: Option<Name>,
+}
+
+impl Scenario {
+    pub fn set(&mut self, variable: &Name, value: Value) {
+        self.values.retain(|(name, _)| name != variable);
+        self.values.push((variable.clone(), value));
+    }
+}
+
+/// What a symbolic evaluation has that others lack.
+#[derive(Clone, Copy)]
+pub struct Focus<'a> {
+    /// By module: whether it is evaluated with its arguments even where the number of its instances is unknown.
+    pub modules: &'a [bool],
+    /// By module: what stands for the others there.
+    pub open: &'a [Arc<Outcome>],
+    /// The places that are known to fail for some input.
+    pub faults: &'a [Span],
+}
+
+/// Runs scenarios on one state of a project.
+pub struct Symbolic<'a>(Evaluator<'a>);
+
+impl<'a> Symbolic<'a> {
+    /// The last two are those of [`Focus`].
+    pub fn new(evaluation: &'a Evaluation, modules: &'a [bool], faults: &'a [Span]) -> Self {
+        Self(Evaluator {
+            project: &evaluation.project,
+            interfaces: &evaluation.interfaces,
+            heights: &evaluation.heights,
+            earlier: None,
+            memo: Mutex::default(),
+            focus: Some(Focus { modules, open: &evaluation.open, faults }),
+        })
+    }
+
+    pub fn run(&self, scenario: &Scenario) -> Arc<Outcome> {
+        let (mut arguments, _) = var_file_arguments(self.0.project, scenario.root, &scenario.var_files);
+        for (name, value) in &scenario.values {
+            let given = Marked { value: value.clone().identified(Identity::of(name)), marks: Marks::NONE };
+            arguments.insert(name.clone(), Argument { name: name.clone(), given, site: Span::NOWHERE });
+        }
+        let concrete = Concrete {
+            root: scenario.root,
+            workspace: scenario.workspace.clone(),
+            arguments: arguments.into_values().collect(),
+            marks: Marks::NONE,
+            default_marks: Marks::NONE,
+        };
+        self.0.outcome(Request { module: scenario.root, concrete: Some(concrete) })
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub fn focus(&self) -> Option<Focus<'a>> {
+        self.home?.evaluator.focus
+    }
+
+    pub fn is_symbolic(&self) -> bool {
+        self.focus().is_some()
+    }
+
+    /// Runs an operation. The unknowns that it makes are identified by it and by all that it evaluates.
+    #[inline]
+    pub fn operation(&mut self, name: impl FnOnce() -> Identity, run: impl FnOnce(&mut Self) -> Value) -> Value {
+        if !self.is_symbolic() {
+            return run(self);
+        }
+        let outer = std::mem::replace(&mut self.frame.operation, name());
+        let value = run(self).identified(self.frame.operation);
+        self.frame.operation = outer.and(value.digest());
+        value
+    }
+
+    /// Counts something that is no expression's value among the operands of the current operation.
+    pub fn depend_on(&mut self, operand: impl FnOnce() -> Identity) {
+        if self.is_symbolic() {
+            self.frame.operation = self.frame.operation.and(operand());
+        }
+    }
+}
+
+/// All that tells what an expression does, but for the values of the expressions within it.
+pub fn operation_of(expr: &Expr) -> Identity {
+    let kind = Identity::of(discriminant(&expr.kind));
+    match &expr.kind {
+        ExprKind::Template(parts) => of_parts(kind, parts),
+        ExprKind::Object(items) => items.iter().fold(kind, |all, item| all.and(item.key.as_str())),
+        ExprKind::Name(name) => kind.and(name),
+        // The base of a reference, such as the `each` of `each.value`, is not evaluated.
+        ExprKind::Attr(base, step) if matches!(base.kind, ExprKind::Name(_) | ExprKind::Attr(..)) => {
+            operation_of(base).and(&step.name)
+        }
+        ExprKind::Attr(_, step) => kind.and(&step.name),
+        ExprKind::Call(call) => kind.and((call.name(), call.expands)),
+        ExprKind::Unary(op, _) => kind.and(discriminant(op)),
+        ExprKind::Binary(op, _) => kind.and(discriminant(op)),
+        ExprKind::For(for_) => {
+            of_loop(kind, &for_.head).and((for_.key.is_some(), for_.groups, for_.condition.is_some()))
+        }
+        ExprKind::Null
+        | ExprKind::Bool(_)
+        | ExprKind::String(_)
+        | ExprKind::Tuple(_)
+        | ExprKind::Index(..)
+        | ExprKind::Splat(_)
+        | ExprKind::Element
+        | ExprKind::Paren(_)
+        | ExprKind::Conditional(_) => kind,
+        // A number that is too long to hold is unknown, and only its length tells it from others.
+        ExprKind::Number(_) => kind.and(expr.span.end - expr.span.start),
+    }
+}
+
+fn of_loop(start: Identity, head: &Loop) -> Identity {
+    start.and((head.key.as_ref().map(|key| &key.name), &head.value.name))
+}
+
+fn of_parts(start: Identity, parts: &[Part]) -> Identity {
+    parts.iter().fold(start.and(parts.len()), |all, part| match part {
+        Part::Text(text) => all.and(text),
+        Part::Interpolation(..) => all.and(()),
+        Part::If(_, then, otherwise) => of_parts(of_parts(all, then), otherwise),
+        Part::For(head, body) => of_parts(of_loop(all, head), body),
+    })
+}

@@ -1,0 +1,107 @@
+//! Which inputs a module can be given: those in sight where they are all, and otherwise any of a type.
+
+use super::Model;
+use super::variable_slot::VariableSlot;
+use crate::eval::probe::Open;
+use crate::eval::{Evaluation, Scenario};
+use crate::project::{Environment, ModuleId};
+use crate::source::FileId;
+use crate::value::{Field, Kind, Name, Shape, Type, Value};
+
+/// A root with every input that it can be given: each open variable is an unknown of its type.
+pub struct Generality<'a> {
+    pub scenario: Scenario,
+    pub open: Vec<Open<'a>>,
+}
+
+impl<'a> Generality<'a> {
+    fn new(root: ModuleId, var_files: Vec<FileId>, open: Vec<Open<'a>>) -> Self {
+        let values = open.iter().map(|variable| (variable.name.clone(), Value::unknown(variable.ty.clone())));
+        Self { scenario: Scenario { root, var_files, values: values.collect(), workspace: None }, open }
+    }
+
+    /// Whatever the declared types admit.
+    pub fn by_declarations(evaluation: &'a Evaluation, module: ModuleId) -> Self {
+        Self::new(module, Vec::new(), variables(evaluation, module).collect())
+    }
+
+    /// Whatever a caller out of sight may give. Where a type says `any`, the default shows the shape.
+    pub fn of_unseen_callers(model: &Model<'a>, module: ModuleId) -> Self {
+        let open = variables(model.evaluation, module).map(|variable| shaped(variable, None));
+        Self::new(module, Vec::new(), open.collect())
+    }
+
+    /// What the environment sets, and for the other variables whatever `-var` or `TF_VAR_` may give.
+    pub fn of_environment(model: &Model<'a>, environment: &Environment) -> Self {
+        let (project, root) = (model.project, environment.root);
+        let sets = |file: &FileId, name: &Name| project.document(*file).body.attribute(name).is_some();
+        let unevaluated = project.unevaluated_var_files(root);
+        let is_closed = |name: &Name| {
+            environment.var_files.iter().any(|file| sets(file, name))
+                && !unevaluated.iter().any(|file| sets(file, name))
+        };
+        let open = variables(model.evaluation, root).filter(|variable| !is_closed(variable.name)).map(|variable| {
+            // What the root's other environments give shows the shape as well as a default does.
+            let given =
+                if variable.ty.is_exact() { Vec::new() } else { VariableSlot::whole(root, variable.name).given(model) };
+            let shapes = given.iter().filter(|value| !value.is_placeholder()).map(shape_shown_by);
+            shaped(variable, Some(Type::common(shapes)))
+        });
+        Self::new(root, environment.var_files.clone(), open.collect())
+    }
+
+    /// The environment as it is, but for the variables that it leaves to a placeholder default.
+    pub fn without_placeholders(evaluation: &'a Evaluation, environment: &Environment) -> Self {
+        let is_set = |name: &Name| {
+            environment.var_files.iter().any(|file| evaluation.project.document(*file).body.attribute(name).is_some())
+        };
+        let open = variables(evaluation, environment.root)
+            .filter(|variable| variable.default.is_some_and(Value::is_placeholder) && !is_set(variable.name));
+        Self::new(environment.root, environment.var_files.clone(), open.collect())
+    }
+}
+
+fn variables(evaluation: &Evaluation, module: ModuleId) -> impl Iterator<Item = Open<'_>> {
+    evaluation.project.module(module).variables().filter_map(move |(name, _)| {
+        let declared = evaluation.declared(module, name)?;
+        Some(Open { name, ty: declared.ty.opened(), default: declared.default.as_ref() })
+    })
+}
+
+fn shaped(variable: Open<'_>, shown: Option<Type>) -> Open<'_> {
+    if variable.ty.is_exact() {
+        return variable;
+    }
+    let shown = shown.or(variable.default.map(shape_shown_by)).unwrap_or(Type::Unknown);
+    Open { ty: filled(&variable.ty, &shown), ..variable }
+}
+
+/// A declared type with each `any` in it filled in from a value's shape.
+fn filled(declared: &Type, shown: &Type) -> Type {
+    match declared {
+        Type::Unknown => shown.clone(),
+        Type::Object(fields) => {
+            let fill = |field: &Field| {
+                let shown = shown.field(&field.name).map_or(&Type::Unknown, |shown| &shown.ty);
+                Field { ty: filled(&field.ty, shown), ..field.clone() }
+            };
+            Type::Object(fields.iter().map(fill).collect())
+        }
+        _ => declared.map_parts(|part| filled(part, &shown.element())).unwrap_or_else(|| declared.clone()),
+    }
+}
+
+/// A list may have any length, and a placeholder may stand for anything.
+fn shape_shown_by(value: &Value) -> Type {
+    let element = || Type::common(value.members().filter(|member| !member.is_placeholder()).map(shape_shown_by));
+    match (&value.kind, value.shape()) {
+        _ if value.is_placeholder() => Type::Unknown,
+        (Kind::Object(entries), _) => Type::Object(
+            entries.iter().map(|(name, member)| Field::new(name.clone(), shape_shown_by(member))).collect(),
+        ),
+        (_, Shape::Sequence) => Type::sequence(element()),
+        (_, Shape::Set) => Type::set(element()),
+        (_, Shape::Mapping) => Type::mapping(element()),
+        (_, Shape::Primitive | Shape::Unknown) => value.ty(),
+    }
+}

@@ -1,0 +1,118 @@
+//! Which unknown a value is.
+//!
+//! An input or computed attribute is a symbol, and an operation on unknowns is identified by the operation and its
+//! operands. Two unknowns with one identity are equal whatever they turn out to be; with two, they may differ.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
+use std::sync::atomic::Ordering;
+
+use super::{Entry, Items, Kind, Type, Value};
+
+/// A hash of how a value came about. Only two at a time are ever compared, so 32 bits are enough.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Identity(u32);
+
+impl Identity {
+    /// That of an unknown which nothing has identified. It is the same as no other, itself included.
+    pub const NONE: Self = Self(0);
+
+    pub fn of(what: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        what.hash(&mut hasher);
+        Self((hasher.finish() as u32).max(1))
+    }
+
+    pub fn and(self, more: impl Hash) -> Self {
+        Self::of((self, more))
+    }
+
+    pub fn is_same(self, other: Self) -> bool {
+        self == other && self != Self::NONE
+    }
+}
+
+impl Value {
+    /// A hash of the content, the types and the identities of unknown parts, but not of origins.
+    pub fn digest(&self) -> Identity {
+        let kind = discriminant(&self.kind);
+        match &self.kind {
+            Kind::Unknown(_) => self.identity,
+            Kind::Null(ty) => Identity::of((kind, ty.digest())),
+            Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => Identity::of((kind, self.to_text())),
+            Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => {
+                self.digest_of(items, |all, item| all.and(item.digest())).and(kind)
+            }
+            Kind::Object(items) | Kind::Map(items) | Kind::Partial(items) => {
+                self.digest_of(items, |all, (key, item)| all.and((key, item.digest()))).and((kind, self.identity))
+            }
+        }
+    }
+
+    fn digest_of<T>(&self, items: &Items<T>, add: impl Fn(Identity, &T) -> Identity) -> Identity {
+        let kept = Identity(items.digest.load(Ordering::Relaxed));
+        if kept != Identity::NONE {
+            return kept;
+        }
+        let digest = if items.is_empty() { self.ty().digest() } else { items.iter().fold(Identity::NONE, add) };
+        items.digest.store(digest.0, Ordering::Relaxed);
+        digest
+    }
+
+    /// Gives each unknown part that has no identity one, from `maker` and its place in the value.
+    pub fn identified(self, maker: Identity) -> Self {
+        if !self.has_anonymous_part() {
+            return self;
+        }
+        let own = if self.identity == Identity::NONE { maker } else { self.identity };
+        self.with_members(own, |position, member| member.clone().identified(maker.and(position)))
+    }
+
+    /// The value as it is in one of several places, such as module instances, whose unknowns are not the same.
+    pub fn within(self, place: Identity) -> Self {
+        if self.is_known() {
+            return self;
+        }
+        let own = if self.identity == Identity::NONE { place } else { place.and(self.identity) };
+        self.with_members(own, |position, member| member.clone().within(place.and(position)))
+    }
+
+    pub(super) fn has_anonymous_part(&self) -> bool {
+        match &self.kind {
+            Kind::Unknown(_) => self.identity == Identity::NONE,
+            Kind::Partial(items) => self.identity == Identity::NONE || items.has_anonymous_part,
+            Kind::Tuple(items) | Kind::List(items) => items.has_anonymous_part,
+            Kind::Object(items) | Kind::Map(items) => items.has_anonymous_part,
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) | Kind::Set(_) => false,
+        }
+    }
+
+    /// The value with each member changed, and with `own` for what is unknown of it besides its members.
+    fn with_members(&self, own: Identity, change: impl Fn(usize, &Self) -> Self) -> Self {
+        let elements = |items: &Items<Self>| items.iter().enumerate().map(|(at, item)| change(at, item)).collect();
+        let entries = |items: &Items<Entry>| {
+            items.iter().enumerate().map(|(at, (key, item))| (key.clone(), change(at, item))).collect()
+        };
+        let rebuilt = match &self.kind {
+            Kind::Tuple(items) => Self::tuple(elements(items)),
+            Kind::List(items) => Self::list(self.ty().element(), elements(items)),
+            Kind::Object(items) => Self::object(entries(items)),
+            Kind::Map(items) => Self::map(self.ty().element(), entries(items)),
+            Kind::Partial(items) => Self { identity: own, ..Self::partial_of(self.ty().element(), entries(items)) },
+            Kind::Unknown(_) => Self { identity: own, ..self.clone() },
+            _ => self.clone(),
+        };
+        rebuilt.at(self.origin)
+    }
+}
+
+impl Type {
+    /// A hash of all that decides how a value converts to this type.
+    pub fn digest(&self) -> Identity {
+        let own = Identity::of(discriminant(self));
+        let Self::Object(fields) = self else { return self.parts().fold(own, |all, part| all.and(part.digest())) };
+        fields
+            .iter()
+            .fold(own, |all, field| all.and((&field.name, field.ty.digest(), field.default().map(Value::digest))))
+    }
+}
