@@ -16,6 +16,7 @@ mod reference;
 mod rename;
 mod rewrites_on_engine;
 mod rule_language;
+mod schemas;
 mod state;
 mod support;
 

@@ -66,11 +66,11 @@ impl Tree {
             .collect()
     }
 
-    /// A program that runs in the tree, untouched by the colour and git settings of whoever runs the tests.
+    /// A program that runs in the tree, untouched by the settings and schemas of whoever runs the tests.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.root()).env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
-        command.env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("GIT_CONFIG_NOSYSTEM", "1").env("TFMOD_DATA_DIR", self.path(".data"));
         command
     }
 

@@ -11,6 +11,7 @@ use super::config::{Config, NamedEnvironment};
 use super::data::TreeFiles;
 use super::installed::Manifest;
 use super::listing::{Entry, read_bounded};
+use super::lock_file::read_lock_file;
 use super::scope::Scope;
 use super::survey::Survey;
 use super::units::{Unit, local_callee};
@@ -52,7 +53,8 @@ impl Survey {
         let mut configs: Vec<_> = unit.modules.iter().map(|module| module.config.clone()).collect();
         configs.resize(folders.len(), None);
         let tree = TreeFiles::new(self.scope.clone(), folders.iter().map(|folder| folder.real_path.clone()).collect());
-        Loaded { project: Project::new(Layout { files, folders, tree: Arc::new(tree) }, documents), configs, errors }
+        let layout = Layout { files, folders, tree: Arc::new(tree), schemas: self.schemas.clone() };
+        Loaded { project: Project::new(layout, documents), configs, errors }
     }
 }
 
@@ -147,6 +149,7 @@ impl Loader<'_> {
             is_selected: module.is_selected,
             has_unreadable: module.has_unreadable,
             named_environments: module.environments.iter().map(|named| self.stack(named)).collect(),
+            lock_file: read_lock_file(&module.path, &self.scope.show(&module.path)),
             ..Folder::default()
         };
         let tofu_names =

@@ -9,11 +9,13 @@ use rustc_hash::FxHashSet;
 
 use super::config::{Config, NamedEnvironment};
 use super::listing::Listing;
+use super::schema_store::SchemaStore;
 use super::scope::{Scope, is_repository};
 use super::units::{self, Unit};
 use super::walk::{Directory, Discovered, Extent, walk};
 use crate::source::Error;
 use crate::terraform::FileRole;
+use crate::terraform::schema::Schemas;
 
 /// How many directories above a var file its module is looked for.
 const MAX_CLIMB: usize = 8;
@@ -40,14 +42,16 @@ pub struct Survey {
     /// Failures that cost part of the tree. The rest goes on.
     pub errors: Vec<Error>,
     pub(super) scope: Arc<Scope>,
+    pub(super) schemas: Schemas,
     /// The stack given with `--var-file`; its root is left empty.
     pub(super) given: Option<NamedEnvironment>,
 }
 
 impl Survey {
-    /// Fails only if a path that was given does not exist.
+    /// Fails only if a path that was given does not exist, or a stored schema cannot be read.
     pub fn new(targets: &Targets) -> Result<Self, Error> {
         let scope = Scope::new(&targets.paths)?;
+        let schemas = SchemaStore::of_user().schemas()?;
         let given = given_environment(&targets.var_files, &scope)?;
         let (mut found, named_modules) = discover(&scope, targets.extent);
         found.configs.sort_by(|a, b| a.path.cmp(&b.path));
@@ -72,7 +76,15 @@ impl Survey {
         found.errors.sort();
         found.errors.dedup();
         let units = units::split(found.modules, given.as_ref(), &scope);
-        Ok(Self { units, configs: found.configs, skipped, errors: found.errors, scope: Arc::new(scope), given })
+        Ok(Self {
+            units,
+            configs: found.configs,
+            skipped,
+            errors: found.errors,
+            scope: Arc::new(scope),
+            schemas,
+            given,
+        })
     }
 }
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::source::FileId;
+use crate::source::{Error, FileId};
 use crate::syntax::Name;
-use crate::terraform::FileRole;
+use crate::terraform::schema::Schemas;
+use crate::terraform::{FileRole, LockFile};
 
 /// A module's position in its project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,6 +27,7 @@ pub struct Layout {
     /// By [`ModuleId`].
     pub folders: Vec<Folder>,
     pub tree: Arc<dyn FileTree>,
+    pub schemas: Schemas,
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +72,8 @@ pub struct Folder {
     pub named_environments: Vec<(String, Vec<FileId>)>,
     /// The module that each call's `source` leads to, where it is on disk.
     pub callees: FxHashMap<Name, ModuleId>,
+    /// One that cannot be read pins nothing.
+    pub lock_file: Option<Result<LockFile, Error>>,
 }
 
 /// A file as a folder sees it. Through a link, several folders can have the same file.

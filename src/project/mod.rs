@@ -7,6 +7,7 @@ mod environment;
 mod exposure;
 mod layout;
 mod module;
+mod providers;
 mod revision;
 mod test_file;
 
@@ -59,7 +60,7 @@ impl Project {
         Self::with_modules(layout, documents, modules)
     }
 
-    fn with_modules(layout: Layout, documents: Vec<Arc<Document>>, modules: Vec<Arc<Module>>) -> Self {
+    fn with_modules(layout: Layout, documents: Vec<Arc<Document>>, mut modules: Vec<Arc<Module>>) -> Self {
         let folders = || layout.folders.iter().zip((0..).map(ModuleId));
         let mut users = vec![Vec::new(); documents.len()];
         let mut callers = vec![Vec::new(); modules.len()];
@@ -77,6 +78,7 @@ impl Project {
         let exposures: Vec<Exposure> =
             folders().map(|(_, id)| exposure::exposure(&layout, id, &callers[id.index()])).collect();
         let engines = engines::engines(&modules, &callers, |id| exposures[id.index()] != Exposure::Closed);
+        providers::choose(&layout, &callers, &mut modules);
         let environments = folders()
             .flat_map(|(folder, id)| {
                 environment::environments(&modules[id.index()], folder, !callers[id.index()].is_empty(), &documents)

@@ -8,11 +8,12 @@ use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
 use super::layout::{Folder, Member, ModuleId};
+use super::providers::Providers;
 use crate::source::{FileId, Span};
 use crate::syntax::{Attribute, Block, Body, Document, Expr, Name};
 use crate::terraform::{BlockKind, Symbol};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Module {
     pub id: ModuleId,
     pub files: Vec<FileId>,
@@ -22,6 +23,7 @@ pub struct Module {
     pub other_blocks: Vec<Arc<Block>>,
     /// False where a file does not parse or the directory is a fragment, so that declarations and references may be missing.
     pub is_complete: bool,
+    pub(super) providers: Providers,
 }
 
 #[derive(Clone, Debug)]
@@ -39,12 +41,20 @@ impl Module {
         let is_fragment = !files.is_empty() && folder.configuration.iter().all(is_override);
         let is_complete =
             !folder.has_unreadable && !is_fragment && files.iter().all(|file| documents[file.index()].error.is_none());
-        let mut module = Self { id, files, declarations: IndexMap::default(), other_blocks: Vec::new(), is_complete };
+        let mut module = Self {
+            id,
+            files,
+            declarations: IndexMap::default(),
+            other_blocks: Vec::new(),
+            is_complete,
+            providers: Providers::default(),
+        };
         for overrides in [false, true] {
             for member in folder.configuration.iter().filter(|member| is_override(member) == overrides) {
                 documents[member.file.index()].body.blocks.iter().for_each(|block| module.add(block, overrides));
             }
         }
+        module.providers = Providers::required_by(&module);
         module
     }
 

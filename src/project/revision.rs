@@ -8,8 +8,10 @@ use rustc_hash::FxHashMap;
 use super::Project;
 use super::layout::{Access, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId, without_dots};
 use super::module::Module;
+use super::providers;
 use crate::source::{FileId, Source};
 use crate::syntax::Document;
+use crate::terraform::schema::Schemas;
 use crate::terraform::{FileRole, local_source};
 
 #[derive(Default)]
@@ -41,7 +43,8 @@ impl NewFile {
 impl Project {
     /// A project of these files alone, with nothing else on its disk. Files that Terraform does not read are left out.
     pub fn in_memory<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
-        let empty = Self::new(Layout { files: Vec::new(), folders: Vec::new(), tree: Arc::new(NoTree) }, Vec::new());
+        let (tree, schemas) = (Arc::new(NoTree), Schemas::embedded());
+        let empty = Self::new(Layout { files: Vec::new(), folders: Vec::new(), tree, schemas }, Vec::new());
         let created = files.into_iter().map(|(path, text)| NewFile::new(&Folder::default(), path, text.to_owned()));
         empty.revised(Revision { created: created.collect(), ..Revision::default() })
     }
@@ -66,6 +69,7 @@ impl Project {
         }
         let calls_alike = |id: &ModuleId| self.module(*id).sources() == modules[id.index()].sources();
         if created.is_empty() && removed.is_empty() && stale.iter().all(calls_alike) {
+            providers::carry_over(self, &stale, &mut modules);
             return Self { documents: documents.into(), modules: modules.into(), graph: self.graph.clone() };
         }
         let mut draft = Draft { layout: self.graph.layout.clone(), documents, modules };

@@ -1,4 +1,4 @@
-//! How a project was understood: its roots, their environments, and the var files that none uses.
+//! How a project was understood: its roots, their environments, and the files that go unused.
 
 use rustc_hash::FxHashSet;
 
@@ -23,6 +23,11 @@ pub fn describe(project: &Project) -> Vec<String> {
     for file in project.documents().iter().map(|document| document.id).filter(|file| !used.contains(file)) {
         if project.file(file).role == FileRole::Variables && project.file(file).access != Access::Context {
             lines.push(format!("unattached var file {}", path(&file)));
+        }
+    }
+    for module in project.modules() {
+        if let Some(Err(error)) = &project.folder(module.id).lock_file {
+            lines.push(format!("ignored lock file {}", inert::line(&error.to_string())));
         }
     }
     lines

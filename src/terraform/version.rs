@@ -2,8 +2,22 @@
 
 use std::fmt::{self, Display, Formatter};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Version(pub u64, pub u64, pub u64);
+
+impl Version {
+    /// Reads exactly three numbers, and so no pre-release.
+    pub fn parse_release(text: &str) -> Option<Self> {
+        let numbers: Vec<u32> = text.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+        let [major, minor, patch] = numbers[..] else { return None };
+        Some(Self(major.into(), minor.into(), patch.into()))
+    }
+
+    /// With the patch number, even where that is 0.
+    pub fn in_full(self) -> String {
+        format!("{}.{}.{}", self.0, self.1, self.2)
+    }
+}
 
 impl Display for Version {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -24,6 +38,17 @@ pub struct Constraint {
 }
 
 impl Constraint {
+    pub const ANY: Self = Self { from: None, until: None };
+
+    pub fn exactly(version: Version) -> Self {
+        Self { from: Some(version), until: Some(Version(version.0, version.1, version.2 + 1)) }
+    }
+
+    /// Every release of one major version.
+    pub fn major(major: u64) -> Self {
+        Self { from: Some(Version(major, 0, 0)), until: Some(Version(major + 1, 0, 0)) }
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         let mut range = Self { from: None, until: None };
         for term in text.split(',').map(str::trim) {
@@ -66,6 +91,11 @@ impl Constraint {
     /// Whether no version is too new.
     pub fn is_open_ended(self) -> bool {
         self.until.is_none()
+    }
+
+    /// Whether every version allowed is older than `version`.
+    pub fn ends_before(self, version: Version) -> bool {
+        self.until.is_some_and(|until| until <= version)
     }
 
     /// The first version that is too new.

@@ -71,7 +71,7 @@ impl Engines {
         Ok(if output.status.success() { None } else { Some(one_line(&output.stderr)) })
     }
 
-    fn command(&self, root: &Path) -> (&Path, Command) {
+    pub(super) fn command(&self, root: &Path) -> (&Path, Command) {
         // Providers are installed under their registry's name, so only the engine that fetched them finds them.
         let is_tofu = std::fs::read_to_string(root.join(LOCK_FILE)).is_ok_and(|lock| lock.contains("tofu init"));
         let program = if is_tofu { &self.tofu } else { &self.terraform };
@@ -103,7 +103,7 @@ impl Engines {
     }
 }
 
-fn one_line(said: &[u8]) -> String {
+pub(super) fn one_line(said: &[u8]) -> String {
     String::from_utf8_lossy(said).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -2,6 +2,7 @@
 
 mod engine;
 mod judge;
+mod schemas;
 mod scratch;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use crate::project::{Inputs, Module, ModuleId, Project};
 use crate::source::Error;
 use crate::terraform::Symbol;
 use engine::{Answer, Engines};
+pub use schemas::print_schemas;
 use scratch::Scratch;
 
 /// What the engine is asked.

@@ -10,6 +10,7 @@ mod migrate;
 mod rename;
 mod rewrite;
 mod rules;
+mod schemas;
 mod test;
 
 use clap::Subcommand;
@@ -48,6 +49,8 @@ pub enum Command {
     Explain(explain::Explain),
     /// Print an expression's value and type in each environment of a module
     Eval(eval::Eval),
+    /// List the provider schemas that are known, or add to them
+    Schemas(schemas::Schemas),
     /// Print a completion script for a shell
     Completions(completions::Completions),
     /// Print the manual page
@@ -66,6 +69,7 @@ impl Command {
             Self::Rules(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Eval(command) => command.run(),
+            Self::Schemas(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Man => man::run(),
         }
