@@ -6,8 +6,9 @@ use std::{fs, io};
 
 use rustc_hash::FxHashMap;
 
+use super::ignored::Ignored;
 use super::listing::{Entry, read_bounded};
-use super::scope::Scope;
+use super::scope::{Scope, is_repository};
 use super::walk::Directory;
 use crate::project::{FileContent, FileTree};
 use crate::source::decode;
@@ -63,6 +64,19 @@ impl FileTree for TreeFiles {
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
         fs::canonicalize(path).ok()
+    }
+
+    fn is_surely_absent(&self, path: &Path) -> bool {
+        let mut existing = path.ancestors().filter(|above| above.exists());
+        let Some(nearest) = existing.next().filter(|nearest| *nearest != path && self.scope.contains(nearest)) else {
+            return false;
+        };
+        // A submodule that is not checked out is an empty directory, and what a script fetches is ignored by git.
+        let is_empty = fs::read_dir(nearest).is_ok_and(|mut entries| entries.next().is_none());
+        let ignored = Ignored::above(nearest).within(nearest, is_repository(nearest), true);
+        let is_fetched = path.ancestors().take_while(|above| *above != nearest).any(|above| ignored.matches(above));
+        let has_submodules = nearest.ancestors().any(|above| above.join(".gitmodules").is_file());
+        !is_empty && !is_fetched && !has_submodules
     }
 
     fn generates_into(&self, directory: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! Reads and parses a unit, and lays it out as a project.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,10 +16,10 @@ use super::scope::Scope;
 use super::survey::Survey;
 use super::units::{Unit, local_callee};
 use super::walk::Directory;
-use crate::project::{Access, FileInfo, Folder, Layout, Member, Module, ModuleId, Project};
+use crate::project::{Access, FileInfo, Folder, Layout, Member, Module, ModuleId, Project, without_dots};
 use crate::source::{Error, FileId, Source, decode};
-use crate::syntax::{Block, Document, Name};
-use crate::terraform::FileRole;
+use crate::syntax::{Block, Document, ExprKind, Name};
+use crate::terraform::{FileRole, template_path};
 
 /// A unit in memory.
 pub struct Loaded {
@@ -49,6 +49,7 @@ impl Survey {
             loader.offer_var_files(&unit.modules, given);
         }
         loader.mark_fragments(&unit.modules);
+        loader.add_templates(&unit.modules);
         let Loader { files, documents, folders, errors, .. } = loader;
         let mut configs: Vec<_> = unit.modules.iter().map(|module| module.config.clone()).collect();
         configs.resize(folders.len(), None);
@@ -126,7 +127,7 @@ impl Loader<'_> {
                 Err(error) => self.errors.push(Error::io(shown, "read", &error)),
             }
         }
-        let parsed = sources.into_par_iter().map(|(id, source, role)| Arc::new(Document::parse(id, source, &role)));
+        let parsed = sources.into_par_iter().map(|(id, source, role)| Arc::new(role.parse(id, source)));
         self.documents.par_extend(parsed);
         for (entry, access) in &wanted {
             if let Some(id) = self.id_of(entry.real_path()) {
@@ -166,6 +167,7 @@ impl Loader<'_> {
                 FileRole::Configuration => folder.configuration.push(member),
                 FileRole::Variables => folder.var_files.push(member),
                 FileRole::Test => folder.tests.push(file),
+                FileRole::Template => {}
             }
         }
         folder
@@ -239,6 +241,39 @@ impl Loader<'_> {
         for (id, module) in (0..).map(ModuleId).zip(modules) {
             let is_fragment = module.files.iter().all(|entry| targets.contains(&*entry.path));
             self.folders[id.index()].has_unreadable |= is_fragment && !called.contains(&id);
+        }
+    }
+
+    /// Reads the template files that the selected modules name, where they lie within the given paths.
+    fn add_templates(&mut self, modules: &[Directory]) {
+        for (id, module) in (0..).map(ModuleId).zip(modules).filter(|(_, module)| module.is_selected) {
+            let mut paths = BTreeSet::new();
+            let documents =
+                self.folders[id.index()].configuration.iter().map(|member| &self.documents[member.file.index()]);
+            for document in documents.filter(|document| document.source.text.contains("templatefile")) {
+                document.body.walk(&mut |expr| {
+                    if let ExprKind::Call(call) = &expr.kind {
+                        paths.extend(template_path(call, true).map(|path| without_dots(&module.path.join(path))));
+                    }
+                });
+            }
+            // Another unit may use a template outside this module's directory, and would not see it change.
+            paths.retain(|path| {
+                self.scope.contains(path) && path.is_file() && path.canonicalize().is_ok_and(|real| real == *path)
+            });
+            paths
+                .retain(|path| self.id_of(path).is_none_or(|file| self.files[file.index()].role == FileRole::Template));
+            let wanted = paths.iter().map(|path| {
+                let access = if path.starts_with(&module.path) && module.selects(path, self.scope) {
+                    Access::Selected
+                } else {
+                    Access::Linked
+                };
+                (Entry { path: path.as_path().into(), target: None, role: FileRole::Template }, access)
+            });
+            self.read(wanted.collect());
+            self.folders[id.index()].templates =
+                paths.into_iter().filter_map(|path| Some((path.clone(), self.id_of(&path)?))).collect();
         }
     }
 

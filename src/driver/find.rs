@@ -10,7 +10,7 @@ use super::own_rules::{LIMIT_REACHED, SYNTAX_ERROR};
 use super::suppress::suppress;
 use super::{Settings, placeholders};
 use crate::edit::Ground;
-use crate::eval::{Evaluation, Problem};
+use crate::eval::{Evaluation, Offer, Problem};
 use crate::lints;
 use crate::project::{Access, Module, Project};
 use crate::rule::{Causality, Check, Finding, Rule, RuleSet};
@@ -27,20 +27,13 @@ pub struct Detection {
     pub cause: Option<FaultId>,
     pub environments: Vec<usize>,
     pub is_secret: bool,
-    /// Whether only a placeholder default shows the fault, which makes it a warning.
-    pub rests_on_placeholder: bool,
+    /// Whether the fault needs an input that may never be given, which makes it a warning.
+    pub is_latent: bool,
 }
 
 impl Detection {
     pub fn new(rule: &Arc<Rule>, finding: Finding) -> Self {
-        Self {
-            rule: rule.clone(),
-            finding,
-            cause: None,
-            environments: Vec::new(),
-            is_secret: false,
-            rests_on_placeholder: false,
-        }
+        Self { rule: rule.clone(), finding, cause: None, environments: Vec::new(), is_secret: false, is_latent: false }
     }
 }
 
@@ -72,7 +65,7 @@ pub fn findings(evaluation: &Evaluation, settings: &Settings) -> Vec<Detection> 
     all.dedup_by(|a, b| {
         a.finding.span == b.finding.span
             && a.rule.name == b.rule.name
-            && (a.cause.is_some() || a.finding.message == b.finding.message)
+            && (a.finding.message == b.finding.message || (a.cause.is_some() && a.rule.name != "missing-argument"))
     });
     all
 }
@@ -101,7 +94,13 @@ pub fn diagnose(
     };
     let detection = |incident: &Incident<'_>| {
         let (rule, finding) = lints::diagnose(model, incident)?;
+        let finding = finding.note(incident.offer.map(|offer| match offer {
+            Offer::Defaults => "this happens where the module's variables are left to their defaults".to_owned(),
+            Offer::OptionalOmitted => "this happens where the optional attribute is omitted".to_owned(),
+            Offer::SwitchedOff(name) => format!("this happens with `{name} = false`"),
+        }));
         Some(Detection {
+            is_latent: incident.offer.is_some(),
             cause: Some(FaultId::of(incident)),
             environments: if incident.is_proven { Vec::new() } else { incident.environments.clone() },
             is_secret: incident.is_secret,

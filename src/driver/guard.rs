@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::plan::{self, Comparison, Doubt, States};
 use super::{find, proof};
 use crate::edit::{Evidence, Fix, Ground, MovedSpan, SpanMap, apply};
-use crate::eval::{Evaluation, Fault, Marks, Outcome, Run};
+use crate::eval::{Evaluation, Fault, Marks, Outcome, Problem, Run};
 use crate::project::Project;
 use crate::rule::Group;
 use crate::semantic::{FaultId, Incident, Model, incidents};
@@ -119,6 +119,16 @@ impl<'a> State<'a> {
 }
 
 impl Trial {
+    /// Whether one of the module's offered inputs still meets a fault from before.
+    pub fn still_offers(&self, old: FaultId) -> bool {
+        let moved = self.map.follow(old.site);
+        let modules = self.evaluation.project.modules_configured_by(old.site.file);
+        let mut faults = modules
+            .flat_map(|module| self.evaluation.offered_faults(module))
+            .map(|offered| FaultId::of(&offered.fault));
+        faults.any(|new| new.signature == old.signature && new.site.file == old.site.file && moved.may_be(new.site))
+    }
+
     /// Whether an uncovered error has no fix that could be applied unasked.
     pub fn has_dead_end(&self) -> bool {
         if self.uncovered.is_empty() {
@@ -245,7 +255,7 @@ impl Regression<'_> {
         };
         let is_regression = |fault: &Fault| match used_to_fail(fault.item) {
             // No repair leaves a name undeclared.
-            _ if fault.problem.is_static() => !is_known(fault),
+            _ if fault.problem.is_static() && !matches!(fault.problem, Problem::Structure(_)) => !is_known(fault),
             Some(failed) => !failed && !failed_here(fault),
             None => !excused && !is_known(fault),
         };

@@ -33,7 +33,7 @@ pub fn mark(evaluation: &Evaluation, found: &mut [Detection]) {
     for error in &mut errors {
         let Some(cause) = error.cause else { continue };
         if !error.environments.iter().any(|environment| fails_anyway(*environment, cause.site)) {
-            error.rests_on_placeholder = true;
+            error.is_latent = true;
             error
                 .finding
                 .notes

@@ -117,7 +117,7 @@ impl<'a> Presenter<'a> {
         });
         result::Finding {
             rule: found.rule.name.to_string(),
-            severity: if found.rests_on_placeholder { result::Severity::Warning } else { found.rule.group.into() },
+            severity: if found.is_latent { result::Severity::Warning } else { found.rule.group.into() },
             message: finding.message.clone(),
             location: self.location(finding.span, &finding.label),
             related: finding

@@ -11,7 +11,7 @@ use crate::edit::Ground;
 use crate::eval::probe::{Reads, probes};
 use crate::eval::{Evaluation, Outcome, Scenario, Symbolic};
 use crate::project::{Exposure, Inputs, ModuleId};
-use crate::semantic::{Generality, Model};
+use crate::semantic::Generality;
 use crate::source::{FileId, Span};
 use crate::value::Value;
 
@@ -36,7 +36,7 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
     let depends_on_inputs =
         |module: &ModuleId| prover.refute(&Generality::by_declarations(states.baseline, *module)).is_some();
     let is_affected = project.above(edited.iter().copied().filter(depends_on_inputs));
-    let model = Model::new(states.baseline);
+
     let planned = || project.environments().iter().filter(|environment| environment.inputs != Inputs::Hypothetical);
     let has_unseen_callers = |id: &ModuleId| match project.exposure(*id) {
         Exposure::Published => true,
@@ -44,11 +44,12 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
         Exposure::Closed => false,
     };
     let affected = project.modules().iter().map(|module| module.id).filter(|id| is_affected[id.index()]);
-    let from_outside = affected.filter(has_unseen_callers).map(|module| Generality::of_unseen_callers(&model, module));
+    let from_outside =
+        affected.filter(has_unseen_callers).map(|module| Generality::of_unseen_callers(states.baseline, module));
     let is_rewritten = |file: &FileId| !std::ptr::eq(before.document(*file), after.document(*file));
     let in_sight = planned()
         .filter(|environment| is_affected[environment.root.index()] || environment.var_files.iter().any(is_rewritten))
-        .map(|environment| Generality::of_environment(&model, environment));
+        .map(|environment| Generality::of_environment(states.baseline, environment));
     from_outside.chain(in_sight).find_map(|generality| prover.refute(&generality))
 }
 

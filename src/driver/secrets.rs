@@ -62,7 +62,7 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
                 .users(document.id)
                 .iter()
                 .any(|user| !project.module(*user).is_complete || seen.iter().any(|(module, _)| module == user)),
-            FileRole::Configuration | FileRole::Test => document.source.text.contains("sensitive"),
+            FileRole::Configuration | FileRole::Test | FileRole::Template => document.source.text.contains("sensitive"),
         };
         if may_hold_secrets {
             spans.push(Span::new(document.id, 0..document.source.text.len()));

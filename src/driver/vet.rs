@@ -153,7 +153,10 @@ impl<'a> Vetting<'a> {
         let fixes: Vec<&Fix> = candidates.iter().map(|candidate| self.fix(*candidate)).collect();
         let trial = self.state.try_fixes(&fixes).map_err(Dropped::Harmful)?;
         let causes = self.causes(candidates);
-        if causes.iter().any(|cause| trial.persisting.contains(cause)) {
+        let latent = candidates.iter().map(|candidate| &self.found[candidate.finding]).filter(|found| found.is_latent);
+        if causes.iter().any(|cause| trial.persisting.contains(cause))
+            || latent.filter_map(|found| found.cause).any(|cause| trial.still_offers(cause))
+        {
             return Err(Dropped::Ineffective);
         }
         let mut effects = Effects { errors_left: trial.errors, ..Effects::default() };

@@ -12,6 +12,7 @@ use super::{Edit, Fix};
 use crate::project::{Access, Project, Revision};
 use crate::source::{FileId, Span};
 use crate::syntax::{Document, TokenKind, Tokens};
+use crate::terraform::FileRole;
 
 pub struct Applied {
     pub project: Project,
@@ -67,14 +68,19 @@ pub fn apply(project: &Project, fixes: &[&Fix]) -> Option<Applied> {
 pub fn patches<'a>(project: &Project, edits: impl IntoIterator<Item = &'a Edit>) -> Option<Vec<Patch>> {
     let mut by_file: BTreeMap<FileId, Vec<&Edit>> = BTreeMap::new();
     edits.into_iter().for_each(|edit| by_file.entry(edit.span.file).or_default().push(edit));
-    by_file.into_iter().map(|(file, edits)| patch(project.documents().get(file.index())?, &edits)).collect()
+    by_file
+        .into_iter()
+        .map(|(file, edits)| patch(project.documents().get(file.index())?, project.file(file).role, &edits))
+        .collect()
 }
 
-fn patch(document: &Document, edits: &[&Edit]) -> Option<Patch> {
+fn patch(document: &Document, role: FileRole, edits: &[&Edit]) -> Option<Patch> {
     let span = enclosing_blocks(document, edits).unwrap_or(Span::new(document.id, 0..document.source.text.len()));
-    let (whole, old, is_json) = (document.source.text.as_str(), document.text(span), document.source.is_json());
+    let (whole, old) = (document.source.text.as_str(), document.text(span));
+    // Only native syntax has a layout that tfmod knows.
+    let is_foreign = document.source.is_json() || role == FileRole::Template;
     let within = |edited: Span| (edited.start - span.start) as usize..(edited.end - span.start) as usize;
-    let old_lines = if is_json { Vec::new() } else { lines(old) };
+    let old_lines = if is_foreign { Vec::new() } else { lines(old) };
     let ranges: Vec<Range<usize>> = edits.iter().map(|edit| within(edit.span)).collect();
     let mut changes = rescue_comments(document, &old_lines, edits, &ranges);
     changes.extend(ranges.into_iter().zip(edits.iter().map(|edit| edit.text.clone())));
@@ -83,7 +89,7 @@ fn patch(document: &Document, edits: &[&Edit]) -> Option<Patch> {
         .into_iter()
         .map(|(range, text)| (range.clone(), with_line_ends(text, whole, span.start as usize + range.start)));
     let (text, splices) = splice(old, changes)?;
-    if is_json {
+    if is_foreign {
         return Some(Patch { span, text, passes: vec![splices] });
     }
     let (text, tidied) = splice(&text, tidy(old, &old_lines, &text, &splices, indent_unit(whole)))?;

@@ -11,9 +11,10 @@ mod names;
 mod span_map;
 mod structure;
 
+pub use crate::source::inflection::{plural, singular};
 pub use apply::{apply, patches};
 pub use code::{attribute_step, key_text, needs_parentheses_at, parenthesised, template_piece};
-pub use names::{is_generic, plural, singular};
+pub use names::is_generic;
 pub use span_map::{MovedSpan, SpanMap};
 
 use crate::eval::InstanceKey;

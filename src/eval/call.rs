@@ -9,7 +9,7 @@ use crate::project::FileContent;
 use crate::source::Span;
 use crate::syntax::{Call, Expr, parse_template};
 use crate::terraform::Feature;
-use crate::value::{Entry, Kind, Shape, Truth, Type, Value, convert};
+use crate::value::{Entry, Kind, Name, Shape, Truth, Type, Value, convert};
 
 /// How deep template files may include one another.
 const MAX_TEMPLATE_DEPTH: usize = 8;
@@ -37,6 +37,7 @@ impl Machine<'_> {
             return Value::UNKNOWN;
         }
         let result = match &args {
+            Some(args) if let Some(unpassed) = self.unpassed_in_open(call, args) => Err(Refusal::Unpassed(unpassed)),
             _ if matches!(name, "list" | "map") && self.has(Feature::ListAndMapFunctions) => {
                 Ok(removed_function(name, args.as_deref()))
             }
@@ -113,6 +114,18 @@ impl Machine<'_> {
         }
     }
 
+    /// Without a root no path is known, but a template beside the module is the same for every caller.
+    fn unpassed_in_open(&self, call: &Call, args: &[Value]) -> Option<Name> {
+        let (home, [_, variables]) = (self.home.filter(|_| self.is_open() && call.name() == "templatefile")?, args)
+        else {
+            return None;
+        };
+        let template = home.evaluator.project.template_of(home.module.id, call)?;
+        variables.entries()?;
+        let names = template.body.attributes.iter().flat_map(|whole| whole.value.free_names());
+        names.filter_map(Expr::as_name).find(|name| variables.get(name).is_none()).map(Name::from)
+    }
+
     /// Evaluates an argument of `try` or `can`, and tells whether it succeeds.
     fn attempt(&mut self, expr: &Expr) -> (Value, Truth) {
         let doubts = self.frame.doubts;
@@ -169,6 +182,9 @@ impl Machine<'_> {
                 (Some(key), _) if self.is_open() && is_iterator(&call.args[0], object) && object.get(key).is_none() => {
                     self.note(Oddity::ImpossibleKey(key.into()), expr.span, span_of(0), object);
                 }
+                (Some(key), Kind::Object(_) | Kind::Map(_)) if object.get(key).is_none() => {
+                    self.note_near_key(key, object, expr.span, span_of(0))
+                }
                 _ if result.is_null() && !default.is_null() => {
                     self.note(Oddity::DefeatedDefault, expr.span, span_of(0), result)
                 }
@@ -177,7 +193,16 @@ impl Machine<'_> {
             ("merge", [first, _, ..]) if !self.is_open() && args.iter().all(is_unknown_grouping) => {
                 self.note(Oddity::Overwritten(None), expr.span, span_of(0), first);
             }
-            ("merge", [_, _, ..]) => {
+            ("merge", [first, rest @ ..]) if !rest.is_empty() => {
+                if let Some(entries) = first.entries() {
+                    let is_lost =
+                        |(key, value): &&Entry| !value.is_null() && result.get(key).is_some_and(Value::is_null);
+                    if let Some((key, _)) = entries.iter().find(is_lost)
+                        && let Some(null) = result.get(key)
+                    {
+                        self.note(Oddity::NullOverDefault(key.clone()), expr.span, span_of(0), null);
+                    }
+                }
                 let is_group =
                     |map: &Value, member: &Value| member.origin == map.origin && member.origin != Span::NOWHERE;
                 for (index, map) in args
@@ -197,7 +222,7 @@ impl Machine<'_> {
 }
 
 fn is_unknown_grouping(value: &Value) -> bool {
-    value.is_unknown() && matches!(value.ty(), Type::Mapping(group) if matches!(*group, Type::Sequence(_)))
+    value.is_unknown() && matches!(value.ty(), Type::Mapping(group, _) if matches!(*group, Type::Sequence(_)))
 }
 
 /// `list(a, b)` and `map(key, value)`, where the engine still has them.
@@ -218,7 +243,11 @@ impl Host for Machine<'_> {
             return FileContent::Unknown;
         };
         let project = home.evaluator.project;
-        let content = project.tree().read(&project.folder(concrete.root).real_path.join(path));
+        let path = project.folder(concrete.root).real_path.join(path);
+        if let Some(template) = project.template(home.module.id, &path) {
+            return FileContent::Text(template.source.text.clone());
+        }
+        let content = project.tree().read(&path);
         // A file that is not here may be generated, or kept out of the repository.
         if matches!(content, FileContent::Absent) {
             self.frame.marks |= Marks::ASSUMED;
@@ -226,13 +255,19 @@ impl Host for Machine<'_> {
         content
     }
 
-    fn render(&mut self, template: &str, variables: &Value) -> Value {
+    fn render(&mut self, template: &str, variables: &Value) -> Result<Value, Refusal> {
         let nesting = self.frame.templates;
         let (Ok(template), Some(entries), true) =
             (parse_template(template), variables.entries(), nesting < MAX_TEMPLATE_DEPTH)
         else {
-            return Value::UNKNOWN;
+            return Ok(Value::UNKNOWN);
         };
+        // The engine asks for every variable that the template names, reached or not.
+        if let Some(unpassed) =
+            template.free_names().into_iter().filter_map(Expr::as_name).find(|name| variables.get(name).is_none())
+        {
+            return Err(Refusal::Unpassed(unpassed.into()));
+        }
         // A fault inside the template has no place in the project, so it only makes the result unknown.
         let frame = Frame {
             scope: entries.to_vec(),
@@ -244,6 +279,6 @@ impl Host for Machine<'_> {
         let value = self.eval(&template);
         self.samples = samples;
         let failed = std::mem::replace(&mut self.frame, outer).failures > 0;
-        if failed { Value::UNKNOWN } else { value.at(Span::NOWHERE) }
+        Ok(if failed { Value::UNKNOWN } else { value.at(Span::NOWHERE) })
     }
 }

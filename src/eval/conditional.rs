@@ -30,8 +30,10 @@ enum Failure {
 impl Machine<'_> {
     pub fn conditional(&mut self, expr: &Expr, [condition, then, otherwise]: &[Expr; 3]) -> Value {
         let taken = self.bool_operand(condition);
-        let a = self.branch(then, taken);
-        let b = self.branch(otherwise, taken.map(|taken| !taken));
+        let unsure =
+            if taken.is_none() && self.is_open() && !tests_shape(condition) { Reach::Either } else { Reach::Maybe };
+        let a = self.branch(then, taken, unsure);
+        let b = self.branch(otherwise, taken.map(|taken| !taken), unsure);
         let (chosen, other) = if taken == Some(false) { (&b, &a) } else { (&a, &b) };
         let has = |failure: Failure| a.failure == failure || b.failure == failure;
         if taken.is_some() && (other.failure == Failure::Untyped || is_untyped_null(&other.value)) {
@@ -71,11 +73,11 @@ impl Machine<'_> {
         }
     }
 
-    fn branch(&mut self, expr: &Expr, is_taken: Option<bool>) -> Branch {
+    fn branch(&mut self, expr: &Expr, is_taken: Option<bool>, unsure: Reach) -> Branch {
         let reach = match is_taken {
             Some(true) => return Branch { value: self.eval(expr), failure: Failure::Harmless },
             Some(false) => Reach::Never,
-            None => Reach::Maybe,
+            None => unsure,
         };
         let before = self.frame.doubts;
         let ((value, doubts), failed) = self.aside(reach, |machine| (machine.eval(expr), machine.frame.doubts));
@@ -123,4 +125,11 @@ pub fn has_no_type_on_failure(expr: &Expr, value: &Value) -> bool {
 
 fn is_untyped_null(value: &Value) -> bool {
     matches!(value.kind, Kind::Null(Type::Any))
+}
+
+/// Whether a condition may ask what kind of value something is, so that a branch can be dead code on purpose.
+fn tests_shape(condition: &Expr) -> bool {
+    condition.any(
+        |part| matches!(&part.kind, ExprKind::Call(call) if matches!(call.name(), "can" | "try" | "keys" | "lookup")),
+    )
 }

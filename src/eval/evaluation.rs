@@ -11,6 +11,7 @@ use super::evaluator::{Evaluator, Interface, Memo, Memoised, Stale, heights, is_
 use super::fault::Fault;
 use super::machine::{Machine, Samples};
 use super::marks::{Marked, Marks, Sample};
+use super::offers::{OfferedFault, offered_faults};
 use super::outcome::{Argument, Concrete, Outcome, Request};
 use super::question::Answer;
 use crate::project::{Environment, Inputs, Module, ModuleId, Project};
@@ -33,6 +34,8 @@ pub struct Evaluation {
     pub(super) interfaces: Vec<Interface>,
     pub(super) heights: Arc<[Option<u32>]>,
     memo: OnceLock<Memo>,
+    /// By module, each worked out on first use.
+    offered: Vec<Arc<OnceLock<Vec<OfferedFault>>>>,
 }
 
 /// One environment's plan.
@@ -117,7 +120,14 @@ impl Evaluation {
             .collect();
         drop(evaluator);
         let contexts = contexts(&open, &runs);
-        Self { project, open, runs, contexts, interfaces, heights, memo: OnceLock::new() }
+        let offered_by = |(index, outcome): (usize, &Arc<Outcome>)| match earlier {
+            Some((earlier, _)) if earlier.open.get(index).is_some_and(|old| Arc::ptr_eq(old, outcome)) => {
+                earlier.offered[index].clone()
+            }
+            _ => Arc::default(),
+        };
+        let offered = open.iter().enumerate().map(offered_by).collect();
+        Self { project, open, runs, contexts, interfaces, heights, memo: OnceLock::new(), offered }
     }
 
     /// The open context of a module, then each distinct concrete one.
@@ -144,6 +154,11 @@ impl Evaluation {
             .enumerate()
             .flat_map(|(index, run)| run.faults.iter().map(move |fault| (fault, Some(index))));
         in_modules.chain(in_var_files)
+    }
+
+    /// The faults that a module has with the inputs that it offers, whether or not anything gives it those.
+    pub fn offered_faults(&self, module: ModuleId) -> &[OfferedFault] {
+        self.offered[module.index()].get_or_init(|| self.with_evaluator(|evaluator| offered_faults(evaluator, module)))
     }
 
     /// The values that the expression at `span` took in a context. Recording is costly, so it is done on demand.
@@ -179,7 +194,7 @@ impl Evaluation {
     pub fn declared(&self, module: ModuleId, variable: &str) -> Option<&Declared> {
         let item = self.project.module(module).declarations.get_index_of(&Symbol::Variable(variable.into()))?;
         // Evaluating the open context has filled every slot.
-        self.interfaces[module.index()].get(item)?.get().map(Box::as_ref)
+        self.interfaces[module.index()].get(item)?.get()?.as_variable()
     }
 
     fn with_evaluator<T>(&self, task: impl FnOnce(&Evaluator<'_>) -> T) -> T {
@@ -208,6 +223,7 @@ fn run(evaluator: &Evaluator<'_>, environment: &Environment) -> Run {
         arguments: arguments.into_values().collect(),
         marks: assumed_if(environment.inputs == Inputs::Hypothetical),
         default_marks: assumed_if(environment.inputs != Inputs::Complete),
+        is_alone: false,
     };
     Run { root: evaluator.outcome(Request { module: environment.root, concrete: Some(concrete) }), faults }
 }

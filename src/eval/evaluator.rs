@@ -9,10 +9,12 @@ use super::machine::{CurrentModule, Machine, Progress, Samples};
 use super::marks::{Marked, Marks};
 use super::outcome::{Outcome, Request};
 use super::question::{Answer, Question};
+use super::structure::{Flaw, flaws};
 use super::symbolic::Focus;
 use crate::project::{Declaration, Module, ModuleId, Project};
 use crate::source::Span;
-use crate::syntax::Expr;
+use crate::syntax::{Block, Expr};
+use crate::terraform::schema::BlockSchema;
 use crate::terraform::{BlockKind, Symbol};
 use crate::value::{Type, Value};
 
@@ -24,8 +26,28 @@ pub struct Memoised(pub Arc<Outcome>);
 
 pub type Memo = FxHashSet<Memoised>;
 
-/// A module's variables by the position of their declaration, each worked out on first use.
-pub type Interface = Arc<[OnceLock<Box<Declared>>]>;
+/// What is the same in every instance of a module, by the position of the declaration, each worked out on first use.
+pub type Interface = Arc<[OnceLock<Box<Invariant>>]>;
+
+pub enum Invariant {
+    Variable(Declared),
+    Resource(Checked),
+}
+
+impl Invariant {
+    pub fn as_variable(&self) -> Option<&Declared> {
+        if let Self::Variable(declared) = self { Some(declared) } else { None }
+    }
+}
+
+/// A resource, as its provider sees it.
+#[derive(Default)]
+pub struct Checked {
+    pub schema: Option<Arc<BlockSchema>>,
+    /// That of one instance.
+    pub ty: Option<Type>,
+    pub flaws: Vec<(Flaw, Span)>,
+}
 
 pub struct Evaluator<'a> {
     pub project: &'a Project,
@@ -93,11 +115,26 @@ impl Evaluator<'_> {
         else {
             return None;
         };
-        Some(
-            self.interfaces[module.index()]
-                .get(item)?
-                .get_or_init(|| Box::new(Declared::new(module, name, block, self.project.engines(module)))),
-        )
+        let declared =
+            || Box::new(Invariant::Variable(Declared::new(module, name, block, self.project.engines(module))));
+        self.interfaces[module.index()].get(item)?.get_or_init(declared).as_variable()
+    }
+
+    pub fn checked(&self, module: &Module, item: usize, block: &Block) -> Option<&Checked> {
+        let check = || {
+            let schema = module.schema_of(block);
+            let is_exact = module.provider_of(block).is_some_and(|provider| provider.is_exact());
+            let ty = schema.as_ref().map(|schema| schema.object_type(is_exact).clone());
+            // In JSON a block looks like an argument, so only what is read from the resource can be checked.
+            if self.project.document(block.span.file).source.is_json() {
+                return Checked { ty, ..Checked::default() };
+            }
+            Checked { schema, ty, flaws: flaws(module, block) }
+        };
+        match &**self.interfaces[module.id.index()].get(item)?.get_or_init(|| Box::new(Invariant::Resource(check()))) {
+            Invariant::Resource(checked) => Some(checked),
+            Invariant::Variable(_) => None,
+        }
     }
 
     pub fn may_call(&self, callee: ModuleId) -> bool {
@@ -112,7 +149,8 @@ impl Evaluator<'_> {
         }))
     }
 
-    fn run(&self, request: Request) -> Outcome {
+    /// Evaluates a module whether or not it has been with these inputs, and does not keep the result.
+    pub fn run(&self, request: Request) -> Outcome {
         let module = self.project.module(request.module);
         let mut machine = self.machine(&request);
         machine.evaluate_all();

@@ -5,6 +5,7 @@ use std::mem::discriminant;
 
 use super::functions::Refusal;
 use super::marks::Marks;
+use super::structure::Flaw;
 use crate::project::ModuleId;
 use crate::source::Span;
 use crate::terraform::Symbol;
@@ -36,8 +37,9 @@ pub enum Problem {
     SplatOnForEach,
     /// `each` or `count` where the block does not provide it.
     MisplacedIterator,
-    /// A dynamic block's iterator is given to an argument in the place of its value.
-    BareIterator,
+    /// A value does not fit the type that the provider gives an argument.
+    Argument(Box<ArgumentMismatch>),
+    Structure(Flaw),
 
     /// An object or map lacks this key.
     NoSuchKey(Name),
@@ -84,6 +86,12 @@ pub enum Oddity {
     Dropped(Input),
     /// `merge` replaces the group under this key with another, or may where the keys are unknown.
     Overwritten(Option<Name>),
+    /// `lookup` or `try` falls back for want of the first key, where the object has the second, which is spelt nearly so.
+    NearKey(Name, Name),
+    /// An argument's list has an element that is itself a list of identifiers, with commas between them.
+    PackedList,
+    /// `merge` lets a null under this key replace a value that an earlier argument gives.
+    NullOverDefault(Name),
 }
 
 /// A value given to a variable, and where it departs from the type.
@@ -93,6 +101,13 @@ pub struct Input {
     pub variable: Name,
     pub errors: Vec<Mismatch>,
     pub dropped: Vec<Mismatch>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ArgumentMismatch {
+    pub wanted: Type,
+    /// The first part that does not fit.
+    pub mismatch: Mismatch,
 }
 
 /// What a value is being used as.
@@ -121,12 +136,15 @@ impl Problem {
 
     /// Whether the engine refuses it before evaluating, so that no `try` or untaken branch hides it.
     pub fn is_static(&self) -> bool {
-        matches!(self, Self::Undeclared(_) | Self::MisplacedIterator)
+        matches!(self, Self::Undeclared(_) | Self::MisplacedIterator | Self::Structure(_))
     }
 
     /// Whether it fails whatever the values are.
     pub(super) fn is_in_the_code(&self) -> bool {
-        matches!(self, Self::Call(_, Refusal::Undefined | Refusal::Arity { .. }))
+        matches!(
+            self,
+            Self::Argument(_) | Self::Call(_, Refusal::Undefined | Refusal::Arity { .. } | Refusal::Unpassed(_))
+        )
     }
 
     /// Tells two problems at one site apart, so that mending one and meeting the next counts as progress.
@@ -139,6 +157,7 @@ impl Problem {
             Self::Call(name, Refusal::Argument { index, .. } | Refusal::Null { index }) => {
                 (name, index).hash(&mut hasher)
             }
+            Self::Call(_, Refusal::Unpassed(name)) => name.hash(&mut hasher),
             Self::Call(name, refusal) => (name, discriminant(refusal)).hash(&mut hasher),
             Self::UnknownArgument(name) | Self::MissingArgument(name) => name.hash(&mut hasher),
             Self::Input(Input { errors: mismatches, .. })
@@ -150,6 +169,11 @@ impl Problem {
                         name.hash(&mut hasher);
                     }
                 }
+            }
+            Self::Structure(flaw) => flaw.hash(&mut hasher),
+            Self::Argument(argument) => {
+                let Mismatch { kind, found, path, .. } = &argument.mismatch;
+                (discriminant(kind), discriminant(&found.shape()), nesting(&found.ty()), path.len()).hash(&mut hasher);
             }
             Self::Odd(oddity) => discriminant(oddity).hash(&mut hasher),
             _ => {}

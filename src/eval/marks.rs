@@ -58,7 +58,9 @@ pub enum Reach {
     Sure,
     /// Once for each element of an unknown collection.
     Each,
-    /// Behind an unknown condition.
+    /// Behind an unknown condition that is no test of what the code reads, so that it is meant to be reached.
+    Either,
+    /// Behind any other unknown condition.
     Maybe,
     /// Inside `try` or `can`, which swallow its errors.
     Caught,

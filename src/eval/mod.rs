@@ -3,6 +3,7 @@
 //! Each module is evaluated once in the *open* context, with only its declared types, and once
 //! for each distinct set of *concrete* inputs that an environment gives it.
 
+mod argument;
 mod call;
 mod conditional;
 mod declared;
@@ -15,6 +16,7 @@ mod loops;
 mod machine;
 mod marks;
 mod module_call;
+mod offers;
 mod operator;
 mod outcome;
 pub mod probe;
@@ -22,6 +24,7 @@ mod question;
 mod reference;
 mod repetition;
 mod resource;
+mod structure;
 mod symbolic;
 mod template;
 #[cfg(test)]
@@ -31,11 +34,13 @@ mod variable;
 
 pub use evaluation::{Context, Evaluation, Run};
 
-pub use fault::{Fault, Input, Oddity, Problem, Role};
+pub use fault::{ArgumentMismatch, Fault, Input, Oddity, Problem, Role};
 pub use functions::Refusal;
 pub use marks::{Marked, Marks, Reach, Sample};
+pub use offers::{Offer, OfferedFault};
 pub use outcome::{InstanceKey, Outcome};
 pub use question::Answer;
+pub use structure::Flaw;
 pub use symbolic::{Scenario, Symbolic};
 
 use crate::syntax::Expr;

@@ -53,10 +53,11 @@ impl<'a> Machine<'a> {
         let Call { name, block, callee, key } = call;
         let is_in_focus = self.focus().is_some_and(|focus| focus.modules.get(callee.id.index()) == Some(&true));
         let doomed = arguments.iter().fold(Marks::NONE, |all, argument| all | argument.given.marks.only(Marks::DOOMED));
-        let caller = if key.is_unknown() && !is_in_focus { None } else { home.concrete };
+        let is_alone = home.concrete.is_some_and(|concrete| concrete.is_alone);
+        let caller = if is_alone || (key.is_unknown() && !is_in_focus) { None } else { home.concrete };
         let mut place = if self.is_symbolic() { Identity::of((name, &key)) } else { Identity::NONE };
         if caller.is_none() {
-            if self.is_open() || self.is_symbolic() {
+            if self.is_open() || self.is_symbolic() || is_alone {
                 self.check_arguments(home, block, callee, &arguments);
             }
             if self.is_symbolic() {
@@ -72,6 +73,7 @@ impl<'a> Machine<'a> {
             arguments,
             marks,
             default_marks: Marks::NONE,
+            is_alone: false,
         });
         let outcome = home.evaluator.outcome(Request { module: callee.id, concrete });
         self.work += if caller.is_some() { outcome.work + INSTANCE_COST } else { 1 };

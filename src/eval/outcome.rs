@@ -28,6 +28,8 @@ pub struct Concrete {
     pub marks: Marks,
     /// Marks on the defaults that it falls back on.
     pub default_marks: Marks,
+    /// Whether the modules that it calls are taken by their declarations, and not evaluated with their arguments.
+    pub is_alone: bool,
 }
 
 /// A value for a variable, not yet converted.

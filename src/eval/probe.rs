@@ -139,13 +139,19 @@ fn add_twists(ty: &Type, at: &Twist, reads: &Reads, twists: &mut Vec<Twist>) {
         Type::Bool => add(Value::bool(false)),
         Type::Number => [0.0, 1.0].into_iter().for_each(|number| add(Value::number(number))),
         Type::String => reads.texts.iter().for_each(|text| add(Value::string(text.clone()))),
-        Type::Any | Type::Unknown => [no_list, no_map].into_iter().for_each(add),
+        Type::Any | Type::Unknown => {
+            // Mixed members show whether something converts them on the way.
+            let (text, number) = (Value::string("text"), Value::number(1.0));
+            let list = Value::tuple(vec![text.clone(), number.clone()]);
+            let map = Value::object(vec![("a".into(), text.clone()), ("b".into(), number.clone())]);
+            [no_list, no_map, list, map, text, number].into_iter().for_each(add);
+        }
         Type::List(element)
         | Type::Set(element)
         | Type::Sequence(element)
         | Type::Map(element)
-        | Type::Mapping(element) => {
-            add(if matches!(ty, Type::Map(_) | Type::Mapping(_)) { no_map } else { no_list });
+        | Type::Mapping(element, _) => {
+            add(if matches!(ty, Type::Map(_) | Type::Mapping(..)) { no_map } else { no_list });
             add_twists(element, &Twist { nesting: at.nesting + 1, ..at.clone() }, reads, twists);
         }
         Type::Tuple(_) => {}
@@ -221,7 +227,7 @@ impl Builder<'_> {
                 default.filter(|default| !default.is_placeholder()).cloned().unwrap_or(Value::UNKNOWN)
             }
             Type::List(of) | Type::Set(of) | Type::Sequence(of) => Value::tuple(vec![element(of, 0), element(of, 1)]),
-            Type::Map(of) | Type::Mapping(of) => {
+            Type::Map(of) | Type::Mapping(of, _) => {
                 let key = |index: usize| {
                     let written = default.and_then(|default| default.entries()?.get(index));
                     written.map_or_else(|| place.element(index).text(), |entry| entry.0.clone())

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::fault::Problem;
 use super::machine::{CurrentModule, Frame, Machine, Progress};
 use super::marks::{Marked, Marks};
+use super::outcome::Request;
 use crate::project::Declaration;
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind, Splat};
@@ -93,9 +94,37 @@ impl<'a> Machine<'a> {
             self.depth -= 1;
             self.progress[item] = Progress::Done(Marked { value, marks: frame.marks });
         }
-        let Progress::Done(done) = &self.progress[item] else { return Value::UNKNOWN };
+        let Progress::Done(done) = &self.progress[item] else { return self.while_busy(item).unwrap_or(Value::UNKNOWN) };
         self.frame.marks |= done.marks;
         done.value.clone()
+    }
+
+    /// Where two modules feed each other, one reads the other's outputs before their values can be known. Their types can.
+    fn while_busy(&self, item: usize) -> Option<Value> {
+        let home = self.home?;
+        let (Symbol::Call(_), Declaration::Block(call)) = home.module.declarations.get_index(item)? else {
+            return None;
+        };
+        let callee =
+            home.evaluator.project.callee(home.module.id, call).filter(|callee| home.evaluator.may_call(callee.id))?;
+        let outputs = home.evaluator.outcome(Request { module: callee.id, concrete: None }).outputs.value.ty();
+        Some(Value::unknown(match Repetition::of(call) {
+            Repetition::Single => outputs,
+            Repetition::Count(_) => Type::sequence(outputs),
+            Repetition::ForEach(_) => Type::mapping(outputs),
+        }))
+    }
+
+    /// Whether `expr` is one instance of a resource or data source, or a part of one, by names and constant keys alone.
+    pub fn is_constant_path(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            _ if self.instances_named(expr).is_some_and(|(_, symbol, _)| matches!(symbol, Symbol::Resource { .. })) => {
+                true
+            }
+            ExprKind::Attr(base, _) => self.is_constant_path(base),
+            ExprKind::Index(base, key) => key.is_constant() && self.is_constant_path(base),
+            _ => false,
+        }
     }
 
     fn declaration(&mut self, home: CurrentModule<'a>, item: usize) -> Value {
@@ -104,7 +133,7 @@ impl<'a> Machine<'a> {
             Some((Symbol::Variable(name), Declaration::Block(block))) => return self.variable(home, item, name, block),
             Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, name, block),
             Some((symbol @ Symbol::Resource { .. }, Declaration::Block(block))) => {
-                return self.resource(symbol, block);
+                return self.resource(symbol, block, home.evaluator.checked(home.module, item, block));
             }
             Some((_, Declaration::Block(output))) => self.output(output),
             _ => Value::UNKNOWN,
@@ -174,6 +203,7 @@ fn is_instance_attribute(home: CurrentModule<'_>, block: &Block, name: &str, ins
     !is_key
         && match home.evaluator.project.callee(home.module.id, block) {
             Some(callee) => callee.output_value(name).is_some(),
+            None if instances.ty().element().attribute(name).is_some() => true,
             None => {
                 block.kind.name != "module" && (matches!(name, "id" | "arn") || block.body.attribute(name).is_some())
             }

@@ -1,27 +1,45 @@
 //! Resources, outputs and the other blocks with a body of arguments.
 
+use super::evaluator::Checked;
 use super::fault::{Problem, Role};
 use super::loops::Iteration;
 use super::machine::Machine;
 use super::marks::{Marks, Reach};
 use super::outcome::{Instance, InstanceKey};
 use crate::syntax::{Block, Body, Expr};
+use crate::terraform::schema::BlockSchema;
 use crate::terraform::{ArgumentKind, BlockKind, Mode, Symbol, null_free_maps};
-use crate::value::{Entry, Identity, Name, Shape, Type, Value, convert};
+use crate::value::{Entry, Identity, Member, Name, Type, Value, convert};
+
+/// What the provider and the service ask of a body.
+#[derive(Clone, Copy, Default)]
+struct Expected<'a> {
+    schema: Option<&'a BlockSchema>,
+    /// The paths of the maps that must have no null.
+    strict: &'a [&'a [String]],
+}
 
 impl Machine<'_> {
-    pub fn resource(&mut self, symbol: &Symbol, block: &Block) -> Value {
+    pub fn resource(&mut self, symbol: &Symbol, block: &Block, checked: Option<&Checked>) -> Value {
         let Symbol::Resource { mode, kind, .. } = symbol else { return Value::UNKNOWN };
+        for (flaw, site) in checked.iter().flat_map(|checked| &checked.flaws) {
+            self.report(Problem::Structure(flaw.clone()), *site, *site, &Value::UNKNOWN);
+        }
+        let (schema, ty) =
+            (checked.and_then(|checked| checked.schema.as_deref()), checked.and_then(|checked| checked.ty.as_ref()));
         let strict = null_free_maps(kind);
         // With `ignore_changes`, the state may hold anything.
         let reads_back = *mode == Mode::Managed && block.lifecycle("ignore_changes").is_none();
         self.repeat(block, |machine, key| {
             let failures = machine.frame.failures;
-            let entries = machine.body(BlockKind::Resource, &block.body, &strict);
-            let known =
-                if reads_back && failures == machine.frame.failures { read_back(kind, &entries) } else { Vec::new() };
+            let entries = machine.body(BlockKind::Resource, &block.body, Expected { schema, strict: &strict });
+            let instance = match ty {
+                _ if !reads_back || failures != machine.frame.failures => read_back(&[], ty),
+                _ if kind == "terraform_data" => read_back_whole(&entries, ty),
+                _ => read_back(&entries, ty),
+            };
             machine.plan(symbol.clone(), key, Value::object(entries));
-            Value::partial(known)
+            instance
         })
     }
 
@@ -36,7 +54,7 @@ impl Machine<'_> {
         let alias = block.body.value("alias").and_then(Expr::as_str).unwrap_or("default");
         let kind = format!("provider.{}", block.label(0).unwrap_or_default());
         self.marked(|machine| {
-            let settings = Value::object(machine.body(BlockKind::Provider, &block.body, &[]));
+            let settings = Value::object(machine.body(BlockKind::Provider, &block.body, Expected::default()));
             machine.plan(
                 Symbol::Resource { mode: Mode::Managed, kind: kind.into(), name: alias.into() },
                 InstanceKey::Single,
@@ -64,12 +82,12 @@ impl Machine<'_> {
     /// Looks over a block that is no part of the plan, for the faults that are in the code itself.
     pub fn visit(&mut self, kind: BlockKind, block: &Block) {
         if self.is_open() {
-            self.aside(Reach::Maybe, |machine| machine.body(kind, &block.body, &[]));
+            self.aside(Reach::Maybe, |machine| machine.body(kind, &block.body, Expected::default()));
         }
     }
 
-    /// The arguments, and a list for each type of nested block. `strict` holds the paths of maps that must have no null.
-    fn body(&mut self, kind: BlockKind, body: &Body, strict: &[&[String]]) -> Vec<Entry> {
+    /// The arguments, and a list for each type of nested block.
+    fn body(&mut self, kind: BlockKind, body: &Body, Expected { schema, strict }: Expected<'_>) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(body.attributes.len());
         let mut marks = Marks::NONE;
         for attribute in
@@ -83,14 +101,10 @@ impl Machine<'_> {
                 {
                     machine.fail(Problem::NullInMap, expr.span, expr.span, &value);
                 }
-                // A plural argument may be a map, which the pair of `key` and `value` would convert to.
-                if expr.bare().as_name().is_some()
-                    && !attribute.key.name.ends_with('s')
-                    && value.get("value").is_some_and(|element| element.shape() == Shape::Primitive)
-                {
-                    machine.fail(Problem::BareIterator, expr.span, expr.span, &value);
+                match schema.and_then(|schema| schema.attributes.get(&attribute.key.name)) {
+                    Some(expected) => machine.convert_argument(expr.span, value, expected),
+                    None => value,
                 }
-                value
             });
             marks |= argument.marks;
             if argument.marks.has(Marks::SENSITIVE) {
@@ -101,8 +115,7 @@ impl Machine<'_> {
         }
         let mut nested: Vec<(Name, Vec<Value>)> = Vec::new();
         for block in &body.blocks {
-            let name =
-                if block.iterator().is_some() { block.labels.first().unwrap_or(&block.kind) } else { &block.kind };
+            let name = block.made_type();
             let nested_kind = kind.nested(&name.name);
             // A check's own data source is a declaration, and is evaluated as one.
             if nested_kind == BlockKind::Resource {
@@ -110,7 +123,7 @@ impl Machine<'_> {
             }
             if nested_kind.is_meta() {
                 if self.is_open() {
-                    self.aside(Reach::Maybe, |machine| machine.nested(nested_kind, block, &[]));
+                    self.aside(Reach::Maybe, |machine| machine.nested(nested_kind, block, Expected::default()));
                 }
                 continue;
             }
@@ -119,8 +132,12 @@ impl Machine<'_> {
                 .filter_map(|path| path.split_first().filter(|(first, _)| **first == name.name))
                 .map(|(_, rest)| rest)
                 .collect();
+            let expected = Expected {
+                schema: schema.and_then(|schema| schema.nested(&name.name)).map(AsRef::as_ref),
+                strict: &strict,
+            };
             let blocks = self.marked(|machine| {
-                machine.operation(|| Identity::of(&name.name), |machine| machine.nested(nested_kind, block, &strict))
+                machine.operation(|| Identity::of(&name.name), |machine| machine.nested(nested_kind, block, expected))
             });
             marks |= blocks.marks;
             let blocks = blocks.value.elements().map_or(vec![blocks.value.clone()], <[_]>::to_vec);
@@ -141,9 +158,9 @@ impl Machine<'_> {
     }
 
     /// The blocks that one written block stands for, as a tuple; unknown if their number is.
-    fn nested(&mut self, kind: BlockKind, block: &Block, strict: &[&[String]]) -> Value {
+    fn nested(&mut self, kind: BlockKind, block: &Block, expected: Expected<'_>) -> Value {
         let Some(iterator) = block.iterator() else {
-            return Value::tuple(vec![Value::object(self.body(kind, &block.body, strict))]);
+            return Value::tuple(vec![Value::object(self.body(kind, &block.body, expected))]);
         };
         let (Some(source), Some(content)) = (block.for_each(), block.body.blocks_of("content").next()) else {
             return Value::UNKNOWN;
@@ -152,7 +169,7 @@ impl Machine<'_> {
         let mut one = |machine: &mut Self, key: Value, value: Value| {
             let element = Value::object(vec![("key".into(), key), ("value".into(), value)]).at(block.header());
             machine.frame.scope.push((iterator.into(), element));
-            let block = machine.marked(|machine| Value::object(machine.body(kind, &content.body, strict)));
+            let block = machine.marked(|machine| Value::object(machine.body(kind, &content.body, expected)));
             machine.frame.scope.pop();
             marks |= block.marks;
             block.value
@@ -171,16 +188,38 @@ impl Machine<'_> {
     }
 }
 
-/// The arguments that surely read back as they were set.
-fn read_back(kind: &str, arguments: &[Entry]) -> Vec<Entry> {
-    if kind == "terraform_data" {
-        let output =
-            arguments.iter().filter(|entry| entry.0 == "input").map(|entry| ("output".into(), entry.1.clone()));
-        return output.chain(arguments.iter().cloned()).chain([("id".into(), Value::unknown(Type::String))]).collect();
-    }
-    // The provider's schema decides collection types, and turns "80" into 80. Other text stays text.
-    let is_text = |value: &Value| {
-        value.as_str().is_some() && [Type::Number, Type::Bool].iter().all(|ty| convert(value, ty).is_none())
+/// An instance, with the arguments that surely read back as they were set.
+fn read_back(arguments: &[Entry], ty: Option<&Type>) -> Value {
+    let Some(ty) = ty else {
+        // The provider's schema decides collection types, and turns "80" into 80. Other text stays text.
+        let is_text = |value: &Value| {
+            value.as_str().is_some() && [Type::Number, Type::Bool].iter().all(|ty| convert(value, ty).is_none())
+        };
+        return Value::partial(arguments.iter().filter(|entry| is_text(&entry.1)).cloned().collect());
     };
-    arguments.iter().filter(|entry| is_text(&entry.1)).cloned().collect()
+    let kept = |(name, value): &Entry| {
+        let kept = match (ty.attribute(name)?, value.elements()) {
+            (Type::String, _) if value.as_str().is_some() => value.clone(),
+            (Type::List(element), Some(blocks @ [_, _, ..])) if element.record().is_some() => {
+                let blocks = blocks.iter().map(|block| read_back(block.entries().unwrap_or_default(), Some(element)));
+                Value::list((**element).clone(), blocks.collect())
+            }
+            _ => return None,
+        };
+        Some((name.clone(), kept))
+    };
+    Value::partial_as(ty.clone(), arguments.iter().filter_map(kept).collect())
+}
+
+/// A `terraform_data` gives back all that it is given, and with the same types.
+fn read_back_whole(arguments: &[Entry], ty: Option<&Type>) -> Value {
+    let output = arguments.iter().filter(|entry| entry.0 == "input").map(|entry| ("output".into(), entry.1.clone()));
+    let entries: Vec<Entry> = output.chain(arguments.iter().cloned()).collect();
+    let Some(record) = ty.and_then(Type::record) else { return Value::partial(entries) };
+    let typed = |member: &Member| match entries.iter().find(|entry| entry.0 == member.name) {
+        Some((_, value)) => Member { ty: value.ty().opened(), ..member.clone() },
+        None => member.clone(),
+    };
+    let ty = Type::of_record(record.members().iter().map(typed).collect(), false);
+    Value::partial_as(ty, entries)
 }

@@ -69,6 +69,7 @@ impl<'a> Symbolic<'a> {
             arguments: arguments.into_values().collect(),
             marks: Marks::NONE,
             default_marks: Marks::NONE,
+            is_alone: false,
         };
         self.0.outcome(Request { module: scenario.root, concrete: Some(concrete) })
     }

@@ -3,6 +3,8 @@
 use super::fault::{Oddity, Problem, Role};
 use super::machine::Machine;
 use super::marks::{Marked, Marks, Reach};
+use crate::source::Span;
+use crate::source::spelling::{misspelling_of, other_number};
 use crate::syntax::{Expr, ExprKind, Splat};
 use crate::value::{Kind, Name, Shape, Type, Value, convert};
 
@@ -15,7 +17,7 @@ impl Machine<'_> {
         let result = match value.shape() {
             _ if value.is_null() => Err(Problem::Null(Role::Base)),
             Shape::Unknown => Ok(Value::UNKNOWN),
-            Shape::Mapping => entry(&value, name),
+            Shape::Mapping => self.entry(&value, name),
             Shape::Primitive | Shape::Sequence | Shape::Set => Err(Problem::NoAttributes(name.clone())),
         };
         result.unwrap_or_else(|problem| self.fail_step(problem, expr, base, &value))
@@ -44,9 +46,9 @@ impl Machine<'_> {
             Shape::Unknown => Ok(Value::UNKNOWN),
             Shape::Primitive | Shape::Set => Err(Problem::NotIndexable),
             Shape::Mapping => match convert(&key, &Type::String) {
-                Some(key) => {
-                    key.to_text().map_or_else(|| Ok(Value::unknown(value.ty().element())), |key| entry(&value, &key))
-                }
+                Some(key) => key
+                    .to_text()
+                    .map_or_else(|| Ok(Value::unknown(value.ty().element())), |key| self.entry(&value, &key)),
                 None => return wrong_key(self, Problem::WrongType(Role::Key)),
             },
             Shape::Sequence => match (convert(&key, &Type::Number), key.to_text()) {
@@ -66,7 +68,47 @@ impl Machine<'_> {
         {
             self.note(Oddity::ImpossibleKey(name.clone()), expr.span, base.span, value);
         }
+        if let Problem::NoSuchKey(name) = &problem
+            && self.frame.reach == Reach::Caught
+        {
+            self.note_near_key(name, value, expr.span, base.span);
+        }
+        // The engine checks such a path against the schema before it evaluates anything.
+        let is_in_schema =
+            || value.ty().record().is_some() || (value.is_unknown() && value.ty().element().record().is_some());
+        if self.frame.reach > Reach::Each
+            && matches!(expr.kind, ExprKind::Attr(..))
+            && is_in_schema()
+            && self.is_constant_path(base)
+        {
+            self.report(problem.clone(), expr.span, base.span, value);
+        }
         self.fail(problem, expr.span, base.span, value)
+    }
+
+    fn entry(&mut self, mapping: &Value, key: &Name) -> Result<Value, Problem> {
+        let ty = if matches!(mapping.kind, Kind::Partial(_) | Kind::Unknown(_)) { mapping.ty() } else { Type::Unknown };
+        let Some(record) = ty.record() else { return entry(mapping, key) };
+        let Some(member) = record.member(key) else {
+            // A release that tfmod does not know may have it, but hardly one that is a slip for another.
+            let is_absent = record.is_complete || misspelling_of(key, record.names()).is_some();
+            return if is_absent { Err(Problem::NoSuchKey(key.clone())) } else { Ok(Value::UNKNOWN) };
+        };
+        if member.is_sensitive {
+            self.frame.marks |= Marks::SECRET | Marks::SENSITIVE;
+        }
+        Ok(mapping.get(key).cloned().unwrap_or_else(|| Value::unknown(member.ty.clone())))
+    }
+
+    /// Notes a key of `object` that may be meant for the absent one.
+    pub fn note_near_key(&mut self, absent: &str, object: &Value, site: Span, operand: Span) {
+        let keys = object.entries().unwrap_or_default().iter().map(|entry| entry.0.as_str());
+        // This runs for every default that is taken, so most keys are ruled out at a glance.
+        let alike =
+            keys.filter(|key| key.len().abs_diff(absent.len()) <= 2 && key.bytes().next() == absent.bytes().next());
+        if let Some(near) = misspelling_of(absent, alike.clone()).or_else(|| other_number(absent, alike)) {
+            self.note(Oddity::NearKey(absent.into(), near.into()), site, operand, object);
+        }
     }
 
     pub fn splat(&mut self, expr: &Expr, splat: &Splat) -> Value {

@@ -1,18 +1,19 @@
 //! Gives each fault to a rule. The match has no wildcard, so a new kind of fault needs a rule before it compiles.
 
 use super::correctness::{
-    attribute_of_collection, attribute_of_key, collection_given_element, collection_in_template, duplicate_key,
-    failed_validation, inconsistent_conditional, index_out_of_range, invalid_argument, invalid_for_each, invalid_index,
-    invalid_operand, invalid_type, invalid_validation, iterator_without_value, list_given_map, list_of_single_key_maps,
-    lookup_in_group, loop_needs_flatten, missing_argument, missing_attribute, missing_instance_key, mixed_elements,
-    non_constant_value, null_in_map, null_value, object_iterated, splat_on_for_each, type_mismatch, undeclared_name,
-    unknown_attribute, unknown_function, wrong_iterator,
+    argument_type, attribute_of_collection, attribute_of_key, block_or_argument, collection_given_element,
+    collection_in_template, duplicate_key, failed_validation, inconsistent_conditional, index_out_of_range,
+    invalid_argument, invalid_for_each, invalid_index, invalid_operand, invalid_type, invalid_validation,
+    iterator_without_value, list_given_map, list_of_single_key_maps, lookup_in_group, loop_needs_flatten,
+    malformed_dynamic, missing_argument, missing_attribute, missing_instance_key, mixed_elements, non_constant_value,
+    null_in_map, null_value, object_iterated, splat_on_for_each, template_variable, type_mismatch, undeclared_name,
+    unknown_argument, unknown_attribute, unknown_function, wrong_iterator,
 };
 use super::suspicious::{
     constant_comparison, contains_collection, defeated_default, dropped_attribute, impossible_key,
-    merge_overwrites_groups,
+    merge_overwrites_groups, misspelt_key, null_overrides_default, packed_list,
 };
-use crate::eval::{Oddity, Problem, Refusal, Role};
+use crate::eval::{Flaw, Oddity, Problem, Refusal, Role};
 use crate::rule::{FaultRule, Finding};
 use crate::semantic::{Incident, Model};
 
@@ -62,7 +63,8 @@ fn assignment(model: &Model<'_>, incident: &Incident<'_>) -> Assignment {
         Problem::MissingInstanceKey | Problem::UnexpectedInstanceKey => &[missing_instance_key::RULE],
         Problem::SplatOnForEach => &[splat_on_for_each::RULE],
         Problem::MisplacedIterator => &[wrong_iterator::RULE],
-        Problem::BareIterator => &[iterator_without_value::RULE],
+        Problem::Argument(_) => &[loop_needs_flatten::RULE, argument_type::RULE],
+        Problem::Structure(flaw) => for_flaw(flaw),
         Problem::NoSuchKey(_) => &[
             loop_needs_flatten::RULE,
             wrong_iterator::RULE,
@@ -132,9 +134,19 @@ fn for_wrong_type(role: Role) -> &'static [FaultRule] {
     }
 }
 
+fn for_flaw(flaw: &Flaw) -> &'static [FaultRule] {
+    match flaw {
+        Flaw::UnknownType | Flaw::UnknownName(_) | Flaw::ReadOnly | Flaw::RepeatedBlock => &[unknown_argument::RULE],
+        Flaw::BlockAsArgument | Flaw::ArgumentAsBlock => &[block_or_argument::RULE],
+        Flaw::MissingArgument(_) | Flaw::MissingBlock(_) => &[missing_argument::RULE],
+        Flaw::MalformedDynamic => &[malformed_dynamic::RULE],
+    }
+}
+
 fn for_refusal(refusal: &Refusal) -> &'static [FaultRule] {
     match refusal {
         Refusal::Undefined => &[unknown_function::RULE],
+        Refusal::Unpassed(_) => &[template_variable::RULE],
         Refusal::Null { .. } => &[null_value::RULE],
         Refusal::EmptyList => &[index_out_of_range::RULE],
         Refusal::MissingKey(_) => &[invalid_index::RULE, attribute_of_collection::RULE, unknown_attribute::RULE],
@@ -164,5 +176,8 @@ fn for_oddity(oddity: &Oddity) -> &'static [FaultRule] {
         Oddity::ImpossibleKey(_) => &[iterator_without_value::RULE, impossible_key::RULE],
         Oddity::Dropped(_) => &[dropped_attribute::RULE],
         Oddity::Overwritten(_) => &[merge_overwrites_groups::RULE],
+        Oddity::NearKey(..) => &[misspelt_key::RULE],
+        Oddity::NullOverDefault(_) => &[null_overrides_default::RULE],
+        Oddity::PackedList => &[packed_list::RULE],
     }
 }

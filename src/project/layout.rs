@@ -66,6 +66,8 @@ pub struct Folder {
     /// Whether some of its configuration is out of sight: a file could not be read, or it is only linked to from elsewhere.
     pub has_unreadable: bool,
     pub tests: Vec<FileId>,
+    /// The template files that it names by a plain path, with those paths' dots worked out.
+    pub templates: Vec<(PathBuf, FileId)>,
     /// The var files in or below the folder, outside other modules.
     pub var_files: Vec<Member>,
     /// Stacks of var files that the user named. They replace the guessed ones.
@@ -92,6 +94,11 @@ pub trait FileTree: Send + Sync {
     fn real_path(&self, path: &Path) -> Option<PathBuf>;
     /// The name and the text of each configuration file in a directory.
     fn configuration_in(&self, directory: &Path) -> Vec<(String, String)>;
+
+    /// Whether a path lies within the tree, and nothing is there or is fetched to be there.
+    fn is_surely_absent(&self, _path: &Path) -> bool {
+        false
+    }
 
     /// Whether some tool seems to write configuration files into a directory before the engine runs.
     fn generates_into(&self, _directory: &Path) -> bool {
@@ -131,6 +138,7 @@ impl Folder {
             FileRole::Configuration => &mut self.configuration,
             FileRole::Variables => &mut self.var_files,
             FileRole::Test => return self.tests.push(member.file),
+            FileRole::Template => return self.templates.push((self.real_path.join(member.path), member.file)),
         };
         members.insert(members.partition_point(|other| other.path < member.path), member);
     }

@@ -18,8 +18,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::source::{FileId, Span};
-use crate::syntax::{Block, Document, Expr};
-use crate::terraform::{FileRole, Symbol, local_source};
+use crate::syntax::{Block, Call, Document, Expr};
+use crate::terraform::{FileRole, Symbol, local_source, template_path};
 use crate::value::Name;
 
 pub use caller::{Caller, CallerKind};
@@ -66,7 +66,12 @@ impl Project {
         let mut callers = vec![Vec::new(); modules.len()];
         for (folder, id) in folders() {
             let configuration = folder.configuration.iter().map(|member| member.file);
-            let others = folder.tests.iter().chain(&folder.shadowed).copied();
+            let others = folder
+                .tests
+                .iter()
+                .chain(&folder.shadowed)
+                .chain(folder.templates.iter().map(|(_, file)| file))
+                .copied();
             for file in configuration.chain(folder.all_var_files()).chain(others) {
                 users[file.index()].push(id);
             }
@@ -195,6 +200,19 @@ impl Project {
 
     pub fn engines(&self, module: ModuleId) -> Engines {
         self.graph.engines[module.index()]
+    }
+
+    /// The template file at a path, if the module is known to use it.
+    pub fn template(&self, module: ModuleId, path: &Path) -> Option<&Document> {
+        let templates = &self.folder(module).templates;
+        let path = if templates.is_empty() { return None } else { without_dots(path) };
+        templates.iter().find(|(own, _)| *own == path).map(|(_, file)| self.document(*file))
+    }
+
+    /// The template of a `templatefile` call in a module.
+    pub fn template_of(&self, module: ModuleId, call: &Call) -> Option<&Document> {
+        let path = template_path(call, self.exposure(module) == Exposure::Root)?;
+        self.template(module, &self.folder(module).real_path.join(path))
     }
 
     /// Whether a module, as the engine gets it, may have files that are not here.

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Project;
 use super::layout::{Access, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId, without_dots};
 use super::module::Module;
-use super::providers;
+use super::{Project, providers};
 use crate::source::{FileId, Source};
 use crate::syntax::Document;
 use crate::terraform::schema::Schemas;
@@ -57,9 +56,12 @@ impl Project {
             let source = Source::new(self.document(file).source.path.clone(), text);
             documents[file.index()] = Arc::new(match removed.contains(&file) {
                 true => Document::empty(file, source),
-                false => Document::parse(file, source, &self.file(file).role),
+                false => self.file(file).role.parse(file, source),
             });
             stale.extend(self.modules_configured_by(file));
+            if self.file(file).role == FileRole::Template {
+                stale.extend(self.users(file));
+            }
         }
         stale.sort();
         stale.dedup();

@@ -2,14 +2,16 @@
 
 pub mod absence;
 
+pub mod blocks;
 pub mod current;
 pub mod defaults;
 
 pub mod flatten;
 pub mod keys;
 pub mod literal;
+pub mod mismatch;
 pub mod nesting;
 pub mod reshape;
 pub mod retype;
-pub mod spelling;
+pub mod search;
 pub mod validation;

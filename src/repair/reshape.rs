@@ -3,8 +3,9 @@
 use super::current::{visits, with_current_element};
 use super::nesting::{flattened, is_list, without_brackets, without_outer_brackets};
 use super::retype::is_collection_of;
+use super::search::conversions;
 use super::validation::{in_condition, iterated};
-use crate::edit::{Edit, Fix};
+use crate::edit::{Edit, Evidence, Fix};
 use crate::semantic::{Model, is_singleton, shape_of};
 use crate::syntax::{Expr, ExprKind};
 use crate::terraform::Demand;
@@ -48,7 +49,7 @@ pub fn reshaped(model: &Model<'_>, expr: &Expr, found: &Value, wanted: &Type) ->
     {
         return vec![Fix::plausible("write `each.value`", [Edit::replace(expr.bare().span, "each.value")])];
     }
-    match (wanted.shape(), found.shape()) {
+    let direct = match (wanted.shape(), found.shape()) {
         (Shape::Mapping | Shape::Primitive, Shape::Mapping) if is_collection_of(found, wanted) => {
             with_current_element(model, expr).into_iter().collect()
         }
@@ -59,6 +60,15 @@ pub fn reshaped(model: &Model<'_>, expr: &Expr, found: &Value, wanted: &Type) ->
         (Shape::Sequence | Shape::Set, Shape::Primitive | Shape::Mapping) => as_many(model, expr, found, wanted),
         (Shape::Primitive | Shape::Mapping, Shape::Sequence | Shape::Set) => as_one(model, expr, found, wanted),
         _ => Vec::new(),
+    };
+    if wanted.shape() == Shape::Unknown || direct.iter().any(|fix| fix.evidence != Evidence::Guess) {
+        return direct;
+    }
+    let searched = conversions(model, expr, found, wanted);
+    if searched.iter().any(|fix| fix.evidence != Evidence::Guess) {
+        [searched, direct].concat()
+    } else {
+        [direct, searched].concat()
     }
 }
 

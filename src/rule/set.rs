@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Group, Rule};
-use crate::repair::spelling::nearest;
+use crate::source::spelling::nearest;
 
 #[derive(Clone, Default)]
 pub struct RuleSet(Vec<Arc<Rule>>);

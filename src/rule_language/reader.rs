@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::repair::spelling::nearest;
+use crate::source::spelling::nearest;
 use crate::source::{Error, FileId, Source, Span};
 use crate::syntax::{Block, Body, Document, Expr, Ident, parse_expr};
 use crate::terraform::FileRole;

@@ -101,8 +101,8 @@ pub fn without_toset(expr: &Expr) -> &Expr {
 /// Whether a collection has elements, and each has the attribute.
 pub fn elements_have(collection: &Value, name: &str) -> bool {
     let has = |element: &Value| match element.ty() {
-        Type::Mapping(_) => true,
-        ty => element.get(name).is_some() || ty.field(name).is_some(),
+        Type::Mapping(_, None) => true,
+        ty => element.get(name).is_some() || ty.attribute(name).is_some(),
     };
     if collection.members().next().is_some() {
         collection.members().all(has)
@@ -113,6 +113,9 @@ pub fn elements_have(collection: &Value, name: &str) -> bool {
 
 /// Whether an expression is known to have exactly one element wherever it is evaluated.
 pub fn is_singleton(model: &Model<'_>, expr: &Expr) -> bool {
+    if model.is_single_block(expr) {
+        return true;
+    }
     let values = model.values(expr);
     !values.is_empty()
         && !model.has_unseen_values(expr)

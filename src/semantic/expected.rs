@@ -10,16 +10,20 @@ use crate::value::{Shape, Truth, Type};
 const MAX_DEPTH: usize = 3;
 
 impl Model<'_> {
-    /// The type that a called module declares for this part of an argument.
+    /// The type that a provider or a called module declares for this part of an argument.
     pub fn expected_type(&self, expr: &Expr) -> Option<Type> {
         let site = self.site(expr.span)?.outermost();
-        let [call] = site.blocks[..] else { return None };
-        let callee = self.project.callee(self.module(expr.span)?.id, call)?;
-        let mut ty = self.evaluation.declared(callee.id, &site.attribute.key.name)?.ty.clone();
+        let mut ty = self.argument_type(&site).or_else(|| self.variable_type(&site))?;
         for ancestor in site.path() {
             ty = type_within(ancestor, ty, expr.span)?;
         }
         Some(ty)
+    }
+
+    fn variable_type(&self, site: &Site<'_>) -> Option<Type> {
+        let [call] = site.blocks[..] else { return None };
+        let callee = self.project.callee(self.module(call.span)?.id, call)?;
+        Some(self.evaluation.declared(callee.id, &site.attribute.key.name)?.ty.clone())
     }
 
     pub fn demand(&self, expr: &Expr) -> Demand {
@@ -29,7 +33,7 @@ impl Model<'_> {
     /// Whether a value of this type is what the place of `expr` asks for: one thing, or many.
     pub fn suits(&self, expr: &Expr, ty: &Type) -> Truth {
         let is_many = match ty {
-            Type::Unknown | Type::Any | Type::Object(_) | Type::Mapping(_) => return Truth::Unknown,
+            Type::Unknown | Type::Any | Type::Object(_) | Type::Mapping(..) => return Truth::Unknown,
             _ => ty.shape() != Shape::Primitive,
         };
         // A key is taken from a map as an attribute is from one object.

@@ -1,9 +1,10 @@
 //! One fault of the code, with every context in which evaluation met it.
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::eval::{Evaluation, Fault, Marks};
+use crate::eval::{Evaluation, Fault, Marks, Offer, OfferedFault};
 use crate::source::Span;
 use crate::terraform::Feature;
 
@@ -15,6 +16,8 @@ pub struct Incident<'a> {
     /// The environments that show it.
     pub environments: Vec<usize>,
     pub is_secret: bool,
+    /// The input that shows it, where no type or environment does.
+    pub offer: Option<&'a Offer>,
 }
 
 /// What identifies a fault from one context, and one round, to the next.
@@ -63,6 +66,7 @@ pub fn incidents(evaluation: &Evaluation) -> Incidents<'_> {
             is_proven: false,
             environments: Vec::new(),
             is_secret: false,
+            offer: None,
         });
         incident.is_secret |= fault.marks.has(Marks::SECRET);
         incident.is_proven |= environment.is_none();
@@ -72,6 +76,18 @@ pub fn incidents(evaluation: &Evaluation) -> Incidents<'_> {
             }
             incident.environments.push(environment);
         }
+    }
+    let project = &evaluation.project;
+    let selected = project.modules().par_iter().filter(|module| project.folder(module.id).is_selected);
+    let offered: Vec<&OfferedFault> = selected.flat_map_iter(|module| evaluation.offered_faults(module.id)).collect();
+    let failing: FxHashSet<Span> =
+        all.values().filter(|incident| incident.problem.is_error()).map(|incident| incident.site).collect();
+    for OfferedFault { offer, fault } in
+        offered.into_iter().filter(|one| is_evidence(&one.fault) && !failing.contains(&one.fault.site))
+    {
+        let is_secret = fault.marks.has(Marks::SECRET);
+        let incident = Incident { fault, is_proven: false, environments: Vec::new(), is_secret, offer: Some(offer) };
+        all.entry(FaultId::of(fault)).or_insert(incident);
     }
     all
 }

@@ -1,7 +1,5 @@
 //! Which inputs a module can be given: those in sight where they are all, and otherwise any of a type.
 
-use super::Model;
-use super::variable_slot::VariableSlot;
 use crate::eval::probe::Open;
 use crate::eval::{Evaluation, Scenario};
 use crate::project::{Environment, ModuleId};
@@ -26,27 +24,21 @@ impl<'a> Generality<'a> {
     }
 
     /// Whatever a caller out of sight may give. Where a type says `any`, the default shows the shape.
-    pub fn of_unseen_callers(model: &Model<'a>, module: ModuleId) -> Self {
-        let open = variables(model.evaluation, module).map(|variable| shaped(variable, None));
+    pub fn of_unseen_callers(evaluation: &'a Evaluation, module: ModuleId) -> Self {
+        let open = variables(evaluation, module).map(shaped);
         Self::new(module, Vec::new(), open.collect())
     }
 
     /// What the environment sets, and for the other variables whatever `-var` or `TF_VAR_` may give.
-    pub fn of_environment(model: &Model<'a>, environment: &Environment) -> Self {
-        let (project, root) = (model.project, environment.root);
+    pub fn of_environment(evaluation: &'a Evaluation, environment: &Environment) -> Self {
+        let (project, root) = (&evaluation.project, environment.root);
         let sets = |file: &FileId, name: &Name| project.document(*file).body.attribute(name).is_some();
         let unevaluated = project.unevaluated_var_files(root);
         let is_closed = |name: &Name| {
             environment.var_files.iter().any(|file| sets(file, name))
                 && !unevaluated.iter().any(|file| sets(file, name))
         };
-        let open = variables(model.evaluation, root).filter(|variable| !is_closed(variable.name)).map(|variable| {
-            // What the root's other environments give shows the shape as well as a default does.
-            let given =
-                if variable.ty.is_exact() { Vec::new() } else { VariableSlot::whole(root, variable.name).given(model) };
-            let shapes = given.iter().filter(|value| !value.is_placeholder()).map(shape_shown_by);
-            shaped(variable, Some(Type::common(shapes)))
-        });
+        let open = variables(evaluation, root).filter(|variable| !is_closed(variable.name)).map(shaped);
         Self::new(root, environment.var_files.clone(), open.collect())
     }
 
@@ -68,11 +60,11 @@ fn variables(evaluation: &Evaluation, module: ModuleId) -> impl Iterator<Item = 
     })
 }
 
-fn shaped(variable: Open<'_>, shown: Option<Type>) -> Open<'_> {
+fn shaped(variable: Open<'_>) -> Open<'_> {
     if variable.ty.is_exact() {
         return variable;
     }
-    let shown = shown.or(variable.default.map(shape_shown_by)).unwrap_or(Type::Unknown);
+    let shown = variable.default.map_or(Type::Unknown, shape_shown_by);
     Open { ty: filled(&variable.ty, &shown), ..variable }
 }
 

@@ -11,6 +11,7 @@ mod incident;
 mod inputs;
 mod model;
 mod references;
+mod schema;
 mod values;
 mod variable_slot;
 

@@ -2,8 +2,10 @@
 
 mod encoding;
 mod error;
+pub mod inflection;
 mod number;
 mod quote;
+pub mod spelling;
 
 use std::ops::Range;
 use std::path::PathBuf;

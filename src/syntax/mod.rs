@@ -87,6 +87,17 @@ impl Document {
         Self { id, source: Arc::new(source), body, comments, error }
     }
 
+    /// Parses a template file. Its body has one argument, without a name, which is the whole template.
+    pub fn template(id: FileId, source: Source) -> Self {
+        // A template that does not parse may be meant for another tool, and is left alone.
+        let parsed = if source.text.len() > MAX_FILE_SIZE {
+            None
+        } else {
+            fragment(&source.text, Input::Template, id, None).ok()
+        };
+        Self { body: parsed.map(Body::around).unwrap_or_default(), ..Self::empty(id, source) }
+    }
+
     /// A file with nothing in it, whatever its name.
     pub fn empty(id: FileId, source: Source) -> Self {
         Self { id, source: Arc::new(source), body: Body::default(), comments: Vec::new(), error: None }

@@ -2,6 +2,7 @@
 
 use super::tree::{Body, Expr, ExprKind, For, Item, Part};
 use crate::source::Span;
+use crate::syntax::Loop;
 
 /// A read of one named member: `base.name`, `base["name"]` or `lookup(base, "name", default)`.
 #[derive(Clone, Copy, Debug)]
@@ -178,6 +179,37 @@ impl Expr {
     /// Each place within this expression where `name` stands alone.
     pub fn uses_of(&self, name: &str) -> Vec<&Self> {
         self.find_all(|expr| expr.as_name() == Some(name))
+    }
+
+    /// Each name in this expression that no loop within it binds.
+    pub fn free_names(&self) -> Vec<&Self> {
+        fn in_parts<'a>(parts: &'a [Part], loops: &mut Vec<(&'a Loop, Span)>, whole: Span) {
+            for part in parts {
+                match part {
+                    Part::For(head, body) => {
+                        loops.push((head, whole));
+                        in_parts(body, loops, whole);
+                    }
+                    Part::If(_, then, otherwise) => {
+                        [then, otherwise].iter().for_each(|parts| in_parts(parts, loops, whole))
+                    }
+                    Part::Text(_) | Part::Interpolation(..) => {}
+                }
+            }
+        }
+        // A directive has no span of its own, so its variables are taken to hold for the rest of its template.
+        let mut loops = Vec::new();
+        self.walk(&mut |expr| match &expr.kind {
+            ExprKind::For(for_) => loops.push((&for_.head, expr.span)),
+            ExprKind::Template(parts) => in_parts(parts, &mut loops, expr.span),
+            _ => {}
+        });
+        let binds = |(head, scope): &(&Loop, Span), name: &str, at: Span| {
+            scope.contains(at)
+                && at.start >= head.collection.span.end
+                && head.key.iter().chain([&head.value]).any(|bound| bound.name == name)
+        };
+        self.find_all(|expr| expr.as_name().is_some_and(|name| !loops.iter().any(|one| binds(one, name, expr.span))))
     }
 
     /// Visits this expression and all within it, parents first.

@@ -74,6 +74,11 @@ impl Block {
         self.span.to(self.labels.last().unwrap_or(&self.kind).span)
     }
 
+    /// Its type, or for a `dynamic` block that of the blocks which it makes.
+    pub fn made_type(&self) -> &Ident {
+        if self.kind.name == "dynamic" { self.labels.first().unwrap_or(&self.kind) } else { &self.kind }
+    }
+
     /// The name by which the content of a `dynamic` block refers to the current element.
     pub fn iterator(&self) -> Option<&str> {
         if self.kind.name != "dynamic" {

@@ -1,13 +1,16 @@
 //! The kinds of file, and how each is read where it is JSON.
 
 use super::blocks::{ArgumentKind, BlockKind};
-use crate::syntax::{JsonProperty, JsonSchema};
+use crate::source::{FileId, Source};
+use crate::syntax::{Call, Document, ExprKind, JsonProperty, JsonSchema, Part};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileRole {
     Configuration,
     Variables,
     Test,
+    /// What a module gives to `templatefile`. No name shows that.
+    Template,
 }
 
 impl FileRole {
@@ -27,6 +30,28 @@ impl FileRole {
         } else {
             None
         }
+    }
+}
+
+impl FileRole {
+    pub fn parse(self, id: FileId, source: Source) -> Document {
+        if self == Self::Template { Document::template(id, source) } else { Document::parse(id, source, &self) }
+    }
+}
+
+/// The path of a `templatefile` call's template from the module's directory, where it is written out.
+/// A path without `path.module` starts at the root, which for a root is the same.
+pub fn template_path(call: &Call, is_root: bool) -> Option<&str> {
+    let (Some(path), "templatefile") = (call.args.first(), call.name()) else { return None };
+    match &path.kind {
+        ExprKind::String(path) if is_root => Some(path),
+        ExprKind::Template(parts) => match &**parts {
+            [Part::Interpolation(start, _), Part::Text(rest)] if start.is_path("path", "module") => {
+                rest.strip_prefix('/')
+            }
+            _ => None,
+        },
+        _ => None,
     }
 }
 

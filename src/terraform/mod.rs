@@ -1,6 +1,7 @@
 //! Facts about the language and its providers, each stated once. Knows nothing of any one project.
 
 mod blocks;
+mod documents;
 mod feature;
 mod files;
 mod functions;
@@ -14,8 +15,9 @@ mod symbol;
 mod version;
 
 pub use blocks::{ArgumentKind, BlockKind};
+pub use documents::takes_json;
 pub use feature::Feature;
-pub use files::{FileRole, local_source};
+pub use files::{FileRole, local_source, template_path};
 pub use functions::{Demand, Function, Gives, Passes};
 pub use lock_file::LockFile;
 pub use meta::{COUNT, FOR_EACH, Repetition};

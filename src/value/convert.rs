@@ -75,9 +75,9 @@ impl Converter {
             | (Kind::String(_), Type::String | Type::Unknown)
             | (Kind::Number(_), Type::Number)
             | (Kind::Bool(_), Type::Bool) => return value.clone(),
-            (Kind::Null(_), Type::Unknown | Type::Sequence(_) | Type::Mapping(_)) => Some(Value::null(ty.clone())),
+            (Kind::Null(_), Type::Unknown | Type::Sequence(_) | Type::Mapping(..)) => Some(Value::null(ty.clone())),
             (_, Type::Unknown) => Some(Value::UNKNOWN),
-            (_, Type::Sequence(_) | Type::Mapping(_)) => Some(Value::unknown(ty.clone())),
+            (_, Type::Sequence(_) | Type::Mapping(..)) => Some(Value::unknown(ty.clone())),
             (Kind::Null(Type::Any), _) => Some(Value::null(ty.clone())),
             (Kind::Null(from), _) => fit(from, &ty.without_defaults()).map(Value::null),
             (Kind::Unknown(from), _) => {

@@ -98,7 +98,7 @@ impl Value {
             Kind::List(items) => Self::list(self.ty().element(), elements(items)),
             Kind::Object(items) => Self::object(entries(items)),
             Kind::Map(items) => Self::map(self.ty().element(), entries(items)),
-            Kind::Partial(items) => Self { identity: own, ..Self::partial_of(self.ty().element(), entries(items)) },
+            Kind::Partial(items) => Self { identity: own, ..Self::partial_as(self.ty(), entries(items)) },
             Kind::Unknown(_) => Self { identity: own, ..self.clone() },
             _ => self.clone(),
         };

@@ -5,6 +5,7 @@ mod convert;
 mod display;
 mod fit;
 mod identity;
+mod record;
 mod truth;
 mod types;
 mod unify;
@@ -21,6 +22,7 @@ pub use compare::Content;
 pub use convert::{Mismatch, MismatchKind, Step, convert, convert_declared};
 pub use display::path_text;
 pub use identity::Identity;
+pub use record::{Member, Record};
 pub use truth::Truth;
 pub use types::{Field, Optional, Shape, Type};
 pub use unify::unify;
@@ -178,7 +180,12 @@ impl Value {
 
     /// A partial value all of whose members, seen or not, have the type `element`.
     pub fn partial_of(element: Type, entries: Vec<Entry>) -> Self {
-        Self::collect(sorted(entries), |entry| &entry.1, Some(Type::mapping(element)), Kind::Partial)
+        Self::partial_as(Type::mapping(element), entries)
+    }
+
+    /// A partial value of a vague mapping type, such as a record.
+    pub fn partial_as(ty: Type, entries: Vec<Entry>) -> Self {
+        Self::collect(sorted(entries), |entry| &entry.1, Some(ty), Kind::Partial)
     }
 
     fn collect<T>(

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Name, Truth, Value};
 use crate::source::Span;
+use crate::value::Record;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -23,7 +24,7 @@ pub enum Type {
     /// A list, or a tuple of unknown length, such as a `for` over an unknown collection.
     Sequence(Arc<Type>),
     /// A map, or an object with unknown attributes, such as a resource.
-    Mapping(Arc<Type>),
+    Mapping(Arc<Type>, Option<Arc<Record>>),
 }
 
 #[derive(Clone, Debug)]
@@ -87,7 +88,7 @@ impl Type {
     }
 
     pub fn mapping(element: Self) -> Self {
-        Self::Mapping(Arc::new(element))
+        Self::Mapping(Arc::new(element), None)
     }
 
     pub fn object(mut fields: Vec<Field>) -> Self {
@@ -101,7 +102,7 @@ impl Type {
             Self::Bool | Self::Number | Self::String => Shape::Primitive,
             Self::List(_) | Self::Tuple(_) | Self::Sequence(_) => Shape::Sequence,
             Self::Set(_) => Shape::Set,
-            Self::Map(_) | Self::Object(_) | Self::Mapping(_) => Shape::Mapping,
+            Self::Map(_) | Self::Object(_) | Self::Mapping(..) => Shape::Mapping,
         }
     }
 
@@ -117,7 +118,7 @@ impl Type {
             | Self::Set(element)
             | Self::Map(element)
             | Self::Sequence(element)
-            | Self::Mapping(element) => (Some(element), &[], &[]),
+            | Self::Mapping(element, _) => (Some(element), &[], &[]),
             Self::Tuple(elements) => (None, elements, &[]),
             Self::Object(fields) => (None, &[], fields),
             _ => (None, &[], &[]),
@@ -139,6 +140,7 @@ impl Type {
         let element = || Self::common(self.parts().chain(other.parts()).cloned());
         match (self, other) {
             _ if self == other => self.clone(),
+            (Self::Mapping(_, Some(a)), Self::Mapping(_, Some(b))) if a.is_twin_of(b) => self.clone(),
             (Self::Object(a), Self::Object(b))
                 if a.iter().map(|field| &field.name).eq(b.iter().map(|field| &field.name)) =>
             {
@@ -155,7 +157,7 @@ impl Type {
 
     /// Whether tfmod knows this type in full.
     pub fn is_exact(&self) -> bool {
-        !matches!(self, Self::Unknown | Self::Sequence(_) | Self::Mapping(_)) && self.parts().all(Self::is_exact)
+        !matches!(self, Self::Unknown | Self::Sequence(_) | Self::Mapping(..)) && self.parts().all(Self::is_exact)
     }
 
     pub fn has_any(&self) -> bool {
@@ -193,7 +195,7 @@ impl Type {
             Self::Set(element) => Self::set(change(element)),
             Self::Map(element) => Self::map(change(element)),
             Self::Sequence(element) => Self::sequence(change(element)),
-            Self::Mapping(element) => Self::mapping(change(element)),
+            Self::Mapping(element, record) => Self::Mapping(Arc::new(change(element)), record.clone()),
             Self::Tuple(elements) => Self::Tuple(elements.iter().map(change).collect()),
             Self::Object(fields) => {
                 Self::Object(fields.iter().map(|field| Field { ty: change(&field.ty), ..field.clone() }).collect())
@@ -207,7 +209,7 @@ impl Type {
         let parts = || Truth::all(self.parts().zip(other.parts()).map(|(a, b)| a.same(b)));
         match (self, other) {
             (Self::Unknown, _) | (_, Self::Unknown) => Truth::Unknown,
-            (Self::Sequence(_) | Self::Mapping(_), _) | (_, Self::Sequence(_) | Self::Mapping(_)) => {
+            (Self::Sequence(_) | Self::Mapping(..), _) | (_, Self::Sequence(_) | Self::Mapping(..)) => {
                 if self.shape() == other.shape() { Truth::Unknown } else { Truth::No }
             }
             (Self::Tuple(a), Self::Tuple(b)) if a.len() != b.len() => Truth::No,

@@ -10,7 +10,7 @@ use super::{Field, Shape, Type};
 /// [`Type::Any`] in the result means that an untyped null took the place, and that values there stay as they are.
 pub fn unify(types: &[Type]) -> Option<Type> {
     let first = types.first()?;
-    if types.len() == 1 || (types.iter().all(|ty| ty == first) && first.is_exact()) {
+    if types.len() == 1 || (types.iter().all(|ty| ty == first) && (first.is_exact() || first.record().is_some())) {
         return Some(first.clone());
     }
     let all = |shapes: &[Shape]| types.iter().all(|ty| shapes.contains(&ty.shape()));
@@ -63,7 +63,7 @@ fn unify_beside_null(types: &[Type]) -> Option<Type> {
 }
 
 fn is_vague(ty: &Type) -> bool {
-    matches!(ty, Type::Sequence(_) | Type::Mapping(_))
+    matches!(ty, Type::Sequence(_) | Type::Mapping(..))
 }
 
 fn is_structure(ty: &Type) -> bool {

@@ -8,10 +8,10 @@ use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, terminal};
 use crate::driver::{SYNTAX_ERROR, built_in};
-use crate::repair::spelling::nearest;
 use crate::report::json;
 use crate::rule_language::{PACKS, Pack};
 use crate::source::Error;
+use crate::source::spelling::nearest;
 
 #[derive(Args)]
 pub struct Migrate {

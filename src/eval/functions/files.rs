@@ -60,7 +60,7 @@ fn fileexists(args: &[Value], host: &mut dyn Host) -> Outcome {
 fn templatefile(args: &[Value], host: &mut dyn Host) -> Outcome {
     require_mapping(&args[1], 1)?;
     match read(&args[0], host) {
-        FileContent::Text(template) => Ok(host.render(&template, &args[1])),
+        FileContent::Text(template) => host.render(&template, &args[1]),
         FileContent::Absent | FileContent::Unknown => Ok(Value::UNKNOWN),
     }
 }
@@ -68,6 +68,6 @@ fn templatefile(args: &[Value], host: &mut dyn Host) -> Outcome {
 /// Terraform converts the result to a string and OpenTofu does not, so only a string is certain.
 fn templatestring(args: &[Value], host: &mut dyn Host) -> Outcome {
     require_mapping(&args[1], 1)?;
-    let rendered = args[0].as_str().map(|template| host.render(template, &args[1]));
+    let rendered = args[0].as_str().map(|template| host.render(template, &args[1])).transpose()?;
     Ok(rendered.filter(|rendered| rendered.ty() == Type::String).unwrap_or(Value::UNKNOWN))
 }

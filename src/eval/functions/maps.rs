@@ -62,6 +62,12 @@ fn lookup(args: &[Value]) -> Outcome {
             Some(field) => unknown(field.ty.clone()),
             None => default.ok_or_else(|| Refusal::MissingKey(key.into())),
         },
+        Some(key)
+            if args.len() == 2
+                && let Some(member) = ty.attribute(key) =>
+        {
+            unknown(member.clone())
+        }
         _ if ty.shape() == Shape::Unknown => Ok(Value::UNKNOWN),
         _ => unknown(Type::common(ty.parts().cloned().chain(default.as_ref().map(Value::ty)))),
     }

@@ -49,6 +49,8 @@ pub enum Refusal {
     },
     /// `lookup` has no default, and the key is absent.
     MissingKey(Name),
+    /// A template reads a variable that it is not given.
+    Unpassed(Name),
     /// `lookup`'s default does not convert to the map's element type.
     DefaultType,
     /// The arguments, or the elements of the one argument, have no type in common.
@@ -66,7 +68,7 @@ pub trait Host {
     /// Reads a path, relative to the root module.
     fn file(&mut self, path: &str) -> FileContent;
     /// Renders a template with these variables. Unknown where it cannot be rendered.
-    fn render(&mut self, template: &str, variables: &Value) -> Value;
+    fn render(&mut self, template: &str, variables: &Value) -> Result<Value, Refusal>;
 }
 
 type Outcome = Result<Value, Refusal>;

@@ -58,7 +58,7 @@ fn is_compatible(a: &Value, b: &Value) -> bool {
 /// The element type of a vague collection says nothing of its null elements.
 fn may_have_type(value: &Value, ty: &Type) -> bool {
     match ty {
-        Type::Sequence(element) | Type::Mapping(element) if value.members().next().is_some() => {
+        Type::Sequence(element) | Type::Mapping(element, _) if value.members().next().is_some() => {
             value.shape() == ty.shape()
                 && value.members().all(|member| member.is_null() || may_have_type(member, element))
         }
@@ -75,9 +75,9 @@ fn types_overlap(a: &Type, b: &Type) -> bool {
         (Type::Unknown, _) | (_, Type::Unknown) => true,
         // An unknown set that turns out empty may have no element type.
         (Type::Set(a), Type::Set(b)) if **a == Type::Any || **b == Type::Any => true,
-        (Type::Sequence(_), Type::Sequence(_)) | (Type::Mapping(_), Type::Mapping(_)) => true,
-        (Type::Sequence(element) | Type::Mapping(element), other)
-        | (other, Type::Sequence(element) | Type::Mapping(element)) => {
+        (Type::Sequence(_), Type::Sequence(_)) | (Type::Mapping(..), Type::Mapping(..)) => true,
+        (Type::Sequence(element) | Type::Mapping(element, _), other)
+        | (other, Type::Sequence(element) | Type::Mapping(element, _)) => {
             a.shape() == b.shape() && other.parts().all(|part| *part == Type::Any || types_overlap(part, element))
         }
         _ => {

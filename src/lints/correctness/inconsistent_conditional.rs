@@ -5,7 +5,7 @@ use crate::eval::Problem;
 use crate::repair::nesting::{flattened, holds_lists, is_list, without_outer_brackets};
 use crate::repair::reshape::{as_one, empty, is_blank, reshaped};
 use crate::rule::{Docs, FaultRule, Finding, Group};
-use crate::semantic::{Incident, Model, container, is_switched, named_block};
+use crate::semantic::{Incident, Model, container, is_switched, named_block, shape_of};
 use crate::syntax::{BinaryOp, Expr, ExprKind, Precedence};
 use crate::terraform::Demand;
 use crate::value::{Shape, Type, Value};
@@ -57,7 +57,8 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let ExprKind::Conditional(parts) = &expr.kind else { return None };
     let (first, second) =
         (Branch { expr: &parts[1], value: &incident.found }, Branch { expr: &parts[2], value: second });
-    let mut fixes = agreeing(model, expr, &parts[0], first, second);
+    let mut fixes = Vec::from_iter(merged_unless_null(model, expr, parts));
+    fixes.extend(agreeing(model, expr, &parts[0], first, second));
     fixes.extend(agreeing(model, expr, &parts[0], second, first));
     fixes.extend(selected(model, expr, parts, first.value, second.value));
 
@@ -107,6 +108,21 @@ fn agreeing(model: &Model<'_>, conditional: &Expr, condition: &Expr, own: Branch
 
 fn is_nothing(expr: &Expr) -> bool {
     is_blank(expr) || expr.as_bool() == Some(false)
+}
+
+/// `x == null ? {} : x` as a `merge`, which passes over null and converts nothing.
+fn merged_unless_null(model: &Model<'_>, conditional: &Expr, [condition, then, otherwise]: &[Expr; 3]) -> Option<Fix> {
+    let ExprKind::Binary(op @ (BinaryOp::Equal | BinaryOp::NotEqual), sides) = &condition.bare().kind else {
+        return None;
+    };
+    let (nothing, full) = if *op == BinaryOp::Equal { (then, otherwise) } else { (otherwise, then) };
+    let is_guard =
+        sides[1].is_null() && model.same_code(&sides[0], full) && nothing.as_object().is_some_and(<[_]>::is_empty);
+    if !is_guard || shape_of(model, full) != Shape::Mapping {
+        return None;
+    }
+    let code = format!("merge({{}}, {})", model.edit().text(full));
+    Some(Fix::evident("merge it into `{}`, which converts nothing", [model.edit().replace(conditional, &code)]))
 }
 
 /// Ways to say "nothing" in the place of `fallback` that agree with the `full` result.

@@ -45,7 +45,11 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
         Refusal::DefaultType => "the default of `lookup` must have the type of the map's elements".to_owned(),
         Refusal::AllEmpty => format!("`{function}` skips null and empty arguments, and has no other"),
         Refusal::Value(why) => format!("`{function}` {why}"),
-        Refusal::Undefined | Refusal::Null { .. } | Refusal::MissingKey(_) | Refusal::EmptyList => return None,
+        Refusal::Undefined
+        | Refusal::Null { .. }
+        | Refusal::MissingKey(_)
+        | Refusal::EmptyList
+        | Refusal::Unpassed(_) => return None,
     };
     Some(blame(model, incident, message))
 }
@@ -261,7 +265,13 @@ fn other_default(model: &Model<'_>, call: &Expr, map: &Value) -> Vec<Fix> {
 fn with_fallback(model: &Model<'_>, expr: &Expr, call: &Call) -> Option<Fix> {
     let [.., before, last] = &*call.args else { return None };
 
-    let edits = [Edit::before(expr.span, "try("), Edit::after(before.span, ")")];
+    // Beside a string, `coalesce` makes a string of a number, so the fallback has to stay unless nothing would convert.
+    let is_text = |arg: &Expr| model.open_values(arg).iter().all(|value| value.ty() == Type::String);
+    let edits = if call.name() == "coalesce" && !last.is_null() && !call.args.iter().all(is_text) {
+        model.edit().wrap(expr, "try(", &format!(", {})", model.text(last.span)))
+    } else {
+        vec![Edit::before(expr.span, "try("), Edit::after(before.span, ")")]
+    };
     if !(is_blank(last) || last.is_null()) || model.text(expr.span).contains("<<") {
         return None;
     }

@@ -3,9 +3,9 @@
 use crate::edit::{Edit, Fix};
 use crate::eval::evaluate_standalone;
 use crate::repair::reshape::reshaped;
-use crate::repair::spelling::misspelling_of;
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, VariableSlot};
+use crate::source::spelling::misspelling_of;
 use crate::syntax::{Site, parse_expr};
 use crate::terraform::Feature;
 use crate::value::{Shape, Value};

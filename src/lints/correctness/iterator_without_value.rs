@@ -1,9 +1,9 @@
 //! A dynamic block's iterator is used without `.value`.
 
 use crate::edit::{Edit, Fix};
-use crate::repair::spelling::{misspelling_of, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, attribute_read, iterated_block};
+use crate::source::spelling::{misspelling_of, other_number};
 use crate::syntax::Expr;
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };

@@ -120,6 +120,9 @@ fn use_of_one<'a, 'i>(model: &Model<'a>, incident: &'i Incident<'_>) -> Option<(
             }
             return Some((written_part(model, incident.site, found, &mismatch.path)?, &mismatch.found));
         }
+        Problem::Argument(argument) => {
+            argument.mismatch.path.is_empty() && argument.wanted.shape() == Shape::Primitive && is_list(found)
+        }
         Problem::NoAttributes(name) | Problem::NoSuchKey(name) => {
             elements_have(found, name) && model.demand(model.expr(incident.site)?) != Demand::Many
         }

@@ -1,9 +1,9 @@
-//! A call does not set a variable that has no default.
+//! A call does not set a variable that has no default, or a resource lacks what its provider requires.
 
-use crate::eval::Problem;
-use crate::repair::spelling::{misspelling_of, other_number};
+use crate::eval::{Flaw, Problem};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model};
+use crate::source::spelling::{misspelling_of, other_number};
 use crate::syntax::Block;
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair: |_, _| None };
@@ -25,7 +25,16 @@ variable "retention" {}
 };
 
 fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
-    let Problem::MissingArgument(name) = &incident.problem else { return None };
+    let name = match &incident.problem {
+        Problem::MissingArgument(name) => name,
+        Problem::Structure(Flaw::MissingArgument(name)) => {
+            return Some(Finding::new(incident.site, format!("the required argument `{name}` is missing")));
+        }
+        Problem::Structure(Flaw::MissingBlock(name)) => {
+            return Some(Finding::new(incident.site, format!("the required block `{name}` is missing")));
+        }
+        _ => return None,
+    };
     let variable = called_variable(model, incident, name).map(Block::header);
     let message = format!("this call does not set `{name}`, which has no default");
     Some(Finding::new(incident.site, message).related(variable, "it is declared here"))

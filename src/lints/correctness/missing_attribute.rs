@@ -5,9 +5,9 @@ use crate::eval::{Input, Problem};
 use crate::repair::defaults::{KeptDefaults, allows_absence, merged_defaults};
 use crate::repair::reshape::fits;
 use crate::repair::retype::{is_collection_of, null_default};
-use crate::repair::spelling::{misspelling_of, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group, blame_input, input_path};
 use crate::semantic::{Hop, Incident, Model, VariableSlot, written_key};
+use crate::source::spelling::{misspelling_of, other_number};
 use crate::value::{Mismatch, MismatchKind, Name, Step, Type};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };

@@ -7,7 +7,7 @@ use crate::semantic::{Incident, Model, is_switched, named_block, without_toset};
 use crate::source::quote;
 use crate::syntax::{Block, Expr, ExprKind};
 use crate::terraform::{Demand, Repetition};
-use crate::value::{Shape, Truth, Value};
+use crate::value::{Shape, Truth, Type, Value};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
 
@@ -180,12 +180,13 @@ fn named_keys(model: &Model<'_>, block: &Block, read: &Expr) -> Vec<String> {
 /// Whether one instance's attribute could itself be the list that is wanted.
 fn may_be_a_list(model: &Model<'_>, base: &Expr, read: &Expr) -> bool {
     let Some(member) = read.as_member() else { return true };
-    let known = model
-        .values(base)
-        .into_iter()
-        .flat_map(Value::members)
-        .find_map(|instance| instance.get(member.name).map(Value::shape));
-    known.map_or(member.name.ends_with('s'), |shape| shape != Shape::Primitive)
+    let shape_in = |instances: &Value| match instances.members().find_map(|instance| instance.get(member.name)) {
+        Some(known) => Some(known.shape()),
+        None => instances.ty().element().attribute(member.name).map(Type::shape),
+    };
+    let known = model.all_values(base).into_iter().filter_map(shape_in).find(|shape| *shape != Shape::Unknown);
+    // Every provider makes `id` a string.
+    known.map_or(member.name != "id", |shape| shape != Shape::Primitive)
 }
 
 fn same_values(model: &Model<'_>, a: &Expr, b: &Expr) -> bool {

@@ -1,15 +1,15 @@
 //! A value does not fit the type of the variable it is given to.
 
-use rustc_hash::FxHashSet;
-
-use crate::edit::{Edit, Fix, attribute_step, singular};
-use crate::eval::{Input, Problem};
-use crate::repair::nesting::{flattened, is_list, without_brackets};
-use crate::repair::reshape::reshaped;
-use crate::repair::retype::{as_given, is_collection_of, null_default};
+use crate::edit::{Edit, Evidence, Fix};
+use crate::eval::Problem;
+use crate::repair::defaults::declarable;
+use crate::repair::mismatch::Misfit;
+use crate::repair::retype::{as_given, null_default};
 use crate::rule::{Docs, FaultRule, Finding, Group, blame_input, input_path};
-use crate::semantic::{Incident, Model, VariableSlot, part, written_part};
-use crate::value::{Kind, Mismatch, Shape, Step, Type};
+use crate::semantic::{Incident, Model, VariableSlot};
+use crate::syntax::Expr;
+use crate::terraform::takes_json;
+use crate::value::{Mismatch, Shape, Type};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
 
@@ -50,68 +50,34 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let Problem::Input(input) = &incident.problem else { return None };
     let (first, others) = input.errors.split_first()?;
     let slot = VariableSlot::at(input, &first.path);
-    let mut fixes = at_value(model, incident, input, first);
-    if let Some(fix) = fixes.first_mut() {
-        // The same slip in other elements is mended in the same change.
-        let mut seen: FxHashSet<Edit> = fix.edits.iter().cloned().collect();
-        for other in others.iter().filter(|other| VariableSlot::at(input, &other.path) == slot) {
-            if let Some(alike) = at_value(model, incident, input, other).into_iter().next()
-                && alike.title == fix.title
-                && alike.evidence == fix.evidence
-            {
-                fix.edits.extend(alike.edits.into_iter().filter(|edit| seen.insert(edit.clone())));
-            }
-        }
-    } else {
-        fixes.extend(null_default(model, &slot, incident.site));
+    let misfit = Misfit {
+        site: incident.site,
+        given: &incident.found,
+        ty: &model.evaluation.declared(input.module, &input.variable)?.ty,
+    };
+    let mut fixes =
+        misfit.fixes(model, first, others.iter().filter(|other| VariableSlot::at(input, &other.path) == slot));
+    if fixes.iter().all(|fix| fix.evidence == Evidence::Guess) {
+        fixes.splice(0..0, null_default(model, &slot, incident.site));
+        fixes.splice(0..0, encoded_by_readers(model, &slot, first));
     }
     Some(as_given(model, &slot, first).into_iter().chain(fixes).collect())
 }
 
-fn at_value(model: &Model<'_>, incident: &Incident<'_>, input: &Input, mismatch: &Mismatch) -> Vec<Fix> {
-    let written = |path: &[Step]| written_part(model, incident.site, &incident.found, path);
-    // A list where an element belongs is the enclosing list's mistake.
-    if let Some((Step::Index(_), outer)) = mismatch.path.split_last()
-        && is_list(&mismatch.found)
-        && let (Some(list), Some(value)) = (written(outer), part(&incident.found, outer))
-        && matches!(VariableSlot::at(input, outer).ty(model), Some(Type::List(_) | Type::Set(_)))
-    {
-        return flattened(model, list, value);
-    }
-    // So is a whole map of the elements.
-    if let Some((Step::Index(0), outer)) = mismatch.path.split_last()
-        && matches!(mismatch.wanted, Type::Object(_))
-        && is_collection_of(&mismatch.found, &mismatch.wanted)
-    {
-        return written(outer).and_then(|list| without_brackets(model, list)).into_iter().collect();
-    }
-    if let Some(fix) = by_name(model, incident, input, mismatch) {
-        return vec![fix];
-    }
-    written(&mismatch.path).map(|expr| reshaped(model, expr, &mismatch.found, &mismatch.wanted)).unwrap_or_default()
-}
-
-/// Passes the attribute that the variable is named after, where it is given whole objects: `id` for `subnet_ids`.
-fn by_name(model: &Model<'_>, incident: &Incident<'_>, input: &Input, mismatch: &Mismatch) -> Option<Fix> {
-    let given = model.expr(incident.site)?.bare();
-    let object = &mismatch.found;
-    if given.root().as_name().is_none()
-        || mismatch.wanted.shape() != Shape::Primitive
-        || object.shape() != Shape::Mapping
-    {
+/// Where an object is given for a string that only ever goes into arguments which hold JSON, encodes it there.
+/// A default or var file cannot call a function, so the type has to give way.
+fn encoded_by_readers(model: &Model<'_>, slot: &VariableSlot, mismatch: &Mismatch) -> Option<Fix> {
+    let (given, uses) = (slot.given_parts(model), slot.uses(model));
+    let is_json = |read: &&Expr| {
+        let Some(site) = model.site(read.span).map(|site| site.outermost()) else { return false };
+        site.is_whole() && takes_json(&site.attribute.key.name) && model.argument_type(&site) == Some(Type::String)
+    };
+    let are_objects = given.iter().all(|value| value.shape() == Shape::Mapping);
+    if mismatch.wanted != Type::String || !are_objects || uses.is_empty() || !uses.iter().all(is_json) {
         return None;
     }
-    let noun = singular(&input.variable);
-    let name = [input.variable.as_str(), &noun, noun.rsplit('_').next()?].into_iter().find(|name| {
-        object.get(name).is_some() || (matches!(object.kind, Kind::Partial(_)) && matches!(*name, "id" | "arn"))
-    })?;
-    let splat = match mismatch.path[..] {
-        [] => "",
-        [Step::Index(_)] => "[*]",
-        _ => return None,
-    };
-    Some(Fix::plausible(
-        format!("pass its `{name}`"),
-        [Edit::after(given.span, format!("{splat}{}", attribute_step(name)))],
-    ))
+    let ty = declarable(&given.iter().collect::<Vec<_>>());
+    let retyped = Edit::replace(slot.written_type(model)?.span, ty.to_string());
+    let edits = uses.iter().flat_map(|read| model.edit().call("jsonencode", read)).chain([retyped]);
+    Some(Fix::plausible("declare what is given, and encode it as JSON where it is used", edits))
 }

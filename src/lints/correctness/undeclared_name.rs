@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 use crate::edit::{Edit, Fix};
 use crate::eval::{Fault, Problem};
 use crate::repair::reshape::fits;
-use crate::repair::spelling::{misspelling_of, nearest, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, enclosing_block, shape_of};
+use crate::source::spelling::{misspelling_of, nearest, other_number};
 use crate::syntax::ExprKind;
-use crate::terraform::Symbol;
+use crate::terraform::{Mode, Symbol};
 use crate::value::{Shape, Truth};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
@@ -50,7 +50,7 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
             format!("`{written}` and other names are not declared; a file of this module seems to be missing");
         return if first.site == incident.site { Some(Finding::new(incident.site, message)) } else { None };
     } else {
-        with_other_prefix(model, incident).map(|symbol| symbol.to_string()).or_else(slip)
+        with_other_prefix(model, incident).or_else(slip)
     };
     let near = || nearest(name(incident)?, candidates(model, incident)).map(str::to_owned);
     let hint = meant.or_else(near).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
@@ -89,7 +89,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         return None;
     }
     if let Some(meant) = with_other_prefix(model, incident).filter(|_| !model.project.may_gain_files(incident.module)) {
-        let edit = model.edit().replace(model.expr(incident.site)?, &meant.to_string());
+        let edit = model.edit().replace(model.expr(incident.site)?, &meant);
         // Beside a name that is no slip, it may as well stand in a missing file, and hold something else.
         let is_doubtful = !undeclared(model, incident).iter().all(|other| is_slip(model, other));
         return Some(vec![Fix::plausible(format!("write `{meant}`"), [edit]).guess_if(is_doubtful)]);
@@ -152,29 +152,37 @@ fn candidates<'a>(model: &Model<'a>, incident: &Fault) -> Vec<&'a str> {
     variables.map(|(name, _)| name.as_str()).filter(|name| call.body.attribute(name).is_none()).collect()
 }
 
-/// The variable or local of this name, where its prefix is missing, mistyped or that of the other kind.
-fn with_other_prefix(model: &Model<'_>, incident: &Fault) -> Option<Symbol> {
-    let Problem::Undeclared(_) = incident.problem else { return None };
-    let site = model.site(incident.site)?;
-    let name = match &site.expr.kind {
-        ExprKind::Name(name) if site.parent().is_some_and(|parent| matches!(parent.kind, ExprKind::Template(_))) => {
-            name
+/// The reference that is meant, where its prefix is missing, mistyped or that of another kind.
+fn with_other_prefix(model: &Model<'_>, fault: &Fault) -> Option<String> {
+    let Problem::Undeclared(symbol) = &fault.problem else { return None };
+    let (module, site) = (model.project.module(fault.module), model.site(fault.site)?);
+    let written = model.text(fault.site);
+    let by_name = |name: &str| {
+        // `name = var.name` among the locals may well read a generated variable.
+        if module.local(name).is_some_and(|local| local.value.any(|part| part.is_path("var", name))) {
+            return None;
         }
-        ExprKind::Attr(prefix, attr)
-            if matches!(prefix.as_name()?, "var" | "vars" | "variable" | "local" | "locals") =>
-        {
-            &attr.name
-        }
-        _ => return None,
+        let kinds = [Symbol::Variable(name.into()), Symbol::Local(name.into())];
+        let mut declared = kinds.into_iter().filter(|symbol| module.declarations.contains_key(symbol));
+        declared.next().filter(|_| declared.next().is_none()).map(|symbol| symbol.to_string())
     };
-    let module = model.project.module(incident.module);
-    // `name = var.name` among the locals may well read a generated variable.
-    if module.local(name).is_some_and(|local| local.value.any(|part| part.is_path("var", name))) {
-        return None;
-    }
-    match (module.variable(name), module.local(name)) {
-        (Some(_), None) => Some(Symbol::Variable(name.clone())),
-        (None, Some(_)) => Some(Symbol::Local(name.clone())),
+    match (symbol, &site.expr.kind) {
+        (None, ExprKind::Name(name)) => by_name(name),
+        (Some(Symbol::Variable(name) | Symbol::Local(name)), _) => by_name(name),
+        (Some(Symbol::Resource { mode, kind, name }), _) => {
+            let other_mode = if *mode == Mode::Managed { Mode::Data } else { Mode::Managed };
+            let twin = Symbol::Resource { mode: other_mode, kind: kind.clone(), name: name.clone() };
+            let step = written.strip_prefix(kind.as_str());
+            match kind.as_str() {
+                _ if module.declarations.contains_key(&twin) => Some(twin.to_string()),
+                "vars" | "variable" | "locals" => by_name(name),
+                "for_each" | "foreach" if site.blocks.first()?.for_each().is_some() => Some(format!("each{}", step?)),
+                _ if module.declarations.contains_key(&Symbol::Call(kind.clone())) => {
+                    Some(format!("module.{kind}{}", step?))
+                }
+                _ => Some(by_name(kind)? + step?),
+            }
+        }
         _ => None,
     }
 }

@@ -1,13 +1,13 @@
 //! An attribute or key that does not exist is read.
 
-use crate::edit::{Edit, Fix};
+use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text};
 use crate::eval::{Problem, Refusal};
 use crate::repair::absence::expected_null;
-use crate::repair::current::{keys_in_scope, over_keys, unquoted};
+use crate::repair::current::{Visit, keys_in_scope, over_keys, unquoted, visits};
 use crate::repair::defaults::declared;
-use crate::repair::spelling::{misspelling_of, nearest, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group, blame, code};
 use crate::semantic::{Incident, Model, VariableSlot, attribute_read, shape_of, written_key};
+use crate::source::spelling::{misspelling_of, nearest, other_number};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Name, Shape, Truth, Type, Value};
 
@@ -81,7 +81,10 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         let whole = model.site(read.span)?.with_steps().expr;
         fixes.push(Fix::guess("read null where it is absent", model.edit().wrap(whole, "try(", ", null)")));
     } else if fixes.is_empty() {
-        fixes.extend(read_instead(model, read, found, &keys));
+        let instead = read_instead(model, read, found, &keys);
+        let is_slip = instead.as_ref().is_some_and(|fix| fix.evidence != Evidence::Guess);
+        fixes.extend(if is_slip { None } else { carried_along(model, found, name) });
+        fixes.extend(instead);
     }
     Some(fixes)
 }
@@ -97,13 +100,26 @@ fn missing_name<'a>(incident: &'a Incident<'_>) -> Option<&'a Name> {
 
 /// The keys that the value does have, unless they may be sensitive.
 fn shown_keys(incident: &Incident<'_>) -> Vec<Name> {
-    if incident.is_secret {
+    if incident.is_secret && incident.found.ty().record().is_none() {
         return Vec::new();
     }
     match incident.found.ty() {
         Type::Object(fields) => fields.iter().map(|field| field.name.clone()).collect(),
+        Type::Mapping(_, Some(record)) => record.names().map(Name::from).collect(),
         _ => incident.found.entries().unwrap_or_default().iter().map(|entry| entry.0.clone()).collect(),
     }
+}
+
+/// Adds the attribute to the rows that a loop makes, where the element that each is made from has it.
+fn carried_along(model: &Model<'_>, row: &Value, name: &str) -> Option<Fix> {
+    let literal = model.expr(row.origin).filter(|literal| literal.as_object().is_some())?;
+    let has_it = |visit: &Visit<'_>| {
+        model.all_values(visit.collection).iter().any(|list| list.ty().element().attribute(name).is_some())
+    };
+    let sources: Vec<Visit<'_>> = visits(model, literal).into_iter().filter(has_it).collect();
+    let read = format!("{}{}", sources.first()?.element, attribute_step(name));
+    let edits = model.edit().add_item(literal, &format!("{} = {read}", key_text(name)));
+    Some(Fix::plausible(format!("give the rows `{read}`"), edits).guess_if(sources.len() > 1).touching(literal.span))
 }
 
 /// Reads the attribute that is spelt nearly so. Any but a plain slip has to be asked for by its type.
@@ -113,9 +129,7 @@ fn read_instead(model: &Model<'_>, read: &Expr, object: &Value, keys: &[Name]) -
     let slip = misspelling_of(member.name, keys());
     let plural = other_number(member.name, keys());
     let near = slip.or(plural).or_else(|| nearest(member.name, keys()))?;
-    let ty = object
-        .get(near)
-        .map_or_else(|| object.ty().field(near).map_or(Type::Unknown, |field| field.ty.clone()), Value::ty);
+    let ty = object.get(near).map_or_else(|| object.ty().attribute(near).cloned().unwrap_or(Type::Unknown), Value::ty);
     let is_meant = match model.suits(read, &ty) {
         Truth::Yes => slip.or(plural).is_some(),
         Truth::Unknown => slip.is_some(),

@@ -4,9 +4,9 @@ use crate::edit::{Edit, Fix, attribute_step};
 use crate::eval::{Problem, functions};
 use crate::repair::defaults::with_default;
 use crate::repair::literal::as_literal;
-use crate::repair::spelling::misspelling_of;
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Hop, Incident, Model, VariableSlot};
+use crate::source::spelling::misspelling_of;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::Type;
 

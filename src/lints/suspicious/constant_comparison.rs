@@ -4,6 +4,7 @@ use std::mem::discriminant;
 
 use crate::edit::{Edit, Fix};
 use crate::eval::{Oddity, Problem};
+use crate::repair::reshape::is_blank;
 use crate::repair::validation::only_relaxes;
 use crate::rule::{Docs, FaultRule, Finding, Group, code};
 use crate::semantic::{Incident, Model, VariableSlot, definition, is_zero_or_one, without_toset};
@@ -64,6 +65,8 @@ enum Intent {
     EqualsValue(Value),
     /// The same, with the literal passed through this function.
     EqualsConverted(&'static str),
+    /// Something that only the author knows.
+    Unclear,
 }
 
 fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
@@ -100,6 +103,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let fix = match intent(model, &comparison)? {
         // Only the answer for an empty collection changes, and a probe tries that one.
         Intent::IsEmpty => by_length(model, expr, subject.expr, is_equal).extending(),
+        Intent::Unclear => return None,
         Intent::IsOneOf => {
             let not = if is_equal { "" } else { "!" };
             let code =
@@ -166,7 +170,13 @@ fn intent(model: &Model<'_>, comparison: &Comparison<'_>) -> Option<Intent> {
         (Type::List(_), Shape::Sequence) => Intent::EqualsConverted("tolist"),
         (Type::Set(_), Shape::Sequence) => Intent::EqualsConverted("toset"),
         (Type::Map(_), Shape::Mapping) => Intent::EqualsConverted("tomap"),
+        (_, Shape::Primitive) if subject.expr.bare().as_for().is_some() && !is_blank(literal.expr) => Intent::Unclear,
         _ if ty.shape() != Shape::Primitive => return None,
+        (Type::Bool, _)
+            if literal.expr.as_str().is_some_and(|text| !text.is_empty()) && convert(written, &ty).is_none() =>
+        {
+            Intent::Unclear
+        }
         (_, Shape::Sequence) if !is_empty && written.members().all(|element| element.ty() == ty) => Intent::IsOneOf,
         _ if is_covered(model, expr, subject.expr) => return None,
         (Type::Bool, _) if is_zero_or_one(literal.expr) => {

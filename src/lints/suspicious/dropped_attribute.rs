@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use crate::edit::Fix;
 use crate::eval::{Input, Oddity, Problem};
-use crate::repair::spelling::{misspelling_of, other_number};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, VariableSlot, written_key};
 use crate::source::Span;
+use crate::source::spelling::{misspelling_of, other_number};
 use crate::value::{Mismatch, MismatchKind, Type};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Suspicious, docs: &DOCS, diagnose, repair };

@@ -3,9 +3,9 @@
 use crate::edit::Fix;
 use crate::eval::{Oddity, Problem};
 use crate::repair::defaults::{Fallback, declared};
-use crate::repair::spelling::{misspelling_of, nearest};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, VariableSlot};
+use crate::source::spelling::{misspelling_of, nearest};
 use crate::terraform::Symbol;
 use crate::value::Type;
 

@@ -1,11 +1,17 @@
 //! Code that plans, but hardly as meant.
 
+mod code_in_quotes;
 pub mod constant_comparison;
 pub mod contains_collection;
 pub mod defeated_default;
 pub mod dropped_attribute;
+mod encoded_twice;
 pub mod impossible_key;
+mod key_known_after_apply;
 pub mod merge_overwrites_groups;
+pub mod misspelt_key;
+pub mod null_overrides_default;
+pub mod packed_list;
 mod vacuous_validation;
 
 use std::sync::Arc;
@@ -19,10 +25,21 @@ const RULES: &[FaultRule] = &[
     dropped_attribute::RULE,
     impossible_key::RULE,
     merge_overwrites_groups::RULE,
+    misspelt_key::RULE,
+    null_overrides_default::RULE,
+    packed_list::RULE,
 ];
 
 pub fn rules() -> Vec<Rule> {
-    let vacuous =
-        Rule::new(Group::Suspicious, &vacuous_validation::DOCS, Check::Expr(Arc::new(vacuous_validation::check)));
-    RULES.iter().map(Rule::of_faults).chain([vacuous]).collect()
+    let searching = [
+        Rule::new(Group::Suspicious, &code_in_quotes::DOCS, Check::Expr(Arc::new(code_in_quotes::check))),
+        Rule::new(Group::Suspicious, &encoded_twice::DOCS, Check::Expr(Arc::new(encoded_twice::check))),
+        Rule::new(
+            Group::Suspicious,
+            &key_known_after_apply::DOCS,
+            Check::Module(Arc::new(key_known_after_apply::check)),
+        ),
+        Rule::new(Group::Suspicious, &vacuous_validation::DOCS, Check::Expr(Arc::new(vacuous_validation::check))),
+    ];
+    RULES.iter().map(Rule::of_faults).chain(searching).collect()
 }

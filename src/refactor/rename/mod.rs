@@ -12,10 +12,10 @@ use super::moved;
 use super::moved::Moved;
 use crate::edit::{Edit, Fix, Move};
 use crate::project::{Access, Module, Project, without_dots};
-use crate::repair::spelling::nearest;
 use crate::rule::{Check, Docs, Finding, Group, Rule};
 use crate::semantic::{Model, ReferenceKind};
 use crate::source::Span;
+use crate::source::spelling::nearest;
 use crate::syntax::{Expr, ExprKind, Part, is_identifier, parse_expr};
 use crate::terraform::{Symbol, is_reserved_for_variables, local_source};
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::syntax::{Block, Name};
 use crate::terraform::{Mode, Symbol};
-use crate::value::{Field, Type};
+use crate::value::{Member, Type};
 
 /// The top-level blocks that a provider defines. The order is part of the stored format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -28,7 +28,8 @@ pub struct BlockSchema {
     pub blocks: BTreeMap<Name, NestedBlock>,
     /// In every release.
     pub is_deprecated: bool,
-    pub(super) object_type: OnceLock<Type>,
+    /// As an open record, and as a complete one.
+    pub(super) object_type: [OnceLock<Type>; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -113,25 +114,43 @@ impl From<Mode> for SchemaKind {
 
 impl BlockSchema {
     /// The names of its attributes, and then of its blocks.
-    pub fn names(&self) -> impl Iterator<Item = &Name> {
-        self.attributes.keys().chain(self.blocks.keys())
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.attributes.keys().chain(self.blocks.keys()).map(Name::as_str)
     }
 
     /// One instance as references see it, with every name that any release has. Alike parts are shared.
-    pub fn object_type(&self) -> &Type {
-        self.object_type.get_or_init(|| {
-            let attributes = self.attributes.iter().map(|(name, one)| Field::new(name.clone(), one.value_type()));
-            let blocks = self.blocks.iter().map(|(name, one)| Field::new(name.clone(), one.value_type()));
-            Type::object(attributes.chain(blocks).collect())
+    pub fn object_type(&self, is_complete: bool) -> &Type {
+        self.object_type[usize::from(is_complete)].get_or_init(|| {
+            let attributes = self.attributes.iter().map(|(name, one)| Member {
+                name: name.clone(),
+                ty: one.value_type(is_complete),
+                is_sensitive: one.is_sensitive,
+                is_single: false,
+            });
+            let blocks = self.blocks.iter().map(|(name, one)| Member {
+                name: name.clone(),
+                ty: one.value_type(is_complete),
+                is_sensitive: false,
+                is_single: one.max_items == Some(1),
+            });
+            Type::of_record(attributes.chain(blocks).collect(), is_complete)
         })
+    }
+
+    /// The body of the blocks that may be written under this name.
+    pub fn nested(&self, name: &str) -> Option<&Arc<Self>> {
+        match self.attributes.get(name) {
+            Some(attribute) if attribute.accepts_blocks => attribute.nested.as_ref().map(|nested| &nested.body),
+            _ => self.blocks.get(name).map(|block| &block.body),
+        }
     }
 }
 
 impl AttributeSchema {
     /// As references see it.
-    pub fn value_type(&self) -> Type {
+    pub fn value_type(&self, is_complete: bool) -> Type {
         match &self.nested {
-            Some(nested) => nested.nesting.around(nested.body.object_type().clone()),
+            Some(nested) => nested.nesting.around(nested.body.object_type(is_complete).clone()),
             None => self.ty.opened(),
         }
     }
@@ -139,8 +158,8 @@ impl AttributeSchema {
 
 impl NestedBlock {
     /// As references see it.
-    pub fn value_type(&self) -> Type {
-        self.nesting.map_or(Type::Unknown, |nesting| nesting.around(self.body.object_type().clone()))
+    pub fn value_type(&self, is_complete: bool) -> Type {
+        self.nesting.map_or(Type::Unknown, |nesting| nesting.around(self.body.object_type(is_complete).clone()))
     }
 }
 

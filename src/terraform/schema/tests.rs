@@ -90,7 +90,7 @@ fn a_dump_and_a_file_of_format_1_say_the_same() {
             ("shape", object(&[])),
             ("timeouts", object(&[])),
         ]);
-        assert_eq!(*schema.object_type(), instance);
+        assert_eq!(spelt_out(schema.object_type(true)), instance);
     }
 }
 
@@ -132,7 +132,7 @@ fn agreed_types_keep_only_what_is_common() {
     // No key can be demanded of a written object, and each can be read.
     let grown = attribute(json!(["set", ["object", { "a": "bool" }]]), json!(["set", ["object", { "b": "bool" }]]));
     assert_eq!(grown.ty, Type::set(Type::mapping(Type::Unknown)));
-    assert_eq!(grown.value_type(), Type::set(object(&[("a", Type::Bool), ("b", Type::Bool)])));
+    assert_eq!(spelt_out(&grown.value_type(false)), Type::set(object(&[("a", Type::Bool), ("b", Type::Bool)])));
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn agreed_blocks_refuse_least() {
     let [limited, freed, dropped] = ["limited", "freed", "dropped"].map(|name| &schema.blocks[name]);
     assert_eq!((limited.nesting, limited.min_items, limited.max_items), (Some(Nesting::List), 1, Some(3)));
     assert!(!limited.body.attributes["new"].is_required);
-    assert_eq!((freed.nesting, freed.max_items, freed.value_type()), (None, None, Type::Unknown));
+    assert_eq!((freed.nesting, freed.max_items, freed.value_type(false)), (None, None, Type::Unknown));
     assert!(dropped.min_items == 0 && !dropped.is_in_every_release);
     let either = &schema.attributes["either"];
     assert!(either.accepts_blocks && either.is_settable && !either.is_required && either.ty == Type::Unknown);
@@ -242,7 +242,7 @@ fn damage_is_noticed_and_never_panics() {
         let Ok(file) = SchemaFile::read_unchecked(bytes.into()) else { continue };
         _ = SchemaFile::encode(Some(&file), version("2.0.0"), dump);
         if let Some(acme) = provider(&Schemas::with_stored(vec![file]), "example/acme", ">= 0") {
-            _ = acme.block(SchemaKind::Resource, "acme_box").map(|schema| schema.object_type().clone());
+            _ = acme.block(SchemaKind::Resource, "acme_box").map(|schema| schema.object_type(false).clone());
         }
     }
 }
@@ -279,7 +279,11 @@ fn every_embedded_type_decodes() {
         for kind in [SchemaKind::Resource, SchemaKind::Data, SchemaKind::Ephemeral] {
             for name in provider.type_names(kind) {
                 let schema = provider.block(kind, name).unwrap_or_else(|| panic!("{name} does not decode"));
-                assert_eq!(schema.object_type().parts().count(), schema.names().count(), "{name}");
+                assert_eq!(
+                    schema.object_type(false).record().map(|record| record.members().len()),
+                    Some(schema.names().count()),
+                    "{name}"
+                );
                 decoded += 1;
             }
         }
@@ -300,4 +304,14 @@ fn the_embedded_aws_is_the_real_one() {
     assert!(resource("6.46.0", "aws_db_instance").attributes["password_wo"].is_write_only);
     assert!(!resource(">= 5.0", "aws_eip").attributes["vpc"].is_in_every_release);
     assert!(!resource("~> 6.0", "aws_eip").attributes.contains_key("vpc"));
+}
+
+/// The type with each record in it as an object type.
+fn spelt_out(ty: &Type) -> Type {
+    match ty.record() {
+        Some(record) => Type::object(
+            record.members().iter().map(|it| crate::value::Field::new(it.name.clone(), spelt_out(&it.ty))).collect(),
+        ),
+        None => ty.map_parts(spelt_out).unwrap_or_else(|| ty.clone()),
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::edit::singular;
+use super::inflection::singular;
 
 /// The one candidate that is close enough to `name` to suggest.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -37,6 +37,10 @@ pub fn other_number<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
 }
 
 fn is_slip(written: &str, meant: &str) -> bool {
+    // Modules named their outputs `this_vpc_id`, and later `vpc_id`.
+    if written.strip_prefix("this_") == Some(meant) {
+        return true;
+    }
     let Some(keys) = distance(written, meant, 2) else { return false };
     let (written, meant) = (words(written), words(meant));
     let mut differing = written.iter().zip(&meant).filter(|(a, b)| a != b);
