@@ -95,3 +95,14 @@ fn lists_what_it_cannot_reach() {
         .never_says("prod.tfvars:1");
     assert_eq!(tree.read("values/prod.tfvars"), "gb = 4\n");
 }
+
+#[test]
+fn refuses_what_a_caller_hides_or_remembers() {
+    let history =
+        format!("{CALL}moved {{\n  from = module.site.terraform_data.volume\n  to   = terraform_data.own\n}}\n");
+    refuses(&[("main.tf", &history), ("site/main.tf", DISK)], &["terraform_data.disk", "volume", "site"], "main.tf:5");
+    let computed = "module \"site\" {\n  source = \"./sites/${var.flavour}\"\n  size   = 2\n}\n";
+    refuses(&[("main.tf", computed), ("sites/a/main.tf", DISK)], &["var.size", "gb", "sites/a"], "source is computed");
+    let repeated = format!("{CALL}resource \"terraform_data\" \"each\" {{\n  for_each = module.site\n}}\n");
+    refuses(&[("main.tf", &repeated), ("site/main.tf", SITE)], &["output.url", "link", "site"], "over all outputs");
+}

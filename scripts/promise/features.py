@@ -125,14 +125,20 @@ def declare(random: Random, name: str, slip: Shape, fit: Shape, is_typed: bool) 
     if is_typed and typed.types:
         arguments["type"] = random.choice(typed.types)
         defaults = [typed.make(random), typed.empty, None]
+        sources = [typed] * len(defaults)
         fits = [typed, typed, emptied(typed)]
     else:
         if random.random() < 0.5:
             arguments["type"] = "any"
         defaults = [slip.make(random), slip.make(random), fit.make(random), slip.empty, fit.empty, None]
+        sources = [slip, slip, fit, slip, fit, fit]
         fits = [fit]
     if random.random() < 0.8:
-        arguments["default"] = hcl.literal(random.choice(defaults))
+        chosen = random.choice(defaults)
+        arguments["default"] = hcl.literal(chosen)
+        if arguments.get("type", "any") == "any" and arguments["default"] not in ('""', "[]", "{}", "null"):
+            # The promise takes such a default to show the shape, so no other shape comes from out of sight.
+            fits = [next(shape for shape, default in zip(sources, defaults, strict=True) if default is chosen)]
         if arguments["default"] != "null" and random.random() < 0.1:
             arguments["nullable"] = "false"
     return Variable(name, arguments, [slip], fits)

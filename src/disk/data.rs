@@ -74,7 +74,16 @@ impl FileTree for TreeFiles {
         // A submodule that is not checked out is an empty directory, and what a script fetches is ignored by git.
         let is_empty = fs::read_dir(nearest).is_ok_and(|mut entries| entries.next().is_none());
         let ignored = Ignored::above(nearest).within(nearest, is_repository(nearest), true);
-        let is_fetched = path.ancestors().take_while(|above| *above != nearest).any(|above| ignored.matches(above));
+        let is_for_downloads = |above: &Path| {
+            above
+                .file_name()
+                .and_then(|name| name.to_str())
+                .is_some_and(|name| name == "vendor" || name.starts_with('.'))
+        };
+        let is_fetched = path
+            .ancestors()
+            .take_while(|above| *above != nearest)
+            .any(|above| ignored.matches(above) || is_for_downloads(above));
         let has_submodules = nearest.ancestors().any(|above| above.join(".gitmodules").is_file());
         !is_empty && !is_fetched && !has_submodules
     }

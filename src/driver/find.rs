@@ -27,7 +27,7 @@ pub struct Detection {
     pub cause: Option<FaultId>,
     pub environments: Vec<usize>,
     pub is_secret: bool,
-    /// Whether the fault needs an input that may never be given, which makes it a warning.
+    /// Whether the code plans, or fails only on an input that may never be given, which makes it a warning.
     pub is_latent: bool,
 }
 
@@ -100,7 +100,7 @@ pub fn diagnose(
             Offer::SwitchedOff(name) => format!("this happens with `{name} = false`"),
         }));
         Some(Detection {
-            is_latent: incident.offer.is_some(),
+            is_latent: incident.offer.is_some() || !incident.problem.is_error(),
             cause: Some(FaultId::of(incident)),
             environments: if incident.is_proven { Vec::new() } else { incident.environments.clone() },
             is_secret: incident.is_secret,

@@ -4,6 +4,7 @@
 //! admit. Where that does not do, the roots above it are evaluated, with the values that are surely theirs. A plan that
 //! may differ is let pass only on the fix's ground, and is then tried again on probes.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::plan::{Comparison, Doubt, Instance, States};
@@ -14,6 +15,10 @@ use crate::project::{Exposure, Inputs, ModuleId};
 use crate::semantic::Generality;
 use crate::source::{FileId, Span};
 use crate::value::Value;
+
+/// The evaluation steps after which a proof is given up, and its fixes are unsafe.
+const MAX_WORK: u64 = 600_000;
+const WORK_FOR_EACH_MODULE: u64 = 100_000;
 
 /// The address of something that may change for some input. `causes` are the places of the faults being mended.
 pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) -> Option<String> {
@@ -31,7 +36,7 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
     let errors = states.baseline.faults().map(|(fault, _)| fault).filter(|fault| fault.problem.is_error());
     let faults: Vec<Span> = errors.map(|fault| fault.site).collect();
     let evaluators = states.map(|evaluation| Symbolic::new(evaluation, &focus, &faults));
-    let prover = Prover { states, evaluators, lets_pass, edited: &edited };
+    let prover = Prover { states, evaluators, lets_pass, edited: &edited, work: Cell::new(0) };
 
     let depends_on_inputs =
         |module: &ModuleId| prover.refute(&Generality::by_declarations(states.baseline, *module)).is_some();
@@ -58,6 +63,8 @@ struct Prover<'a> {
     evaluators: States<Symbolic<'a>>,
     lets_pass: Doubt,
     edited: &'a [ModuleId],
+    /// The evaluation steps taken so far.
+    work: Cell<u64>,
 }
 
 impl Prover<'_> {
@@ -107,6 +114,10 @@ impl Prover<'_> {
             && baseline.faults.iter().any(|fault| fault.problem.is_error())
         {
             return None;
+        }
+        self.work.set(self.work.get() + after.work);
+        if self.work.get() > MAX_WORK + WORK_FOR_EACH_MODULE * self.edited.len() as u64 {
+            return Some("a configuration that is too large to try".to_owned());
         }
         if let Some(limit) = baseline.limit.or(after.limit) {
             return Some(format!("what lies past {}", limit.what));

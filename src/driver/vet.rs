@@ -120,7 +120,7 @@ impl<'a> Vetting<'a> {
 
     fn join(&self, batches: &mut Vec<Batch<'a>>, candidate: Candidate) {
         let fix = self.fix(candidate);
-        let ground = if fix.risk.is_none() { Some(fix.ground) } else { None };
+        let ground = claim(fix);
         for batch in batches.iter_mut().filter(|batch| batch.ground == ground) {
             let has_alternative = batch.members.last().is_some_and(|last| last.finding == candidate.finding);
             if !has_alternative && batch.claims.take(fix) {
@@ -160,7 +160,7 @@ impl<'a> Vetting<'a> {
             return Err(Dropped::Ineffective);
         }
         let mut effects = Effects { errors_left: trial.errors, ..Effects::default() };
-        if let Some(ground) = fixes.iter().filter(|fix| fix.risk.is_none()).map(|fix| fix.ground).min() {
+        if let Some(ground) = fixes.iter().filter_map(|fix| claim(fix)).min() {
             effects.objection = self.state.objection(&trial, ground, &causes);
         }
         effects.has_dead_end = (fixes.iter().any(|fix| fix.evidence == Evidence::Plausible) && trial.has_dead_end())
@@ -235,4 +235,13 @@ fn plans_alike(a: &Trial, b: &Trial) -> bool {
     Comparison::of_content()
         .in_environments(States { baseline: &a.evaluation, before: &a.evaluation, after: &b.evaluation })
         .is_none()
+}
+
+/// The ground that a fix has to be held to. A guess is never applied unasked, so it is only compared where values are known.
+fn claim(fix: &Fix) -> Option<Ground> {
+    match (&fix.risk, fix.evidence) {
+        (Some(_), _) => None,
+        (None, Evidence::Guess) => Some(Ground::Identity),
+        (None, _) => Some(fix.ground),
+    }
 }

@@ -40,6 +40,8 @@ pub enum Problem {
     /// A value does not fit the type that the provider gives an argument.
     Argument(Box<ArgumentMismatch>),
     Structure(Flaw),
+    /// The provider requires a block of this type, and no `dynamic` makes one.
+    NoBlocks(Name),
 
     /// An object or map lacks this key.
     NoSuchKey(Name),

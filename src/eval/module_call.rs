@@ -11,6 +11,8 @@ use crate::value::{Identity, Name, Type, Value};
 
 /// The steps that a module instance counts as, however small it is: each is kept, so their number bounds memory.
 const INSTANCE_COST: u64 = 300;
+/// The largest outputs whose unknown parts each get an identity for the instance. Larger ones are one unknown.
+const MAX_TOLD_APART: u32 = 2_000;
 
 /// One instance of a `module` block.
 struct Call<'a> {
@@ -94,6 +96,9 @@ impl<'a> Machine<'a> {
                 _ => doomed | marks,
             };
             self.children.push(Child { call: name.clone(), key, outcome });
+        }
+        if outputs.size() > MAX_TOLD_APART {
+            return Value::unknown(Type::mapping(Type::Unknown)).identified(place.and(outputs.digest()));
         }
         outputs.within(place)
     }

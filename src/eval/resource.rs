@@ -146,6 +146,15 @@ impl Machine<'_> {
                 None => nested.push((name.name.clone(), blocks)),
             }
         }
+        // A required block that every `dynamic` leaves out fails only once the values are known.
+        for (name, _) in nested.iter().filter(|(_, blocks)| blocks.is_empty()) {
+            let is_required = schema
+                .and_then(|schema| schema.blocks.get(name))
+                .is_some_and(|block| block.min_items > 0 && block.is_in_every_release);
+            if let Some(block) = body.blocks.iter().find(|block| is_required && block.made_type().name == *name) {
+                self.fail(Problem::NoBlocks(name.clone()), block.header(), block.header(), &Value::tuple(Vec::new()));
+            }
+        }
         self.frame.marks |= marks;
         let is_symbolic = self.is_symbolic();
         let list = |blocks: Vec<Value>| match (blocks.iter().any(Value::is_unknown), Value::tuple(blocks)) {

@@ -3,7 +3,7 @@
 use crate::project::Module;
 use crate::source::Span;
 use crate::source::spelling::{misspelling_of, other_number};
-use crate::syntax::{Block, Body, ExprKind, Ident};
+use crate::syntax::{Block, Body, Expr, ExprKind, Ident};
 use crate::terraform::schema::{BlockSchema, SchemaKind};
 use crate::terraform::{ArgumentKind, BlockKind};
 use crate::value::{Name, Shape};
@@ -38,11 +38,17 @@ pub fn flaws(module: &Module, block: &Block) -> Vec<(Flaw, Span)> {
     // Most resources list `id` as optional, and none of those takes it.
     if let (Some(SchemaKind::Resource), Some(id), Some(schema)) =
         (SchemaKind::of(block), block.body.attribute("id"), &schema)
+        && is_surely_set(&id.value)
         && schema.attributes.get("id").is_some_and(|id| id.is_settable && id.is_computed)
     {
         checker.flaws.push((Flaw::ReadOnly, id.key.span));
     }
     checker.flaws
+}
+
+/// A null counts as no argument at all, even where none may be given.
+fn is_surely_set(value: &Expr) -> bool {
+    (value.is_constant() && !value.is_null()) || matches!(value.bare().kind, ExprKind::Template(_))
 }
 
 struct Checker {
@@ -72,7 +78,8 @@ impl Checker {
             let name = &argument.key;
             match schema.attributes.get(&name.name) {
                 Some(attribute) if attribute.is_settable => {}
-                Some(_) => self.flaws.push((Flaw::ReadOnly, name.span)),
+                Some(_) if is_surely_set(&argument.value) => self.flaws.push((Flaw::ReadOnly, name.span)),
+                Some(_) => {}
                 None if schema.blocks.contains_key(&name.name) => self.flaws.push((Flaw::BlockAsArgument, name.span)),
                 None => {
                     let written = match argument.value.bare().kind {

@@ -9,6 +9,7 @@ use super::correctness::{
     null_in_map, null_value, object_iterated, splat_on_for_each, template_variable, type_mismatch, undeclared_name,
     unknown_argument, unknown_attribute, unknown_function, wrong_iterator,
 };
+use super::offered::is_dismissed;
 use super::suspicious::{
     constant_comparison, contains_collection, defeated_default, dropped_attribute, impossible_key,
     merge_overwrites_groups, misspelt_key, null_overrides_default, packed_list,
@@ -50,6 +51,7 @@ pub fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<(&'static 
 
 fn assignment(model: &Model<'_>, incident: &Incident<'_>) -> Assignment {
     let rules: &[FaultRule] = match &incident.problem {
+        _ if is_dismissed(model, incident) => return quiet_unless(&[]),
         // A generated file may declare it, and a missing file is reported only once.
         Problem::Undeclared(_) => return quiet_unless(&[wrong_iterator::RULE, undeclared_name::RULE]),
         Problem::Refused(given) if failed_validation::is_on_purpose(model, incident, *given) => {
@@ -112,7 +114,7 @@ fn assignment(model: &Model<'_>, incident: &Incident<'_>) -> Assignment {
         Problem::Refused(_) => &[failed_validation::RULE],
         Problem::IgnoresVariable => &[invalid_validation::RULE],
         Problem::UnknownArgument(_) => &[undeclared_name::RULE],
-        Problem::MissingArgument(_) => &[missing_argument::RULE],
+        Problem::MissingArgument(_) | Problem::NoBlocks(_) => &[missing_argument::RULE],
         Problem::NullInMap => &[null_in_map::RULE],
     };
     Assignment { rules, otherwise: Unclaimed::Reported }

@@ -3,6 +3,7 @@
 mod assign;
 mod correctness;
 mod modernize;
+mod offered;
 mod suspicious;
 
 pub use assign::diagnose;

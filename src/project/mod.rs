@@ -217,7 +217,17 @@ impl Project {
 
     /// Whether a module, as the engine gets it, may have files that are not here.
     pub fn may_gain_files(&self, module: ModuleId) -> bool {
-        self.tree().generates_into(&self.folder(module).real_path)
+        self.is_fragment(module) || self.tree().generates_into(&self.folder(module).real_path)
+    }
+
+    /// Whether a directory holds files to be copied into modules or shown in prose, and is no module itself.
+    pub fn is_fragment(&self, module: ModuleId) -> bool {
+        const STORES: [&str; 8] =
+            ["docs", "fragments", "mixins", "partials", "scaffold", "skeleton", "snippets", "templates"];
+        let path = &self.folder(module).path;
+        let is_in_store =
+            path.iter().any(|name| STORES.iter().any(|store| name == *store)) || path.ends_with("fixtures");
+        is_in_store && self.calling_modules(module).is_empty()
     }
 
     /// The var files that may be meant for a root, and that none of its environments takes.

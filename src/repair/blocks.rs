@@ -87,7 +87,7 @@ fn as_dynamic(model: &Model<'_>, argument: &Attribute, schema: &BlockSchema) -> 
 
 /// Writes a block as an argument of this type.
 pub fn as_argument(model: &Model<'_>, block: &Block, ty: &Type) -> Option<Fix> {
-    if ty.shape() != Shape::Mapping {
+    if ty.shape() != Shape::Mapping && *ty != Type::Any {
         return None;
     }
     if block.kind.name != "dynamic" {
@@ -97,23 +97,24 @@ pub fn as_argument(model: &Model<'_>, block: &Block, ty: &Type) -> Option<Fix> {
     }
     let (name, iterator, for_each) = (&block.made_type().name, block.iterator()?, block.for_each()?.bare());
     let content = block.body.blocks_of("content").next().filter(|content| content.body.blocks.is_empty())?;
-    let code = match (content.body.value("key"), content.body.value("value"), &for_each.kind) {
-        (Some(key), Some(value), _)
-            if key.bare().is_path(iterator, "key") && value.bare().is_path(iterator, "value") =>
-        {
-            model.edit().text(for_each)
-        }
-        (.., ExprKind::Conditional(parts)) if !content.body.any(|part| part.as_name() == Some(iterator)) => {
-            let entries = model.text(content.kind.span.until(content.span.after())).trim_start();
-            let condition = model.edit().text(&parts[0]);
-            match (parts[1].as_tuple()?.len(), is_blank(&parts[1]), is_blank(&parts[2])) {
-                (1, _, true) => format!("{condition} ? {entries} : {{}}"),
-                (_, true, false) if parts[2].as_tuple()?.len() == 1 => format!("{condition} ? {{}} : {entries}"),
-                _ => return None,
+    let code =
+        match (content.body.value("key").or(content.body.value("name")), content.body.value("value"), &for_each.kind) {
+            (Some(key), Some(value), _)
+                if key.bare().is_path(iterator, "key") && value.bare().is_path(iterator, "value") =>
+            {
+                model.edit().text(for_each)
             }
-        }
-        _ => return None,
-    };
+            (.., ExprKind::Conditional(parts)) if !content.body.any(|part| part.as_name() == Some(iterator)) => {
+                let entries = model.text(content.kind.span.until(content.span.after())).trim_start();
+                let condition = model.edit().text(&parts[0]);
+                match (parts[1].as_tuple()?.len(), is_blank(&parts[1]), is_blank(&parts[2])) {
+                    (1, _, true) => format!("{condition} ? {entries} : {{}}"),
+                    (_, true, false) if parts[2].as_tuple()?.len() == 1 => format!("{condition} ? {{}} : {entries}"),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
     Some(Fix::plausible("write it as an argument", [Edit::replace(block.span, format!("{name} = {code}"))]))
 }
 

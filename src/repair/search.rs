@@ -9,7 +9,7 @@ use crate::eval::evaluate_standalone;
 use crate::semantic::Model;
 use crate::source::inflection::singular;
 use crate::syntax::{Expr, parse_expr};
-use crate::terraform::takes_json;
+use crate::terraform::{ArgumentKind, takes_json};
 use crate::value::{Shape, Type, Value};
 
 const MAX_STEPS: usize = 3;
@@ -51,6 +51,10 @@ impl Step {
 
 /// The shortest ways from `found`, the value of `expr`, to a `wanted`; those that need no guess first.
 pub fn conversions(model: &Model<'_>, expr: &Expr, found: &Value, wanted: &Type) -> Vec<Fix> {
+    // A default or var file can call no function.
+    if model.site(expr.span).is_none_or(|site| site.argument_kind() == ArgumentKind::Constant) {
+        return Vec::new();
+    }
     let receiver = receiver(model, expr).unwrap_or_default();
     let mut frontier = vec![(Step::new("", "", "", true), found.clone())];
     let mut ways: Vec<Step> = Vec::new();
@@ -108,7 +112,9 @@ fn steps(value: &Value, wanted: &Type, receiver: &str, is_later: bool) -> Vec<St
         });
     } else if *wanted == Type::String && ty.shape() != Shape::Primitive && ty.record().is_none() {
         let is_document = ty.shape() == Shape::Mapping || element.shape() == Shape::Mapping;
-        steps.push(Step::new("jsonencode(", ")", "encode it as JSON", takes_json(receiver) && is_document));
+        if is_document || takes_json(receiver) {
+            steps.push(Step::new("jsonencode(", ")", "encode it as JSON", takes_json(receiver) && is_document));
+        }
     }
     if wants_list && holds_lists(value) && wanted.element().shape() == Shape::Primitive {
         steps.push(Step::new("flatten(", ")", "flatten the list", true));

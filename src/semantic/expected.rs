@@ -1,5 +1,6 @@
 //! What the code around an expression expects of it: a type, or at least one thing or many.
 
+use super::elements::attribute_read;
 use super::model::Model;
 use crate::source::Span;
 use crate::syntax::{BinaryOp, Expr, ExprKind, Part, Site};
@@ -32,6 +33,9 @@ impl Model<'_> {
 
     /// Whether a value of this type is what the place of `expr` asks for: one thing, or many.
     pub fn suits(&self, expr: &Expr, ty: &Type) -> Truth {
+        if attribute_read(self, expr).is_some_and(|(_, next)| ty.attribute(next).is_some()) {
+            return Truth::Yes;
+        }
         let is_many = match ty {
             Type::Unknown | Type::Any | Type::Object(_) | Type::Mapping(..) => return Truth::Unknown,
             _ => ty.shape() != Shape::Primitive,

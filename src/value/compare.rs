@@ -47,6 +47,8 @@ impl Value {
     pub fn plans_as(&self, other: &Self) -> Truth {
         match (&self.kind, &other.kind) {
             (Kind::Unknown(_), Kind::Unknown(_)) if self.identity.is_same(other.identity) => Truth::Yes,
+            // Large values share their parts, and a digest is worked out once for each part.
+            _ if self.size() > 64 && !self.has_anonymous_part() && self.digest() == other.digest() => Truth::Yes,
             (Kind::Partial(entries), Kind::Partial(_)) => {
                 let shared = entries.iter().filter_map(|(key, value)| Some(value.plans_as(other.get(key)?)));
                 let rest = if self.identity.is_same(other.identity) { Truth::Yes } else { Truth::Unknown };

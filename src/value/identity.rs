@@ -3,9 +3,11 @@
 //! An input or computed attribute is a symbol, and an operation on unknowns is identified by the operation and its
 //! operands. Two unknowns with one identity are equal whatever they turn out to be; with two, they may differ.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::mem::discriminant;
 use std::sync::atomic::Ordering;
+
+use rustc_hash::FxBuildHasher;
 
 use super::{Entry, Items, Kind, Type, Value};
 
@@ -18,9 +20,9 @@ impl Identity {
     pub const NONE: Self = Self(0);
 
     pub fn of(what: impl Hash) -> Self {
-        let mut hasher = DefaultHasher::new();
-        what.hash(&mut hasher);
-        Self((hasher.finish() as u32).max(1))
+        let hash = FxBuildHasher.hash_one(what);
+        // That hash is quick, and its bits are not all alike. The top half of a product draws on every one of them.
+        Self((((hash ^ (hash >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32).max(1))
     }
 
     pub fn and(self, more: impl Hash) -> Self {

@@ -26,7 +26,8 @@ variable "region" {}
 const MAX_REPORTED: usize = 3;
 
 pub fn check(model: &Model<'_>, module: &Module) -> Vec<Finding> {
-    if !module.declarations.values().any(|declaration| matches!(declaration, Declaration::Repeated)) {
+    let has_repeats = module.declarations.values().any(|declaration| matches!(declaration, Declaration::Repeated));
+    if !has_repeats || model.project.is_fragment(module.id) {
         return Vec::new();
     }
     let mut first: FxHashMap<Symbol, Span> = FxHashMap::default();

@@ -108,5 +108,9 @@ fn fallbacks(model: &Model<'_>, access: &Expr) -> Vec<Fix> {
     if readers.iter().all(is_only_shown) {
         return vec![fix("null")];
     }
+    // A null that is at once refused by a function only moves the failure.
+    if site.outermost().parent().is_some_and(|parent| matches!(parent.kind, ExprKind::Call(_))) {
+        return vec![fix("null").guess_if(true)];
+    }
     ["null", "\"\""].map(|fallback| fix(fallback).if_it_plans_as(edits("\"?\""))).into()
 }

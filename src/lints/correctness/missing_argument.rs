@@ -33,6 +33,9 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
         Problem::Structure(Flaw::MissingBlock(name)) => {
             return Some(Finding::new(incident.site, format!("the required block `{name}` is missing")));
         }
+        Problem::NoBlocks(name) => {
+            return Some(Finding::new(incident.site, format!("this makes no `{name}` block, and one is required")));
+        }
         _ => return None,
     };
     let variable = called_variable(model, incident, name).map(Block::header);

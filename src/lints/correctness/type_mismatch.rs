@@ -61,13 +61,21 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         fixes.splice(0..0, null_default(model, &slot, incident.site));
         fixes.splice(0..0, encoded_by_readers(model, &slot, first));
     }
-    Some(as_given(model, &slot, first).into_iter().chain(fixes).collect())
+    let retyped = as_given(model, &slot, first);
+    let position = if retyped.as_ref().is_some_and(|fix| fix.evidence == Evidence::Guess) {
+        fixes.iter().take_while(|fix| fix.evidence != Evidence::Guess).count()
+    } else {
+        0
+    };
+    fixes.splice(position..position, retyped);
+    Some(fixes)
 }
 
 /// Where an object is given for a string that only ever goes into arguments which hold JSON, encodes it there.
 /// A default or var file cannot call a function, so the type has to give way.
 fn encoded_by_readers(model: &Model<'_>, slot: &VariableSlot, mismatch: &Mismatch) -> Option<Fix> {
-    let (given, uses) = (slot.given_parts(model), slot.uses(model));
+    let (given, mut uses) = (slot.given_parts(model), slot.uses(model));
+    uses.retain(|read| model.site(read.span).is_some_and(|site| site.with_steps().expr.span == read.span));
     let is_json = |read: &&Expr| {
         let Some(site) = model.site(read.span).map(|site| site.outermost()) else { return false };
         site.is_whole() && takes_json(&site.attribute.key.name) && model.argument_type(&site) == Some(Type::String)

@@ -45,13 +45,18 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     } else if model.project.may_gain_files(incident.module) {
         // A generated file may declare any name, but hardly one that is a slip for another.
         Some(slip()?)
-    } else if let Some(first) = missing_file(model, incident) {
+    } else if let Some(first) = missing_file(model, incident).filter(|_| slip().is_none()) {
         let message =
             format!("`{written}` and other names are not declared; a file of this module seems to be missing");
         return if first.site == incident.site { Some(Finding::new(incident.site, message)) } else { None };
     } else {
         with_other_prefix(model, incident).or_else(slip)
     };
+    // Without a fix, there is no more to say of a name's second use than of its first.
+    let is_earlier_use = |first: &&Fault| first.site != incident.site && model.text(first.site) == written;
+    if meant.is_none() && undeclared(model, incident).iter().any(is_earlier_use) {
+        return None;
+    }
     let near = || nearest(name(incident)?, candidates(model, incident)).map(str::to_owned);
     let hint = meant.or_else(near).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
     let message = match &incident.problem {
@@ -76,7 +81,7 @@ fn missing_file<'a>(model: &Model<'a>, incident: &Incident<'_>) -> Option<&'a Fa
     if all.len() < MANY || all.iter().all(|fault| is_slip(model, fault)) {
         return None;
     }
-    all.first().copied()
+    all.into_iter().find(|fault| slip_for(model, fault).is_none())
 }
 
 fn is_slip(model: &Model<'_>, fault: &Fault) -> bool {
@@ -85,10 +90,12 @@ fn is_slip(model: &Model<'_>, fault: &Fault) -> bool {
 
 fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let is_reference = matches!(incident.problem, Problem::Undeclared(_));
-    if is_reference && missing_file(model, incident).is_some() {
+    let lacks_file =
+        is_reference && (missing_file(model, incident).is_some() || model.project.may_gain_files(incident.module));
+    if lacks_file && slip_for(model, incident).is_none() {
         return None;
     }
-    if let Some(meant) = with_other_prefix(model, incident).filter(|_| !model.project.may_gain_files(incident.module)) {
+    if let Some(meant) = with_other_prefix(model, incident).filter(|_| !lacks_file) {
         let edit = model.edit().replace(model.expr(incident.site)?, &meant);
         // Beside a name that is no slip, it may as well stand in a missing file, and hold something else.
         let is_doubtful = !undeclared(model, incident).iter().all(|other| is_slip(model, other));

@@ -10,6 +10,7 @@ use crate::semantic::{
     shape_of, without_toset,
 };
 use crate::syntax::{Binder, Expr, ExprKind, Site};
+use crate::terraform::Repetition;
 use crate::value::Shape;
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
@@ -128,6 +129,14 @@ fn under_count(model: &Model<'_>, site: &Site<'_>, part: &str) -> Option<Fix> {
 }
 
 fn without_count(model: &Model<'_>, site: &Site<'_>) -> Vec<Fix> {
+    // A resource that has one instance is the same for each of this block's.
+    if let Some(access) = site.parent()
+        && let Some(ExprKind::Splat(splat)) = container(model, access).map(|list| &list.bare().kind)
+        && named_block(model, &splat.source).is_some_and(|block| Repetition::of(block).is_single())
+    {
+        let steps = model.text(splat.marker.until(splat.each.span.after()));
+        return vec![instead(model, access, &format!("{}{steps}", model.text(splat.source.span)))];
+    }
     let iterated = site.blocks.iter().rev().find_map(|block| {
         let for_each = block.for_each().filter(|for_each| !for_each.span.contains(site.expr.span))?;
         Some((block.iterator().unwrap_or("each"), for_each))

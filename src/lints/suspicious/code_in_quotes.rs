@@ -62,7 +62,9 @@ fn names_declaration(text: &str, is_declared: impl Fn(&Symbol) -> bool) -> bool 
     let Ok(path) = parse_expr(text) else { return false };
     let mut steps = std::iter::successors(Some(&path), |step| step.base());
     steps.any(|step| {
-        Symbol::named_by(step)
-            .is_some_and(|symbol| is_declared(&symbol) && (!symbol.has_instances() || step.span != path.span))
+        Symbol::named_by(step).is_some_and(|symbol| {
+            is_declared(&symbol)
+                && (!symbol.has_instances() || (step.span != path.span && matches!(path.kind, ExprKind::Attr(..))))
+        })
     })
 }
