@@ -52,9 +52,9 @@ rule "lookup-without-default" {
     name suggests that it would not.
   EOT
   caveat      = <<-EOT
-    An index also reads lists, so try() or can() may no longer see an error here. The fix is safe outside
-    these two functions, and where the collection is a map or the key cannot be a number. It is unsafe
-    where the key is sensitive, since an index into an object drops that mark.
+    An index also reads lists, so try() or can() may no longer see an error here, and it may drop the mark of a
+    sensitive key. The fix is safe where the key is not sensitive: outside these two functions, and where the
+    collection is a map or the key cannot be a number.
   EOT
   safety      = !is_sensitive(K) && (!in_call("try", "can") || (is_literal(K) && !can(tonumber(K))) || is_map(M)) ? "safe" : "unsafe"
 

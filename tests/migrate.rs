@@ -90,7 +90,7 @@ fn what_needs_a_person_is_a_located_warning_with_its_reason() {
     let ran = tree.run(&["migrate", "aws@6"]).exits(1).says("something still reads it").says("is set as well");
     ran.says("no sure place").says("keeps the old name").says("shut down OpsWorks");
     // The comment names a rule that `check` has not loaded.
-    tree.run(&["check"]).never_says("aws-6-removed-type");
+    tree.run(&["check", "--ignore", "missing-argument"]).never_says("aws-6-removed-type");
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn explained(rule: &str) -> Vec<(String, String)> {
 
 /// An example is a `main.tf`. A comment that is only a path starts another file.
 fn files_of(example: &str) -> Vec<(&str, &str)> {
-    let heading = regex::Regex::new(r"\n# (\S+\.tf(?:vars)?)\n").unwrap();
+    let heading = regex::Regex::new(r"\n# (\S+\.(?:tf|tfvars|sh|hcl))\n").unwrap();
     let paths = heading.captures_iter(example).map(|found| found.get(1).unwrap().as_str());
     ["main.tf"].into_iter().chain(paths).zip(heading.split(example)).collect()
 }

@@ -67,7 +67,7 @@ impl FileTree for TreeFiles {
     }
 
     fn is_surely_absent(&self, path: &Path) -> bool {
-        let mut existing = path.ancestors().filter(|above| above.exists());
+        let mut existing = path.ancestors().filter(|above| fs::symlink_metadata(above).is_ok());
         let Some(nearest) = existing.next().filter(|nearest| *nearest != path && self.scope.contains(nearest)) else {
             return false;
         };

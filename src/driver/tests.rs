@@ -30,7 +30,7 @@ fn moved_to(text: &str) -> Fix {
 fn tried(fix: &Fix) -> Result<Option<String>, Harm> {
     let evaluation = evaluation();
     let state = State::new(&evaluation, &evaluation);
-    state.try_fixes(&[fix]).map(|trial| state.plan_change(&trial))
+    state.try_fixes(&[fix]).map(|trial| state.objection(&trial, fix.ground, &[]).map(|objection| objection.to_string()))
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_moved_module_is_compared_by_address() {
     let reordered = "resource \"terraform_data\" \"disk\" {\n  input = var.size\n}\n\nvariable \"size\" {}\n";
     assert_eq!(tried(&moved_to(reordered)).unwrap(), None);
     let changed = tried(&moved_to(&STORE.replace("var.size", "var.size + 1"))).unwrap();
-    assert_eq!(changed.as_deref(), Some("module.store.terraform_data.disk"));
+    assert_eq!(changed.as_deref(), Some("it changes module.store.terraform_data.disk, which works today"));
 }
 
 #[test]

@@ -110,7 +110,13 @@ fn steps(value: &Value, wanted: &Type, receiver: &str, is_later: bool) -> Vec<St
             Shape::Mapping => Step::new("values(", ")", "take its values", true),
             _ => Step::new("", &format!("[*]{}", attribute_step(&name)), format!("pass each one's `{name}`"), true),
         });
-    } else if *wanted == Type::String && ty.shape() != Shape::Primitive && ty.record().is_none() {
+    } else if ty.record().is_some() || (wants_list && ty.shape() == Shape::Sequence && element.record().is_some()) {
+        // Which of its names the service wants is in no schema.
+        let (record, splat) = if ty.record().is_some() { (&ty, "") } else { (&element, "[*]") };
+        for name in ["id", "arn", "name"].into_iter().filter(|name| record.attribute(name).is_some()) {
+            steps.push(Step::new("", &format!("{splat}.{name}"), format!("pass the `{name}`"), false));
+        }
+    } else if *wanted == Type::String && ty.shape() != Shape::Primitive {
         let is_document = ty.shape() == Shape::Mapping || element.shape() == Shape::Mapping;
         if is_document || takes_json(receiver) {
             steps.push(Step::new("jsonencode(", ")", "encode it as JSON", takes_json(receiver) && is_document));

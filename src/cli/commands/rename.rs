@@ -11,12 +11,13 @@ use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, output, terminal};
 use crate::disk::Survey;
+use crate::driver;
 use crate::driver::result::Finding;
+use crate::refactor;
 use crate::report::{Mode, Report, counted, inert};
 use crate::semantic::Model;
 use crate::source::Error;
 use crate::terraform::{FileRole, Symbol};
-use crate::{driver, refactor};
 
 #[derive(Args)]
 pub struct Rename {

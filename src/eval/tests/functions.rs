@@ -188,8 +188,8 @@ fn files_come_from_the_host() {
             if path == "here" { FileContent::Text("text".to_owned()) } else { FileContent::Absent }
         }
 
-        fn render(&mut self, template: &str, _: &Value) -> Value {
-            Value::string(template.to_uppercase())
+        fn render(&mut self, template: &str, _: &Value) -> Result<Value, crate::eval::Refusal> {
+            Ok(Value::string(template.to_uppercase()))
         }
     }
     let call = |name: &str, args: &[Value]| functions::call(name, args, &mut OneFile).unwrap().to_string();

@@ -161,7 +161,11 @@ fn one_or_all(model: &Model<'_>, read: &Expr, found: &Value) -> Vec<Fix> {
         }
         return Vec::new();
     }
-    let wants = model.demand(model.site(read.span).map_or(read, |site| site.with_steps().expr));
+    let wants = if model.is_single_block(base) {
+        Demand::One
+    } else {
+        model.demand(model.site(read.span).map_or(read, |site| site.with_steps().expr))
+    };
     let all = match (&read.kind, found.shape()) {
         (ExprKind::Call(_), _) => {
             let name = model.edit().element_name(base, read);

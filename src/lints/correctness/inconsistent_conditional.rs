@@ -118,7 +118,8 @@ fn merged_unless_null(model: &Model<'_>, conditional: &Expr, [condition, then, o
     let (nothing, full) = if *op == BinaryOp::Equal { (then, otherwise) } else { (otherwise, then) };
     let is_guard =
         sides[1].is_null() && model.same_code(&sides[0], full) && nothing.as_object().is_some_and(<[_]>::is_empty);
-    if !is_guard || shape_of(model, full) != Shape::Mapping {
+    let is_one_element = model.all_values(full).into_iter().any(|value| is_read_as_element(model, conditional, value));
+    if !is_guard || is_one_element || shape_of(model, full) != Shape::Mapping {
         return None;
     }
     let code = format!("merge({{}}, {})", model.edit().text(full));

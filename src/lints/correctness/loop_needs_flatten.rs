@@ -51,7 +51,7 @@ locals {
 }
 
 resource "terraform_data" "folder" {
-  for_each = { for row in local.team_members : "${row.team_key}-${row.member}" => row }
+  for_each = { for member in local.team_members : "${member.team_key}-${member.member}" => member }
   input    = "${each.value.team_key}/${each.value.member}"
 }
 "#,
