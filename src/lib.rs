@@ -30,6 +30,26 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! Texts can come from memory, and the results go back there. A refactor is a plan like any other.
+//!
+//! ```
+//! use tfmod::{Options, Workspace};
+//!
+//! # fn main() -> Result<(), tfmod::Error> {
+//! let mut options = Options::new(["unsaved"]);
+//! options.texts.insert("unsaved/main.tf".into(), "variable \"size\" {}\n".into());
+//! options.texts.insert("unsaved/prod.tfvars".into(), "size = 3\n".into());
+//!
+//! let workspace = Workspace::open(options)?;
+//! let plan = workspace.rename("var.size", "disk_gb", "unsaved")?;
+//!
+//! let texts = plan.texts();
+//! assert!(texts[1].path.ends_with("prod.tfvars"));
+//! assert_eq!(texts[1].bytes.as_deref(), Some(&b"disk_gb = 3\n"[..]));
+//! # Ok(())
+//! # }
+//! ```
 
 mod api;
 mod cli;
@@ -51,7 +71,7 @@ mod terraform;
 mod value;
 mod verify;
 
-pub use api::{Options, Plan, Workspace};
+pub use api::{BaselineChoice, NewText, Options, Plan, Workspace};
 pub use driver::result::{AppliedFix, Edit, Finding, Fix, Location, Safety, Severity, Skip};
 pub use report::Report;
 pub use source::{Error, Position};

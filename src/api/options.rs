@@ -1,5 +1,6 @@
 //! What to read, and which rules to run.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -21,9 +22,28 @@ pub struct Options {
     pub unsafe_fixes: bool,
     /// The number of threads. `None` means one for each core.
     pub jobs: Option<NonZeroUsize>,
+    /// Texts to read in place of the files at these paths. Neither a file nor its directory need exist.
+    ///
+    /// `.tfmod.hcl`, rule files and baselines always come from the disk.
+    pub texts: BTreeMap<PathBuf, String>,
+    /// Which recorded findings to leave out of reports.
+    pub baseline: BaselineChoice,
     /// Listing each fix's edits takes time, which formats that do not show them save.
     pub(crate) with_edits: bool,
     pub(crate) with_layout: bool,
+}
+
+/// Where the findings are recorded that are not to be reported again.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BaselineChoice {
+    /// In the files that `.tfmod.hcl` names, if any.
+    #[default]
+    Configured,
+    /// In this file alone.
+    File(PathBuf),
+    /// Nowhere: every finding is reported.
+    None,
 }
 
 impl Options {
@@ -37,6 +57,8 @@ impl Options {
             rules: Vec::new(),
             unsafe_fixes: false,
             jobs: None,
+            texts: BTreeMap::new(),
+            baseline: BaselineChoice::Configured,
             with_edits: true,
             with_layout: false,
         }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::library::Library;
-use super::options::Options;
-use crate::disk::{Config, Extent, Setting, Survey, Targets};
+use super::options::{BaselineChoice, Options};
+use crate::disk::{Baseline, Config, Extent, Setting, Survey, Targets};
 use crate::driver::built_in;
 use crate::rule::{Rule, RuleSet, UnknownRule};
 use crate::source::Error;
@@ -35,6 +35,10 @@ impl Rules {
 
 pub struct Selection {
     pub known: RuleSet,
+    /// The findings not to report.
+    pub baseline: Baseline,
+    /// The configured baselines that could not be read, and so hide nothing.
+    pub errors: Vec<Error>,
     unconfigured: RuleSet,
     /// By the path of the configuration file.
     configured: FxHashMap<PathBuf, Result<RuleSet, Error>>,
@@ -42,7 +46,8 @@ pub struct Selection {
 
 impl Selection {
     /// Fails on a wrong name in the options. One in a configuration file costs only the modules under it.
-    pub fn new(rules: Rules, options: &Options, configs: &[Arc<Config>]) -> Result<Self, Error> {
+    pub fn new(rules: Rules, options: &Options, survey: &Survey) -> Result<Self, Error> {
+        let configs = &survey.configs;
         let mut library = Library::default();
         let everywhere = library.extend(&rules.known, &options.rules)?;
         let load = |config: &Arc<Config>| library.extend(&rules.known, options.rules.iter().chain(&config.rule_paths));
@@ -72,7 +77,18 @@ impl Selection {
             });
             configured.insert(config.path.clone(), chosen);
         }
-        Ok(Self { known: rules.known, unconfigured, configured })
+        let (mut baseline, mut errors) = (Baseline::default(), Vec::new());
+        match &options.baseline {
+            // What a command with rules of its own leaves undone is news, whatever was recorded.
+            _ if rules.only.is_some() => {}
+            BaselineChoice::Configured => {
+                let files = configs.iter().filter_map(|config| config.baseline.as_ref());
+                errors.extend(files.filter_map(|file| baseline.read(&survey.show(file)).err()));
+            }
+            BaselineChoice::File(file) => baseline.read(file)?,
+            BaselineChoice::None => {}
+        }
+        Ok(Self { known: rules.known, baseline, errors, unconfigured, configured })
     }
 
     pub fn under(&self, config: Option<&Config>) -> Result<RuleSet, Error> {

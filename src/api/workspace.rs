@@ -1,9 +1,12 @@
 //! The path that every command takes: load a unit, run the engine, deliver the changes, drop it.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use super::options::Options;
 use super::plan::Plan;
 use super::selection::{Rules, Selection};
-use crate::disk::{Extent, Survey, Targets, Unit, Workers, write_together};
+use crate::disk::{Extent, Survey, Targets, Unit, View, Workers, real_path, write_together};
 use crate::driver::result::{Change, Stopped};
 use crate::driver::{self, Chooser, Settings};
 use crate::project::{Access, Project};
@@ -20,7 +23,17 @@ pub struct Workspace {
     pub(crate) selection: Selection,
     /// Set by `--verify`. The library never starts another program.
     pub(crate) verifier: Option<Verifier>,
-    options: Options,
+    pub(super) options: Options,
+}
+
+/// A unit in memory, with all that is needed to check or fix it any number of times.
+pub struct Prepared {
+    project: Project,
+    settings: Settings,
+    checked_files: usize,
+    layout: Vec<String>,
+    /// Files that could not be read.
+    errors: Vec<Error>,
 }
 
 /// One unit's fixes, not yet written. Its report is as it will be once they are.
@@ -42,7 +55,8 @@ impl Workspace {
     ///
     /// # Errors
     ///
-    /// If a path in `options` does not exist, a name there is no rule or group, or a rule file there is faulty.
+    /// If a path in `options` does not exist, a name there is no rule or group, or a rule file or
+    /// baseline there is faulty.
     pub fn open(options: Options) -> Result<Self, Error> {
         Self::with_rules(options, Rules::built_in())
     }
@@ -54,8 +68,9 @@ impl Workspace {
 
     /// Works out the fixes, and keeps them in memory until [`Plan::write`].
     pub fn plan(&self) -> Plan<'_> {
-        let batches = self.workers.each(&self.survey.units, |unit| self.fix_unit(unit, self.chooser()));
-        Plan::new(self, batches.into_iter().map(|batch| batch.map_or_else(Batch::failed, Option::unwrap_or_default)))
+        let batches =
+            self.workers.each(&self.survey.units, |unit| self.fix_unit(unit, &self.selection, self.chooser()));
+        Plan::new(self, batches.into_iter().map(|batch| batch.unwrap_or_else(Batch::failed)))
     }
 
     /// Fixes and writes each group of modules in turn. Unlike [`plan`](Self::plan), it holds no texts for later.
@@ -63,24 +78,49 @@ impl Workspace {
         self.each(|unit| self.fix_and_deliver(unit, Destination::Disk))
     }
 
+    /// Records today's findings in `file`, as `tfmod check --write-baseline` does, and returns them.
+    ///
+    /// No baseline hides any of them. What the file holds for paths outside the workspace stays.
+    ///
+    /// # Errors
+    ///
+    /// If some of the code could not be read, or `file` cannot be written or holds something other than a baseline.
+    pub fn write_baseline(&self, file: impl AsRef<Path>) -> Result<Report, Error> {
+        let mut report =
+            self.each(|unit| self.prepare(unit, &self.selection).map_or_else(Report::of_error, |unit| unit.check()));
+        report.errors.retain(|error| !self.selection.errors.contains(error));
+        if let Some(error) = report.errors.first() {
+            return Err(Error::new(format!("{error}; no baseline was written")));
+        }
+        self.survey.write_baseline(file.as_ref(), &report.findings)?;
+        Ok(report)
+    }
+
     pub(crate) fn with_rules(options: Options, rules: Rules) -> Result<Self, Error> {
         let workers = Workers::new(options.jobs)?;
         let targets =
             Targets { paths: options.paths.clone(), var_files: options.var_files.clone(), extent: Extent::Tree };
-        let survey = workers.run(|| Survey::new(&targets))?;
-        let selection = workers.run(|| Selection::new(rules, &options, &survey.configs))?;
+        let view = View::default();
+        options.texts.iter().for_each(|(path, text)| view.lay_over(real_path(path), text.clone()));
+        let survey = workers.run(|| Survey::through(Arc::new(view), &targets))?;
+        let selection = workers.run(|| Selection::new(rules, &options, &survey))?;
         Ok(Self { survey, workers, selection, verifier: None, options })
     }
 
     /// Runs `task` on all units in parallel, and merges what they report.
     pub(crate) fn each(&self, task: impl Fn(&Unit) -> Report + Sync) -> Report {
         let reports = self.workers.each(&self.survey.units, task);
-        self.merge(reports.into_iter().map(|report| report.unwrap_or_else(|error| Report::failed(vec![error]))))
+        self.merge(reports.into_iter().map(|report| report.unwrap_or_else(Report::of_error)))
+    }
+
+    /// What went wrong before any unit was loaded.
+    pub(super) fn errors(&self) -> impl Iterator<Item = &Error> {
+        self.survey.errors.iter().chain(&self.selection.errors)
     }
 
     /// Adds what the survey met to the units' reports.
     pub(crate) fn merge(&self, reports: impl Iterator<Item = Report>) -> Report {
-        let mut own = Report::failed(self.survey.errors.clone());
+        let mut own = Report::failed(self.errors().cloned().collect());
         if self.options.with_layout {
             let configs = self.survey.configs.iter().map(|config| format!("settings {}", inert::path(&config.path)));
             let skipped = self.survey.skipped.iter().map(|(path, why)| format!("skipped {}: {why}", inert::path(path)));
@@ -90,43 +130,46 @@ impl Workspace {
     }
 
     pub(crate) fn check_unit(&self, unit: &Unit) -> Report {
-        match self.load(unit) {
-            Ok((project, settings, report)) => Report { findings: driver::check(project, &settings), ..report },
-            Err(error) => Report::failed(vec![error]),
-        }
+        self.prepare(unit, &self.selection)
+            .map_or_else(Report::of_error, |unit| self.selection.baseline.hide(unit.check()))
     }
 
     pub(crate) fn fix_and_deliver(&self, unit: &Unit, destination: Destination) -> Report {
-        self.deliver(unit, self.fix_unit(unit, self.chooser()).unwrap_or_default(), destination)
+        self.deliver(unit, self.fix_unit(unit, &self.selection, self.chooser()), destination)
     }
 
-    /// `None` if the user aborted at a prompt.
-    pub(crate) fn fix_unit(&self, unit: &Unit, chooser: Chooser<'_>) -> Option<Batch> {
-        let (project, settings, report) = match self.load(unit) {
-            Ok(loaded) => loaded,
-            Err(error) => return Some(Batch::failed(error)),
-        };
-        if !report.errors.is_empty() {
-            // The guard cannot vouch for a plan that depends on a file it could not read.
-            let report = Report { findings: driver::check(project, &settings), ..report };
-            return Some(Batch { report, changes: Vec::new() });
+    pub(super) fn fix_unit(&self, unit: &Unit, selection: &Selection, chooser: Chooser<'_>) -> Batch {
+        match self.prepare(unit, selection) {
+            Ok(prepared) => self.fix_prepared(&prepared, selection, chooser).unwrap_or_default(),
+            Err(error) => Batch::failed(error),
         }
-        match driver::fix(project.clone(), &settings, chooser) {
+    }
+
+    /// `None` if a prompt broke it off.
+    pub(super) fn fix_prepared(&self, unit: &Prepared, selection: &Selection, chooser: Chooser<'_>) -> Option<Batch> {
+        let unfixed = |causes: Vec<Error>| {
+            let mut report = selection.baseline.hide(unit.check());
+            report.errors.extend(causes);
+            Some(Batch { report, changes: Vec::new() })
+        };
+        if !unit.errors.is_empty() {
+            // The guard cannot vouch for a plan that depends on a file it could not read.
+            return unfixed(Vec::new());
+        }
+        match driver::fix(unit.project.clone(), &unit.settings, chooser) {
             Ok(fixed) => {
-                let objections = self.verifier.iter().flat_map(|verifier| verifier.objections(&project, &fixed));
+                let objections = self.verifier.iter().flat_map(|verifier| verifier.objections(&unit.project, &fixed));
                 let errors: Vec<Error> = objections.collect();
                 if !errors.is_empty() {
-                    let report = Report { findings: driver::check(project, &settings), errors, ..report };
-                    return Some(Batch { report, changes: Vec::new() });
+                    return unfixed(errors);
                 }
                 let changed_files = fixed.changes.iter().map(|change| change.path.clone()).collect();
-                let report = Report { findings: fixed.remaining, applied: fixed.applied, changed_files, ..report };
-                Some(Batch { report, changes: fixed.changes })
+                let report =
+                    Report { findings: fixed.remaining, applied: fixed.applied, changed_files, ..unit.report() };
+                Some(Batch { report: selection.baseline.hide(report), changes: fixed.changes })
             }
             Err(Stopped::Aborted) => None,
-            Err(stopped) => {
-                Some(Batch { report: self.unfixed(unit, Error::new(stopped.to_string())), changes: Vec::new() })
-            }
+            Err(stopped) => unfixed(vec![Error::new(stopped.to_string())]),
         }
     }
 
@@ -145,26 +188,34 @@ impl Workspace {
         report
     }
 
-    fn load(&self, unit: &Unit) -> Result<(Project, Settings, Report), Error> {
+    pub(super) fn prepare(&self, unit: &Unit, selection: &Selection) -> Result<Prepared, Error> {
         let loaded = self.survey.load(unit);
-        let rules = loaded.configs.iter().map(|config| self.selection.under(config.as_deref()));
+        let rules = loaded.configs.iter().map(|config| selection.under(config.as_deref()));
         let settings = Settings {
             rules: rules.collect::<Result<_, _>>()?,
-            known_rules: self.selection.known.clone(),
+            known_rules: selection.known.clone(),
             with_edits: self.options.with_edits,
         };
         let project = loaded.project;
         let files = project.documents().iter().map(|document| project.file(document.id));
-        let report = Report {
-            checked_files: files.filter(|file| file.access != Access::Context).count(),
-            layout: if self.options.with_layout { layout::describe(&project) } else { Vec::new() },
-            ..Report::failed(loaded.errors)
-        };
-        Ok((project, settings, report))
+        let checked_files = files.filter(|file| file.access != Access::Context).count();
+        let layout = if self.options.with_layout { layout::describe(&project) } else { Vec::new() };
+        Ok(Prepared { project, settings, checked_files, layout, errors: loaded.errors })
     }
 
     fn chooser(&self) -> Chooser<'static> {
         if self.options.unsafe_fixes { Chooser::AlsoUnsafe } else { Chooser::SafeOnly }
+    }
+}
+
+impl Prepared {
+    fn check(&self) -> Report {
+        Report { findings: driver::check(self.project.clone(), &self.settings), ..self.report() }
+    }
+
+    /// What loading has to say.
+    fn report(&self) -> Report {
+        Report { checked_files: self.checked_files, layout: self.layout.clone(), ..Report::failed(self.errors.clone()) }
     }
 }
 

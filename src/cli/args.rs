@@ -38,6 +38,14 @@ pub struct SelectionArgs {
 
     #[command(flatten)]
     pub files: RuleFileArgs,
+
+    /// Report only the findings that this file does not record [default: the `baseline` of .tfmod.hcl]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub baseline: Option<PathBuf>,
+
+    /// Report all findings, also those in the configured baseline
+    #[arg(long, conflicts_with = "baseline")]
+    pub no_baseline: bool,
 }
 
 /// Where the user's own rules are.
@@ -97,7 +105,7 @@ pub struct OutputArgs {
     #[arg(short, long, conflicts_with = "verbose")]
     pub quiet: bool,
 
-    /// Also show the roots and environments that were found, and what was left out
+    /// Also show the roots and environments that were found, what was left out, and every note
     #[arg(short, long)]
     pub verbose: bool,
 }

@@ -4,12 +4,35 @@
 
 use super::args::{Format, OutputArgs};
 use super::{Exit, terminal};
-use crate::driver::result::{Finding, Severity};
+use crate::driver::result::{Finding, Severity, Skip};
 use crate::report::{Mode, Report, diff, github, json, sarif, summary, text};
 use crate::rule::RuleSet;
 use crate::source::{Error, encode};
 
+/// More notes than this, beside something graver, are counted and not listed.
+const MAX_LISTED_NOTES: usize = 10;
+
+/// Which findings the text format lists. The other formats are read by programs, and always have all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listing {
+    All,
+    /// After prompts: those that were no part of them.
+    Unasked,
+    /// After the user has quit.
+    Nothing,
+}
+
 pub fn finish(report: &Report, mode: Mode, rules: &RuleSet, args: &OutputArgs) -> Result<Exit, Error> {
+    finish_with(Listing::All, report, mode, rules, args)
+}
+
+pub fn finish_with(
+    listing: Listing,
+    report: &Report,
+    mode: Mode,
+    rules: &RuleSet,
+    args: &OutputArgs,
+) -> Result<Exit, Error> {
     report.layout.iter().for_each(|line| terminal::say(&format!("{line}\n")));
     if args.verbose {
         for applied in &report.applied {
@@ -19,9 +42,9 @@ pub fn finish(report: &Report, mode: Mode, rules: &RuleSet, args: &OutputArgs) -
     let printed = match args.format {
         Format::Json => terminal::print_bytes([json::report(report, mode)]),
         Format::Sarif => terminal::print_bytes([sarif::log(report, rules)]),
-        Format::Text => list(report, mode, args, text::full),
-        Format::Concise => list(report, mode, args, text::concise),
-        Format::Github => list(report, mode, args, github::annotation),
+        Format::Text => list(report, mode, args, &Shown::to_a_person(listing, report, args), text::full),
+        Format::Concise => list(report, mode, args, &Shown::ALL, text::concise),
+        Format::Github => list(report, mode, args, &Shown::ALL, github::annotation),
     };
     if args.statistics && args.format.is_document() {
         terminal::say(&summary::statistics(report, mode));
@@ -39,12 +62,67 @@ pub fn finish(report: &Report, mode: Mode, rules: &RuleSet, args: &OutputArgs) -
     })
 }
 
-fn list(report: &Report, mode: Mode, args: &OutputArgs, render: fn(&Finding) -> String) -> Result<(), Error> {
-    let mut parts: Box<dyn Iterator<Item = String>> = Box::new(report.findings.iter().map(render));
+/// What is left out of a list.
+struct Shown {
+    listing: Listing,
+    folds_remaining_notes: bool,
+    folds_fixed_notes: bool,
+}
+
+impl Shown {
+    const ALL: Self = Self { listing: Listing::All, folds_remaining_notes: false, folds_fixed_notes: false };
+
+    fn to_a_person(listing: Listing, report: &Report, args: &OutputArgs) -> Self {
+        let fixed = || report.applied.iter().map(|applied| &applied.finding);
+        let may_fold = !args.verbose && !report.findings.iter().chain(fixed()).all(is_note);
+        let remaining_notes = report.findings.iter().filter(|finding| is_note(finding) && listing.has(finding));
+        Self {
+            listing,
+            // Where notes fail the run, they are what the reader has come for.
+            folds_remaining_notes: may_fold
+                && Severity::from(args.fail_on) > Severity::Note
+                && remaining_notes.count() > MAX_LISTED_NOTES,
+            folds_fixed_notes: may_fold && fixed().filter(|finding| is_note(finding)).count() > MAX_LISTED_NOTES,
+        }
+    }
+}
+
+impl Listing {
+    fn has(self, finding: &Finding) -> bool {
+        match self {
+            Self::All => true,
+            Self::Unasked => finding.skipped != Some(Skip::Declined),
+            Self::Nothing => false,
+        }
+    }
+}
+
+fn is_note(finding: &Finding) -> bool {
+    finding.severity == Severity::Note
+}
+
+fn list(
+    report: &Report,
+    mode: Mode,
+    args: &OutputArgs,
+    shown: &Shown,
+    render: fn(&Finding) -> String,
+) -> Result<(), Error> {
+    let remaining = report.findings.iter().filter(|finding| shown.listing.has(finding));
+    let (folded, listed): (Vec<&Finding>, Vec<&Finding>) =
+        remaining.partition(|finding| shown.folds_remaining_notes && is_note(finding));
+    let count = if folded.is_empty() { None } else { Some(summary::folded(folded.into_iter(), "not shown") + "\n") };
+    let mut parts: Box<dyn Iterator<Item = String>> = Box::new(listed.into_iter().map(render).chain(count));
     if args.statistics {
         parts = Box::new(std::iter::once(summary::statistics(report, mode)));
-    } else if !args.quiet && !report.applied.is_empty() {
-        report.applied.iter().for_each(|applied| terminal::say(&text::applied(applied, mode)));
+    } else if !args.quiet && !report.applied.is_empty() && shown.listing == Listing::All {
+        let (folded, listed): (Vec<_>, Vec<_>) =
+            report.applied.iter().partition(|applied| shown.folds_fixed_notes && is_note(&applied.finding));
+        listed.into_iter().for_each(|applied| terminal::say(&text::applied(applied, mode)));
+        if !folded.is_empty() {
+            let state = if mode == Mode::DryRun { "would be fixed" } else { "fixed" };
+            terminal::say(&summary::folded(folded.into_iter().map(|applied| &applied.finding), state));
+        }
         terminal::say("\n");
     }
     if mode != Mode::DryRun {

@@ -4,11 +4,10 @@ use std::io::{self, IsTerminal};
 
 use anstyle::Style;
 use dialoguer::Input;
-use rustc_hash::FxHashMap;
 
 use super::terminal::say;
-use crate::driver::result::{Change, Finding, Safety, Severity};
-use crate::driver::{Answer, Prompt};
+use crate::api::{Question, Reply, Respondent};
+use crate::driver::result::{Safety, Severity};
 use crate::report::{diff, inert, offer, text};
 use crate::source::Error;
 
@@ -16,16 +15,16 @@ const HELP: &str = "\
 y - apply this fix
 n - leave this finding as it is
 a - apply this fix and the later ones of this rule, but still ask about any that is less safe
+s - skip this finding and the later ones of this rule
 o - show the other alternative
+u - undo the last answer, and ask that question again
 q - stop, and keep the fixes accepted so far
 ? - show this help
 Ctrl-C stops and writes nothing.
 ";
 
 pub struct Dialogue {
-    /// By rule: the least safe kind of fix that was accepted with `a`.
-    accepted_rules: FxHashMap<String, Safety>,
-    has_quit: bool,
+    pub has_quit: bool,
 }
 
 impl Dialogue {
@@ -33,51 +32,37 @@ impl Dialogue {
         if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
             return Err(Error::new("`--interactive` needs a terminal; use `--dry-run` to see the changes"));
         }
-        Ok(Self { accepted_rules: FxHashMap::default(), has_quit: false })
-    }
-
-    /// A choice between alternatives that only the author can make is never made in bulk.
-    fn has_accepted(&self, finding: &Finding) -> bool {
-        let (Some(limit), [first, others @ ..]) = (self.accepted_rules.get(&finding.rule), &finding.fixes[..]) else {
-            return false;
-        };
-        first.safety <= *limit && (first.safety != Safety::Manual || others.is_empty())
+        Ok(Self { has_quit: false })
     }
 }
 
-impl Prompt for Dialogue {
-    fn ask(&mut self, finding: &Finding, preview: &dyn Fn(usize) -> Vec<Change>) -> Answer {
-        let count = finding.fixes.len();
-        if self.has_quit {
-            return Answer::Quit;
-        } else if count == 0 {
-            return Answer::Decline;
-        } else if self.has_accepted(finding) {
-            return Answer::Accept(0);
-        }
-        say(&format!("\n{}", text::without_fixes(finding)));
+impl Respondent for Dialogue {
+    fn reply(&mut self, question: &Question<'_>) -> Reply {
+        let count = question.finding.fixes.len();
+        say(&format!("\n{}", text::without_fixes(question.finding)));
         let mut shown = 0;
-        show(finding, shown, preview);
+        show(question, shown);
+        let (other, undo) = (if count > 1 { "o," } else { "" }, if question.can_undo { "u," } else { "" });
+        let prompt = format!("({} of {}) Apply this fix [y,n,a,s,{other}{undo}q,?]", question.number, question.total);
         loop {
-            let question = format!("Apply this fix [y,n,a,{}q,?]", if count > 1 { "o," } else { "" });
-            let Ok(reply) = Input::<String>::new().with_prompt(question).allow_empty(true).interact_text() else {
-                return Answer::Abort;
+            let Ok(reply) = Input::<String>::new().with_prompt(&prompt).allow_empty(true).interact_text() else {
+                return Reply::Abort;
             };
             match reply.trim().to_lowercase().as_str() {
-                "y" | "yes" => return Answer::Accept(shown),
-                "n" | "no" => return Answer::Decline,
-                "a" | "all" => {
-                    self.accepted_rules.insert(finding.rule.clone(), finding.fixes[shown].safety);
-                    return Answer::Accept(shown);
-                }
+                "y" | "yes" => return Reply::Accept(shown),
+                "n" | "no" => return Reply::Decline,
+                "a" | "all" => return Reply::AcceptRule(shown),
+                "s" | "skip" => return Reply::DeclineRule,
                 "o" if count > 1 => {
                     shown = (shown + 1) % count;
-                    show(finding, shown, preview);
+                    show(question, shown);
                 }
                 "o" => say("There is no other alternative.\n"),
+                "u" | "undo" if question.can_undo => return Reply::Undo,
+                "u" | "undo" => say("There is no answer to undo.\n"),
                 "q" | "quit" => {
                     self.has_quit = true;
-                    return Answer::Quit;
+                    return Reply::Quit;
                 }
                 _ => say(HELP),
             }
@@ -85,7 +70,7 @@ impl Prompt for Dialogue {
     }
 }
 
-fn show(finding: &Finding, index: usize, preview: &dyn Fn(usize) -> Vec<Change>) {
+fn show(Question { finding, preview, .. }: &Question<'_>, index: usize) {
     let (fix, count) = (&finding.fixes[index], finding.fixes.len());
     let style = if fix.safety == Safety::Safe { Style::new().bold() } else { text::style_of(Severity::Warning) };
     let which = if count > 1 { format!(" {} of {count}", index + 1) } else { String::new() };

@@ -1,12 +1,14 @@
 //! What every command that runs rules does: load, run the engine, ask, write, print.
 
+use std::path::Path;
+
 use super::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
+use super::output::Listing;
 use super::progress::with_progress;
 use super::prompt::Dialogue;
-use super::{Exit, output};
-use crate::api::{Batch, Destination, Options, Plan, Rules, Workspace};
-use crate::driver::Chooser;
-use crate::report::{Mode, Report};
+use super::{Exit, output, terminal};
+use crate::api::{BaselineChoice, Destination, Options, Rules, Workspace};
+use crate::report::{Mode, Report, counted, inert, summary};
 use crate::source::Error;
 use crate::verify::Verifier;
 
@@ -22,6 +24,20 @@ impl Run {
         let (workspace, output) = self.open(false)?;
         let report = with_progress(&workspace, &output, |unit| workspace.check_unit(unit));
         output::finish(&report, Mode::Check, &workspace.selection.known, &output)
+    }
+
+    pub fn write_baseline(self, file: &Path) -> Result<Exit, Error> {
+        let (workspace, output) = self.open(false)?;
+        let report = workspace.write_baseline(file)?;
+        report.layout.iter().for_each(|line| terminal::say(&format!("{line}\n")));
+        if output.statistics {
+            terminal::print([summary::statistics(&report, Mode::Check)])?;
+        }
+        if !output.quiet {
+            let (findings, files) = (counted(report.findings.len(), "finding"), counted(report.checked_files, "file"));
+            terminal::say(&format!("Recorded {findings} of {files} in {}.\n", inert::path(file)));
+        }
+        Ok(Exit::Clean)
     }
 
     pub fn fix(self, write: &WriteArgs, unsafe_fixes: bool) -> Result<Exit, Error> {
@@ -49,6 +65,12 @@ impl Run {
             rules: selection.files.rules,
             unsafe_fixes,
             jobs: input.jobs.map(Into::into),
+            texts: Default::default(),
+            baseline: match selection.baseline {
+                Some(file) => BaselineChoice::File(file),
+                None if selection.no_baseline => BaselineChoice::None,
+                None => BaselineChoice::Configured,
+            },
             with_edits: output.format.is_document(),
             with_layout: output.verbose,
         };
@@ -68,14 +90,19 @@ impl Fixing {
     /// Runs, and prints the report.
     pub fn finish(mut self) -> Result<Exit, Error> {
         let Some(report) = self.run() else { return Ok(Exit::Interrupted) };
-        output::finish(&report, self.mode(), &self.workspace.selection.known, &self.output)
+        let listing = match &self.dialogue {
+            Some(dialogue) if dialogue.has_quit => Listing::Nothing,
+            Some(_) => Listing::Unasked,
+            None => Listing::All,
+        };
+        output::finish_with(listing, &report, self.mode(), &self.workspace.selection.known, &self.output)
     }
 
     /// `None` if the user aborted at a prompt.
     pub fn run(&mut self) -> Option<Report> {
         let (workspace, destination) = (&self.workspace, self.destination);
-        match self.dialogue.take() {
-            Some(dialogue) => ask(workspace, dialogue, destination),
+        match &mut self.dialogue {
+            Some(dialogue) => Some(workspace.interview(dialogue)?.deliver(destination)),
             None => Some(with_progress(workspace, &self.output, |unit| workspace.fix_and_deliver(unit, destination))),
         }
     }
@@ -83,14 +110,4 @@ impl Fixing {
     pub fn mode(&self) -> Mode {
         if self.destination == Destination::Diff { Mode::DryRun } else { Mode::Write }
     }
-}
-
-/// Asks about every unit before it writes any, so that an interrupt writes nothing.
-fn ask(workspace: &Workspace, mut dialogue: Dialogue, destination: Destination) -> Option<Report> {
-    let mut batches = Vec::new();
-    for unit in &workspace.survey.units {
-        let batch = workspace.workers.one(unit, || workspace.fix_unit(unit, Chooser::Ask(&mut dialogue)));
-        batches.push(batch.unwrap_or_else(|error| Some(Batch::failed(error)))?);
-    }
-    Some(Plan::new(workspace, batches).deliver(destination))
 }

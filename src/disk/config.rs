@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::listing::read_bounded;
 use super::scope::Scope;
+use super::view::real_path;
 use crate::source::{Error, FileId, Position, Source, Span, decode};
 use crate::syntax::{Block, Body, Document, Expr};
 use crate::terraform::FileRole;
@@ -22,6 +23,8 @@ pub struct Config {
     pub ignore: Vec<Setting>,
     /// Files and directories of rules, with links resolved.
     pub rule_paths: Vec<PathBuf>,
+    /// With links resolved. It need not exist yet, since `--write-baseline` may be about to make it.
+    pub baseline: Option<PathBuf>,
     pub(super) environments: Vec<NamedEnvironment>,
     directory: PathBuf,
     exclude: GlobSet,
@@ -46,6 +49,7 @@ impl Config {
     pub(super) fn read(directory: &Path, scope: &Scope) -> Result<Self, Error> {
         let real = directory.join(FILE_NAME);
         let path = scope.show(&real);
+        scope.view.watch(&real);
         let bytes = read_bounded(&real).map_err(|error| Error::io(&path, "read", &error))?;
         let document = Document::parse(FileId(0), Source::new(path, decode(bytes)), &FileRole::Variables);
         Reader { document: &document, directory }.config()
@@ -69,13 +73,15 @@ impl Reader<'_> {
             return Err(self.error(error.span, error.message.clone()));
         }
         let body = &self.document.body;
-        self.allow_only(body, &["select", "ignore", "exclude", "rules"], &["environment"])?;
+        self.allow_only(body, &["select", "ignore", "exclude", "rules", "baseline"], &["environment"])?;
         let list = |key: &str| body.value(key).map_or(Ok(Vec::new()), |value| self.strings(value));
+        let baseline = body.value("baseline").map(|value| self.string(value)).transpose()?;
         Ok(Config {
             path: self.document.source.path.clone(),
             select: body.value("select").map(|value| self.strings(value)).transpose()?,
             ignore: list("ignore")?,
             rule_paths: list("rules")?.iter().map(|path| self.existing(path)).collect::<Result<_, _>>()?,
+            baseline: baseline.map(|path| real_path(&self.directory.join(path.text))),
             environments: body.blocks.iter().map(|block| self.environment(block)).collect::<Result<_, _>>()?,
             directory: self.directory.to_owned(),
             exclude: self.globs(&list("exclude")?)?,

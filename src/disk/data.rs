@@ -7,7 +7,7 @@ use std::{fs, io};
 use rustc_hash::FxHashMap;
 
 use super::ignored::Ignored;
-use super::listing::{Entry, read_bounded};
+use super::listing::Entry;
 use super::scope::{Scope, is_repository};
 use super::walk::Directory;
 use crate::project::{FileContent, FileTree};
@@ -36,8 +36,12 @@ impl TreeFiles {
     }
 
     fn fetch(&self, path: &Path) -> FileContent {
-        match fs::canonicalize(path) {
+        self.scope.view.watch(path);
+        match self.scope.view.resolve(path) {
             Ok(real) if self.is_inside(&real) => {
+                if let Some(text) = self.scope.view.text(&real) {
+                    return FileContent::Text(text);
+                }
                 let is_small = fs::metadata(&real).is_ok_and(|file| file.is_file() && file.len() <= MAX_DATA_FILE_SIZE);
                 if !is_small {
                     return FileContent::Unknown;
@@ -63,7 +67,7 @@ impl FileTree for TreeFiles {
     }
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        fs::canonicalize(path).ok()
+        self.scope.view.resolve(path).ok()
     }
 
     fn is_surely_absent(&self, path: &Path) -> bool {
@@ -95,9 +99,9 @@ impl FileTree for TreeFiles {
 
     /// Nothing unless every file can be read, since a module with one missing would mislead.
     fn configuration_in(&self, directory: &Path) -> Vec<(String, String)> {
-        let Some(module) = Directory::for_context(directory) else { return Vec::new() };
+        let Some(module) = Directory::for_context(directory, &self.scope.view) else { return Vec::new() };
         let read = |entry: &Entry| {
-            Some((entry.path.file_name()?.to_str()?.to_owned(), decode(read_bounded(entry.real_path()).ok()?)))
+            Some((entry.path.file_name()?.to_str()?.to_owned(), decode(self.scope.view.read(entry.real_path()).ok()?)))
         };
         module
             .files

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::listing::read_bounded;
+use super::view::View;
 use crate::syntax::Block;
 use crate::terraform::Constraint;
 
@@ -23,8 +23,8 @@ struct Record {
 }
 
 impl Manifest {
-    pub fn read(root: &Path) -> Option<Self> {
-        let bytes = read_bounded(&root.join(".terraform/modules/modules.json")).ok()?;
+    pub fn read(root: &Path, view: &View) -> Option<Self> {
+        let bytes = view.read(&root.join(".terraform/modules/modules.json")).ok()?;
         let json: Value = serde_json::from_slice(&bytes).ok()?;
         let record = |module: &Value| {
             let text = |key: &str| module.get(key)?.as_str().map(str::to_owned);

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::config::{Config, NamedEnvironment};
 use super::data::TreeFiles;
 use super::installed::Manifest;
-use super::listing::{Entry, read_bounded};
+use super::listing::Entry;
 use super::lock_file::read_lock_file;
 use super::scope::Scope;
 use super::survey::Survey;
@@ -112,7 +112,8 @@ impl Loader<'_> {
             !self.file_ids.contains_key(entry.real_path()) && seen.insert(entry.real_path().to_owned())
         };
         let new: Vec<_> = wanted.iter().filter(is_new).collect();
-        let contents: Vec<_> = new.par_iter().map(|(entry, _)| read_bounded(entry.real_path()).map(decode)).collect();
+        let contents: Vec<_> =
+            new.par_iter().map(|(entry, _)| self.scope.view.read(entry.real_path()).map(decode)).collect();
         let mut sources = Vec::new();
         for ((entry, access), content) in new.into_iter().zip(contents) {
             let (real_path, id) = (entry.real_path().to_owned(), FileId(self.files.len() as u32));
@@ -180,7 +181,7 @@ impl Loader<'_> {
     /// The module in a directory, read for context if it is not loaded yet.
     fn module_at(&mut self, directory: &Path) -> Option<ModuleId> {
         if !self.module_ids.contains_key(directory) {
-            self.add(&[Directory::for_context(directory)?]);
+            self.add(&[Directory::for_context(directory, &self.scope.view)?]);
         }
         self.module_ids.get(directory).copied()
     }
@@ -190,7 +191,7 @@ impl Loader<'_> {
         let mut caller = first;
         while caller < self.folders.len() {
             for source in self.calls[caller].keys().cloned().collect::<Vec<_>>() {
-                let directory = local_callee(&self.folders[caller].real_path, &source);
+                let directory = local_callee(&self.folders[caller].real_path, &source, &self.scope.view);
                 if let Some(callee) = directory.and_then(|directory| self.module_at(&directory)) {
                     self.folders[caller].callees.insert(source, callee);
                 }
@@ -201,7 +202,8 @@ impl Loader<'_> {
 
     fn link_installed_calls(&mut self, root: ModuleId) {
         let is_idle = !self.folders[root.index()].is_selected || self.calls[root.index()].is_empty();
-        let manifest = if is_idle { None } else { Manifest::read(&self.folders[root.index()].real_path) };
+        let manifest =
+            if is_idle { None } else { Manifest::read(&self.folders[root.index()].real_path, &self.scope.view) };
         let Some(manifest) = manifest else {
             return;
         };

@@ -3,6 +3,7 @@
 //! A run first lists the tree and splits it into [`Unit`]s that share nothing. Each is then
 //! loaded, worked on, written and dropped alone, so memory follows the largest unit, not the tree.
 
+mod baseline;
 mod config;
 mod data;
 mod generators;
@@ -18,9 +19,11 @@ mod schema_store;
 mod scope;
 mod survey;
 mod units;
+mod view;
 mod walk;
 mod write;
 
+pub use baseline::Baseline;
 pub use config::{Config, Setting};
 pub use lock_file::read_lock_file;
 pub use rule_files::rule_files;
@@ -28,5 +31,6 @@ pub use schedule::Workers;
 pub use schema_store::SchemaStore;
 pub use survey::{Survey, Targets};
 pub use units::Unit;
+pub use view::{View, real_path};
 pub use walk::Extent;
 pub use write::write_together;

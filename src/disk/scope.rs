@@ -2,10 +2,12 @@
 
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::{env, fs, io};
 
 use rustc_hash::FxHashSet;
 
+use super::view::View;
 use crate::source::Error;
 
 /// Directories that hold other people's code or a tool's own files.
@@ -18,12 +20,13 @@ pub struct Scope {
     pub directories: FxHashSet<PathBuf>,
     /// With links resolved in all but the last part, since a link's own place decides its module.
     pub files: FxHashSet<PathBuf>,
+    pub view: Arc<View>,
     shows_absolute: bool,
 }
 
 impl Scope {
     /// No paths mean the working directory.
-    pub fn new(paths: &[PathBuf]) -> Result<Self, Error> {
+    pub fn new(paths: &[PathBuf], view: Arc<View>) -> Result<Self, Error> {
         let working_directory =
             env::current_dir().and_then(fs::canonicalize).map_err(|error| Error::io(".", "read", &error))?;
         let (mut directories, mut files) = (FxHashSet::default(), FxHashSet::default());
@@ -31,12 +34,14 @@ impl Scope {
             directories.insert(working_directory.clone());
         }
         for path in paths {
-            let (set, real) =
-                if path.is_dir() { (&mut directories, fs::canonicalize(path)) } else { (&mut files, place_of(path)) };
+            let (set, real) = match view.is_directory(path) {
+                true => (&mut directories, view.resolve(path)),
+                false => (&mut files, place_of(path).or_else(|_| view.resolve(path))),
+            };
             set.insert(real.map_err(|error| Error::io(path, "read", &error))?);
         }
         let shows_absolute = paths.iter().any(|path| path.is_absolute());
-        Ok(Self { working_directory, directories, files, shows_absolute })
+        Ok(Self { working_directory, directories, files, view, shows_absolute })
     }
 
     /// Whether a path is one of those given or lies below one, outside the directories that are always skipped.

@@ -1,6 +1,5 @@
 //! From the paths and var files that the user gave to the units of work.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,10 +7,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::config::{Config, NamedEnvironment};
-use super::listing::Listing;
 use super::schema_store::SchemaStore;
 use super::scope::{Scope, is_repository};
 use super::units::{self, Unit};
+use super::view::View;
 use super::walk::{Directory, Discovered, Extent, walk};
 use crate::source::Error;
 use crate::terraform::FileRole;
@@ -50,7 +49,12 @@ pub struct Survey {
 impl Survey {
     /// Fails only if a path that was given does not exist, or a stored schema cannot be read.
     pub fn new(targets: &Targets) -> Result<Self, Error> {
-        let scope = Scope::new(&targets.paths)?;
+        Self::through(Arc::default(), targets)
+    }
+
+    /// As [`Self::new`], for files of which some may be in memory.
+    pub fn through(view: Arc<View>, targets: &Targets) -> Result<Self, Error> {
+        let scope = Scope::new(&targets.paths, view)?;
         let schemas = SchemaStore::of_user().schemas()?;
         let given = given_environment(&targets.var_files, &scope)?;
         let (mut found, named_modules) = discover(&scope, targets.extent);
@@ -86,6 +90,15 @@ impl Survey {
             given,
         })
     }
+
+    pub fn view(&self) -> &View {
+        &self.scope.view
+    }
+
+    /// A real path as the user would type it.
+    pub fn show(&self, real_path: &Path) -> PathBuf {
+        self.scope.show(real_path)
+    }
 }
 
 /// The files that a module reaches by a link or by name, and that other modules may therefore share.
@@ -97,8 +110,8 @@ pub fn named_files<'a>(module: &'a Directory, given: Option<&'a NamedEnvironment
 }
 
 fn given_environment(var_files: &[PathBuf], scope: &Scope) -> Result<Option<NamedEnvironment>, Error> {
-    let real = |file: &PathBuf| match fs::canonicalize(file) {
-        Ok(real) if real.is_file() => Ok(real),
+    let real = |file: &PathBuf| match scope.view.resolve(file) {
+        Ok(real) if real.is_file() || scope.view.text(&real).is_some() => Ok(real),
         Ok(_) => Err(Error::at(file, "a var file must be a regular file")),
         Err(error) => Err(Error::io(file, "read", &error)),
     };
@@ -117,13 +130,13 @@ fn discover(scope: &Scope, extent: Extent) -> (Discovered, FxHashSet<PathBuf>) {
     let mut owners: FxHashSet<PathBuf> = FxHashSet::default();
     for tree in trees {
         if let (true, Some(orphan)) = (tree.modules.is_empty(), tree.orphans.first()) {
-            owners.extend(owner(&orphan.path));
+            owners.extend(owner(&orphan.path, &scope.view));
         }
         found = found.merge(tree);
     }
     for file in &scope.files {
         let role = FileRole::of(&file.file_name().unwrap_or_default().to_string_lossy());
-        match role.map(|_| owner(file)) {
+        match role.map(|_| owner(file, &scope.view)) {
             Some(Some(module)) => _ = owners.insert(module),
             Some(None) => found.skipped.push((file.clone(), "no module lies above it")),
             None => found.skipped.push((file.clone(), "it is not a Terraform file")),
@@ -146,9 +159,9 @@ fn discover(scope: &Scope, extent: Extent) -> (Discovered, FxHashSet<PathBuf>) {
 }
 
 /// The closest module at or above a file, within its repository.
-fn owner(file: &Path) -> Option<PathBuf> {
+fn owner(file: &Path, view: &View) -> Option<PathBuf> {
     for directory in file.ancestors().skip(1).take(MAX_CLIMB) {
-        if Listing::of(directory).is_ok_and(|listing| listing.is_module()) {
+        if view.list(directory).is_ok_and(|listing| listing.is_module()) {
             return Some(directory.to_owned());
         }
         if is_repository(directory) {

@@ -1,7 +1,6 @@
 //! Groups modules that call one another or share a file, without parsing them.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -10,9 +9,9 @@ use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
 use super::config::NamedEnvironment;
-use super::listing::read_bounded;
 use super::scope::Scope;
 use super::survey::named_files;
+use super::view::View;
 use super::walk::Directory;
 use crate::terraform::{FileRole, local_source};
 
@@ -31,6 +30,14 @@ impl Unit {
     pub fn has_module(&self, directory: &Path) -> bool {
         self.modules.iter().any(|module| module.path == directory)
     }
+
+    /// Whether one of its modules reads the file at this real path.
+    pub fn has_file(&self, real_path: &Path) -> bool {
+        self.modules.iter().any(|module| {
+            module.files.iter().any(|entry| *entry.path == *real_path)
+                || named_files(module, None).any(|file| file == real_path)
+        })
+    }
 }
 
 /// Matches more than `module` blocks do, which at worst makes a unit larger than it need be.
@@ -43,11 +50,11 @@ pub fn split(mut modules: Vec<Directory>, given: Option<&NamedEnvironment>, scop
     let mut joins = Vec::new();
     // A callee outside the given paths may call back into them, so those are scanned too.
     while sizes.len() < modules.len() {
-        let scans: Vec<_> = modules[sizes.len()..].par_iter().map(scan).collect();
+        let scans: Vec<_> = modules[sizes.len()..].par_iter().map(|module| scan(module, &scope.view)).collect();
         for (size, callees) in scans {
             for callee in callees {
                 if !index.contains_key(&callee) {
-                    let Some(module) = Directory::for_context(&callee) else { continue };
+                    let Some(module) = Directory::for_context(&callee, &scope.view) else { continue };
                     index.insert(callee.clone(), modules.len());
                     modules.push(module);
                 }
@@ -77,17 +84,17 @@ pub fn split(mut modules: Vec<Directory>, given: Option<&NamedEnvironment>, scop
 }
 
 /// The directory that a `source` leads to, if it is a local path that exists.
-pub fn local_callee(caller: &Path, source: &str) -> Option<PathBuf> {
-    fs::canonicalize(caller.join(local_source(source)?)).ok()
+pub fn local_callee(caller: &Path, source: &str, view: &View) -> Option<PathBuf> {
+    view.resolve(&caller.join(local_source(source)?)).ok()
 }
 
 /// The size of a module's configuration, and the directories that it seems to call.
-fn scan(module: &Directory) -> (usize, Vec<PathBuf>) {
+fn scan(module: &Directory, view: &View) -> (usize, Vec<PathBuf>) {
     let (mut size, mut sources) = (0, Vec::new());
     // A test may run another module, and set its variables.
     for entry in module.files.iter().filter(|entry| entry.role != FileRole::Variables) {
         // Loading reports a file that cannot be read.
-        let bytes = read_bounded(&entry.path).unwrap_or_default();
+        let bytes = view.read(entry.real_path()).unwrap_or_default();
         size += bytes.len();
         let matches = LOCAL_SOURCE.iter().flat_map(|pattern| pattern.find_iter(&bytes));
         let quoted = matches.filter_map(|found| found.as_bytes().rsplit(|byte| *byte == b'"').next());
@@ -95,7 +102,7 @@ fn scan(module: &Directory) -> (usize, Vec<PathBuf>) {
     }
     sources.sort();
     sources.dedup();
-    (size, sources.iter().filter_map(|source| local_callee(&module.path, source)).collect())
+    (size, sources.iter().filter_map(|source| local_callee(&module.path, source, view)).collect())
 }
 
 /// Pairs of modules that have a file in common.

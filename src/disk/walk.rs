@@ -9,6 +9,7 @@ use super::config::{self, Config, NamedEnvironment};
 use super::ignored::Ignored;
 use super::listing::{Entry, Listing};
 use super::scope::Scope;
+use super::view::View;
 use crate::source::Error;
 
 /// A module as the walk saw it. Nothing in it is parsed yet.
@@ -28,8 +29,8 @@ pub struct Directory {
 
 impl Directory {
     /// A module that is read only because another calls it.
-    pub fn for_context(path: &Path) -> Option<Self> {
-        let mut listing = Listing::of(path).ok().filter(Listing::is_module)?;
+    pub fn for_context(path: &Path, view: &View) -> Option<Self> {
+        let mut listing = view.list(path).ok().filter(Listing::is_module)?;
         listing.files.retain(Entry::is_configuration);
         Some(Self::new(path, listing.files, &listing.broken))
     }
@@ -109,7 +110,7 @@ impl Walk<'_> {
         // An excluded directory is still listed: a module there may call one that is being fixed.
         let is_excluded = inherited.is_some_and(|config| config.excludes(path));
         let is_wanted = !is_excluded && (self.extent == Extent::Tree || path == self.top);
-        let listing = match Listing::of(path) {
+        let listing = match self.scope.view.list(path) {
             Ok(listing) => listing,
             Err(error) if is_wanted => return Discovered::failed(Error::io(self.scope.show(path), "read", &error)),
             Err(_) => return Discovered::default(),

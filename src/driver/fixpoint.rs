@@ -1,5 +1,6 @@
 //! The loop that serves every command: find, vet, choose, splice, until nothing is accepted.
 
+use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -8,7 +9,7 @@ use super::claims::Claims;
 use super::find::{Detection, findings};
 use super::guard::{Harm, State, Trial};
 use super::present::{Presenter, changes, report};
-use super::result::{AppliedFix, FixOutcome, Safety, Skip, Stopped};
+use super::result::{AppliedFix, FixOutcome, Safety, Severity, Skip, Stopped};
 use super::verdict::{Choice, Dropped, Verdict};
 use super::vet::{Candidate, Vetting};
 use super::{Answer, Chooser, Settings, evaluate};
@@ -98,9 +99,9 @@ impl Run<'_, '_> {
     ) -> Result<Option<(Trial, &'f Detection)>, Stopped> {
         let mut waiting: Vec<usize> = (0..found.len()).filter(|&index| self.may_fix(&found[index])).collect();
         while !waiting.is_empty() && !self.has_quit {
-            let batch = next_batch(found, &mut waiting);
+            let batch = next_batch(found, &mut waiting, matches!(self.chooser, Chooser::Ask(_)));
             vetting.run(&batch);
-            let mut chosen = self.choose(state, found, vetting, &batch)?;
+            let mut chosen = self.choose(state, found, vetting, &batch, waiting.len())?;
             while !chosen.is_empty() {
                 if let Some(trial) = together(state, vetting, &chosen) {
                     self.record(state, found, vetting, &chosen)?;
@@ -137,11 +138,12 @@ impl Run<'_, '_> {
         found: &[Detection],
         vetting: &Vetting<'_>,
         batch: &[usize],
+        waiting: usize,
     ) -> Result<Vec<Candidate>, Stopped> {
         let presenter = Presenter::new(state.current, self.settings);
         let mut claims = Claims::default();
         let mut chosen = Vec::new();
-        for &finding in batch {
+        for (position, &finding) in batch.iter().enumerate() {
             let (one, verdict) = (&found[finding], vetting.verdict(finding));
             if matches!(verdict.dropped, Some(Dropped::Harmful(Harm::TooLarge)))
                 && self.progress.contains_key(&*one.rule.name)
@@ -157,7 +159,7 @@ impl Run<'_, '_> {
                     let preview = |at: usize| {
                         verdict.options.get(at).map_or_else(Vec::new, |option| presenter.preview(fix_of(option)))
                     };
-                    match prompt.ask(&presenter.finding(one, &verdict), &preview) {
+                    match prompt.ask(&presenter.finding(one, &verdict), batch.len() - position + waiting, &preview) {
                         Answer::Accept(at) => verdict.options.get(at),
                         Answer::Decline => {
                             self.declined.insert((one.rule.name.to_string(), one.finding.span));
@@ -220,8 +222,12 @@ impl Run<'_, '_> {
 }
 
 /// Takes findings of the most urgent kind whose preferred fixes go together. The others would be vetted in vain.
-fn next_batch(found: &[Detection], waiting: &mut Vec<usize>) -> Vec<usize> {
-    let urgency = |index: usize| (found[index].finding.causality != Causality::Cause, found[index].cause.is_none());
+fn next_batch(found: &[Detection], waiting: &mut Vec<usize>, is_asking: bool) -> Vec<usize> {
+    let urgency = |index: usize| {
+        // A person may stop at any question, and so is asked about errors first.
+        let severity = if is_asking { Some(Severity::from(found[index].rule.group)) } else { None };
+        (Reverse(severity), found[index].finding.causality != Causality::Cause, found[index].cause.is_none())
+    };
     let most = waiting.iter().map(|&index| urgency(index)).min();
     let mut claims = Claims::default();
     let goes = |index: &mut usize| {

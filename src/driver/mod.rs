@@ -6,6 +6,7 @@ mod examples;
 mod find;
 mod fixpoint;
 mod guard;
+mod identity;
 mod own_rules;
 mod placeholders;
 mod plan;
@@ -23,6 +24,7 @@ mod vet;
 pub use catalog::built_in;
 pub use examples::{Shortfall, try_example};
 pub use fixpoint::fix;
+pub use identity::{Fingerprint, Identity};
 pub use own_rules::SYNTAX_ERROR;
 
 use crate::eval::Evaluation;
@@ -57,8 +59,9 @@ pub enum Chooser<'a> {
 }
 
 pub trait Prompt {
+    /// `left` counts the findings still to be asked about, this one too, as far as is known.
     /// `preview` gives the changes that one of the finding's fixes would make.
-    fn ask(&mut self, finding: &Finding, preview: &dyn Fn(usize) -> Vec<Change>) -> Answer;
+    fn ask(&mut self, finding: &Finding, left: usize, preview: &dyn Fn(usize) -> Vec<Change>) -> Answer;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@ use similar::{DiffOp, TextDiff};
 use super::Settings;
 use super::find::Detection;
 use super::guard::State;
+use super::identity::{Identity, identities};
 use super::result::{self, Change, ChangeKind, Edit, Excerpt, Location, Skip};
 use super::secrets::secret_spans;
 use super::verdict::{Dropped, Verdict};
@@ -47,7 +48,12 @@ pub fn report(
     found
         .par_iter()
         .zip(verdicts)
-        .map(|(one, (verdict, skipped))| result::Finding { skipped, ..presenter.finding(one, &verdict) })
+        .zip(identities(state.current, found))
+        .map(|((one, (verdict, skipped)), identity)| result::Finding {
+            skipped,
+            identity,
+            ..presenter.finding(one, &verdict)
+        })
         .collect()
 }
 
@@ -130,6 +136,7 @@ impl<'a> Presenter<'a> {
             environments: environments.collect(),
             fixes: fixes.collect(),
             skipped: None,
+            identity: Identity::default(),
         }
     }
 

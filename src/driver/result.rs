@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use super::identity::Identity;
 use crate::project::Project;
 use crate::rule::Group;
 use crate::source::Position;
@@ -51,6 +52,8 @@ pub struct Finding {
     pub fixes: Vec<Fix>,
     /// Why a fixing run left it as it is.
     pub skipped: Option<Skip>,
+    /// Blank in a finding that was fixed.
+    pub(crate) identity: Identity,
 }
 
 /// A range of a file.

@@ -29,6 +29,8 @@ pub struct Report {
     pub errors: Vec<Error>,
     /// How many files were looked at, not counting those read only for context.
     pub checked_files: usize,
+    /// How many findings a baseline hides.
+    pub baselined: usize,
     /// By file, if the changes were not written.
     pub(crate) diffs: Vec<(PathBuf, String)>,
     /// Lines on the roots and environments, if they were asked for.
@@ -48,6 +50,10 @@ impl Report {
         Self { errors, ..Self::default() }
     }
 
+    pub(crate) fn of_error(error: Error) -> Self {
+        Self::failed(vec![error])
+    }
+
     /// One report of several, in an order that does not depend on which finished first.
     pub(crate) fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut all = Self::default();
@@ -57,6 +63,7 @@ impl Report {
             all.changed_files.extend(part.changed_files);
             all.errors.extend(part.errors);
             all.checked_files += part.checked_files;
+            all.baselined += part.baselined;
             all.diffs.extend(part.diffs);
             all.layout.extend(part.layout);
         }

@@ -61,6 +61,7 @@ fn result(finding: &Finding, rule_index: Option<usize>) -> Value {
         "level": severity_name(finding.severity),
         "message": message(&lines.collect::<Vec<_>>().join("\n")),
         "locations": [location(&finding.location)],
+        "partialFingerprints": { "tfmod/v1": finding.identity.fingerprint.to_string() },
         "relatedLocations": related.collect::<Value>(),
         // A SARIF fix must change something, and one whose edits would show a secret has none.
         "fixes": finding.fixes.iter().filter(|one| !one.edits.is_empty()).map(fix).collect::<Value>(),

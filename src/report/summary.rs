@@ -14,6 +14,7 @@ pub fn summary(report: &Report, mode: Mode) -> String {
     let fixed =
         format!("{} in {}", counted(report.applied.len(), "finding"), counted(report.changed_files.len(), "file"));
     let mut text = match (mode, report.applied.is_empty(), left) {
+        (_, true, None) if report.baselined > 0 => format!("No new findings in {checked}.\n"),
         (_, true, None) => format!("No findings in {checked}.\n"),
         (Mode::Check, _, left) => format!("Found {} in {checked}.\n", left.unwrap_or_default()),
         (_, true, Some(left)) => format!("Nothing fixed. Left: {left}.\n"),
@@ -38,10 +39,48 @@ pub fn summary(report: &Report, mode: Mode) -> String {
     for (count, hint) in hints.into_iter().filter(|(count, _)| *count > 0) {
         _ = writeln!(text, "  {count} {hint}.");
     }
+    text.extend(repairs_alone(report, mode));
+    if report.baselined > 0 {
+        _ = writeln!(
+            text,
+            "  {} in the baseline; `--no-baseline` shows all.",
+            counted(report.baselined, "older finding")
+        );
+    }
     if mode == Mode::DryRun && !report.applied.is_empty() {
         text += "Nothing was written; run again without `--dry-run` to write.\n";
     }
     text
+}
+
+/// How to leave the style fixes out, where they would come with repairs.
+fn repairs_alone(report: &Report, mode: Mode) -> Option<String> {
+    const FLAG: &str = "--ignore modernize,refactor";
+    let is_safe = |finding: &&Finding| finding.fixes.first().is_some_and(|fix| fix.safety == Safety::Safe);
+    let (fixable, command): (Vec<&Finding>, _) = match mode {
+        Mode::Check => (report.findings.iter().filter(is_safe).collect(), "tfmod fix "),
+        Mode::DryRun => (report.applied.iter().map(|applied| &applied.finding).collect(), ""),
+        Mode::Write => return None,
+    };
+    let repairs = fixable.iter().filter(|finding| finding.severity > Severity::Note).count();
+    if repairs == 0 || repairs == fixable.len() {
+        return None;
+    }
+    Some(format!(
+        "  To apply only the {}, and no change of style, use `{command}{FLAG}`.\n",
+        counted(repairs, "repair")
+    ))
+}
+
+/// One line that stands for many notes, with a count for each rule.
+pub fn folded<'a>(notes: impl Iterator<Item = &'a Finding>, state: &str) -> String {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    notes.for_each(|note| *counts.entry(&note.rule).or_default() += 1);
+    let total = counted(counts.values().sum(), "note");
+    let mut rows: Vec<_> = counts.into_iter().collect();
+    rows.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let rules: Vec<String> = rows.iter().map(|(rule, count)| format!("{count} {}", inert::line(rule))).collect();
+    format!("{total} {state}: {}. `--verbose` lists them.\n", rules.join(", "))
 }
 
 /// A row for each rule, the most frequent first.

@@ -1,21 +1,18 @@
 //! `tfmod rename`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, ValueHint};
 use regex::bytes::Regex;
 
-use crate::api::{Rules, Workspace};
+use crate::api::{Rules, obstacle_to_rename};
 use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, output, terminal};
 use crate::disk::Survey;
-use crate::driver;
-use crate::driver::result::Finding;
 use crate::refactor;
 use crate::report::{Mode, Report, counted, inert};
-use crate::semantic::Model;
 use crate::source::Error;
 use crate::terraform::{FileRole, Symbol};
 
@@ -52,23 +49,12 @@ impl Rename {
         let input = InputArgs { paths: vec![".".into(), module.clone()], var_files, jobs: None };
         let mut fixing = Run { input, selection: SelectionArgs::default(), output, rules }.prepare(&write, true)?;
         let refused = |why: &dyn std::fmt::Display| Error::new(format!("cannot rename {}: {why}", rename.from));
-        if rename.changes_interface() {
-            let survey = &fixing.workspace.survey;
-            for unit in &survey.units {
-                let check = || refactor::Rename::has_no_hidden_caller(&survey.load(unit).project, &directory);
-                fixing.workspace.workers.one(unit, check)?.map_err(|refusal| refused(&refusal))?;
-            }
-        }
+        let mut notes = fixing.workspace.rehearse(&rename, &directory).map_err(|error| refused(&error))?;
         fixing.workspace.survey.units.retain(|unit| unit.has_module(&directory));
-        let mut notes = rehearse(&fixing.workspace, &rename, &directory).map_err(|error| refused(&error))?;
 
         let Some(mut report) = fixing.run() else { return Ok(Exit::Interrupted) };
-        let is_dropped = |finding: &&Finding| finding.fixes.is_empty();
-        if let Some(why) = report.findings.iter().find(is_dropped).and_then(|finding| finding.notes.last()) {
-            return Err(refused(why));
-        }
-        if report.applied.is_empty() && report.findings.is_empty() && report.errors.is_empty() {
-            return Err(refused(&"a `tfmod-ignore` comment covers it"));
+        if let Some(why) = obstacle_to_rename(&report) {
+            return Err(refused(&why));
         }
         // The usual summary speaks of findings and `--unsafe`, which mean nothing here.
         report.findings.clear();
@@ -91,28 +77,6 @@ fn summary(refactor::Rename { from, to }: &refactor::Rename, report: &Report, mo
         0 => "Nothing was renamed.\n".to_owned(),
         files => format!("{verb} {from} to {to} in {}.\n", counted(files, "file")),
     }
-}
-
-/// Finds what stands in the way, which a rule has no way to say where nothing is declared. Returns the rule's notes.
-fn rehearse(workspace: &Workspace, rename: &refactor::Rename, directory: &Path) -> Result<Vec<String>, Error> {
-    let survey = &workspace.survey;
-    // Any part of the tree that was not read may hold a caller.
-    if let Some(error) = survey.errors.first() {
-        return Err(error.clone());
-    }
-    let no_module = || Error::new("MODULE_DIR holds no Terraform files, or is excluded");
-    let unit = survey.units.first().ok_or_else(no_module)?;
-    workspace.workers.one(unit, || {
-        let loaded = survey.load(unit);
-        if let Some(error) = loaded.errors.into_iter().next() {
-            return Err(error);
-        }
-        let evaluation = driver::evaluate(loaded.project);
-        let project = &evaluation.project;
-        let module = project.modules().iter().find(|module| project.folder(module.id).real_path == directory);
-        let finding = rename.finding(&Model::new(&evaluation), module.ok_or_else(no_module)?);
-        finding.map(|finding| finding.notes).map_err(|refusal| Error::new(refusal.to_string()))
-    })?
 }
 
 /// What may still use the old name: in general, and then each line that looks as if it does.
