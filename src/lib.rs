@@ -65,6 +65,7 @@ mod report;
 mod rule;
 mod rule_language;
 mod semantic;
+mod server;
 mod source;
 mod syntax;
 mod terraform;

@@ -26,6 +26,8 @@ output "port" {
 }
 "#;
 
+const NOTES: &str = "locals {\n  a = [1].0\n  b = [2].0\n  c = [3].0\n}\n";
+
 struct Terminal(PtySession);
 
 impl Terminal {
@@ -140,4 +142,61 @@ fn an_unsafe_fix_is_offered_with_its_reason() {
     assert!(terminal.answer("y").contains("(unsafe: "));
     assert_eq!(terminal.end().1, Some(0));
     assert_ne!(tree.read("main.tf"), RISKY);
+}
+
+/// Three notes in each of `a` and `c`, an error among those of `c`, and an error in `b`.
+fn notes_and_errors() -> Tree {
+    Tree::new(&[("a/main.tf", NOTES), ("b/main.tf", BROKEN), ("c/main.tf", &format!("{NOTES}{BROKEN}"))])
+}
+
+#[test]
+fn errors_come_first_across_modules_and_each_question_is_counted() {
+    let tree = notes_and_errors();
+    let mut terminal = Terminal::start(&tree, &[]);
+    let expected = [("y", "b/main.tf:2:"), ("y", "c/main.tf:7:"), ("n", "c/main.tf:2:"), ("a", "c/main.tf:3:")];
+    for (number, (reply, place)) in expected.into_iter().enumerate() {
+        let shown = terminal.answer(reply);
+        assert!(shown.contains(place) && shown.contains(&format!("({} of 8)", number + 1)), "{shown}");
+    }
+    assert_eq!(terminal.end().1, Some(0));
+    let modern = NOTES.replace(".0", "[0]");
+    assert_eq!(texts(&tree), [modern.clone(), FIXED.to_owned(), modern.replacen("[0]", ".0", 1) + FIXED]);
+}
+
+#[test]
+fn skip_passes_over_a_whole_rule() {
+    let tree = notes_and_errors();
+    let mut terminal = Terminal::start(&tree, &[]);
+    terminal.answer("s");
+    assert!(terminal.answer("s").contains("note[legacy-index]"));
+    let (rest, code) = terminal.end();
+    assert!(code == Some(1) && rest.contains("Left: 2 errors, 6 notes") && !rest.contains("-->"), "{rest}");
+    assert_eq!(texts(&tree), texts(&notes_and_errors()));
+}
+
+#[test]
+fn undo_asks_again_and_takes_back_what_followed() {
+    let tree = notes_and_errors();
+    let mut terminal = Terminal::start(&tree, &[]);
+    terminal.answer("u");
+    assert!(terminal.answer("a").contains("no answer to undo"));
+    terminal.answer("y");
+    assert!(terminal.answer("u").contains("(4 of 8)"));
+    assert!(terminal.answer("u").contains("(3 of 8)"));
+    let again = terminal.answer("n");
+    assert!(again.contains("b/main.tf:2:") && again.contains("(1 of 8)"), "{again}");
+    assert!(terminal.answer("y").contains("c/main.tf:7:"));
+    terminal.answer("q");
+    terminal.end();
+    assert_eq!(texts(&tree), [NOTES.to_owned(), BROKEN.to_owned(), format!("{NOTES}{FIXED}")]);
+}
+
+#[test]
+fn quit_ends_with_the_summary_alone() {
+    let tree = notes_and_errors();
+    let mut terminal = Terminal::start(&tree, &[]);
+    terminal.answer("y");
+    terminal.answer("q");
+    let (rest, code) = terminal.end();
+    assert_eq!((rest.trim(), code), ("Fixed 1 finding in 1 file. Left: 1 error, 6 notes.", Some(1)));
 }

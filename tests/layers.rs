@@ -22,6 +22,7 @@ const LAYERS: &[&str] = &[
     "disk",
     "verify",
     "api",
+    "server",
     "cli",
 ];
 

@@ -1,9 +1,11 @@
 //! Tests of the command and the library as users meet them, linked as one binary so that builds stay quick.
 
 mod api;
+mod baseline;
 mod commands;
 mod configuration;
 mod discovery;
+mod editor;
 mod engine;
 mod file_forms;
 mod format_v1;
@@ -11,7 +13,9 @@ mod formats;
 mod fuzz;
 mod layers;
 mod limits;
+mod lsp;
 mod migrate;
+mod neovim;
 mod reference;
 mod rename;
 mod rewrites_on_engine;
@@ -19,6 +23,7 @@ mod rule_language;
 mod schemas;
 mod state;
 mod support;
+mod volume;
 
 // These need links, signals, a shell or a pseudo-terminal.
 #[cfg(unix)]

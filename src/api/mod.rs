@@ -12,6 +12,6 @@ pub use interview::{Question, Reply, Respondent};
 pub use library::Library;
 pub use options::{BaselineChoice, Options};
 pub use plan::{NewText, Plan};
-pub use refactor::obstacle_to_rename;
+pub use refactor::{beyond_rename, obstacle_to_rename};
 pub use selection::{Rules, Selection};
 pub use workspace::{Destination, Workspace};

@@ -14,6 +14,7 @@ use crate::rule::RuleSet;
 use crate::rule_language::one_off;
 use crate::semantic::Model;
 use crate::source::Error;
+use crate::terraform::Symbol;
 
 /// The rules that give instances keys in place of positions.
 const STABLE_KEYS: [&str; 2] = ["count-over-list", "index-keyed-for-each"];
@@ -107,4 +108,18 @@ pub fn obstacle_to_rename(report: &Report) -> Option<&str> {
     }
     let is_silent = report.applied.is_empty() && report.findings.is_empty() && report.errors.is_empty();
     if is_silent && report.checked_files > 0 { Some("a `tfmod-ignore` comment covers it") } else { None }
+}
+
+/// What a rename leaves for the user to do.
+pub fn beyond_rename(renamed: &Symbol) -> Option<String> {
+    Some(match renamed {
+        Symbol::Variable(name) => format!(
+            "not changed: TF_VAR_{name}, `-var` flags, Terragrunt inputs, workspace variables, and callers elsewhere"
+        ),
+        Symbol::Output(_) => {
+            "not changed: remote state readers, Terragrunt dependencies, scripts that run `output`, and callers elsewhere".into()
+        }
+        Symbol::Call(_) => "run `init` again before you plan, to install the module under its new name".into(),
+        Symbol::Local(_) | Symbol::Resource { .. } => return None,
+    })
 }

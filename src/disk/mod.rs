@@ -25,6 +25,7 @@ mod write;
 
 pub use baseline::Baseline;
 pub use config::{Config, Setting};
+pub use load::Loaded;
 pub use lock_file::read_lock_file;
 pub use rule_files::rule_files;
 pub use schedule::Workers;

@@ -1,5 +1,6 @@
 //! Runs rules, vets their fixes, and applies them until nothing is left. Knows nothing of the terminal or the disk.
 
+mod analysis;
 mod catalog;
 mod claims;
 mod examples;
@@ -21,11 +22,12 @@ mod tests;
 mod verdict;
 mod vet;
 
+pub use analysis::{Analysis, Spotted};
 pub use catalog::built_in;
 pub use examples::{Shortfall, try_example};
 pub use fixpoint::fix;
 pub use identity::{Fingerprint, Identity};
-pub use own_rules::SYNTAX_ERROR;
+pub use own_rules::{SYNTAX_ERROR, UNUSED_SUPPRESSION};
 
 use crate::eval::Evaluation;
 use crate::project::{ModuleId, Project};

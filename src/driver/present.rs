@@ -78,7 +78,7 @@ pub fn changes(old: &Project, new: &Project) -> Vec<Change> {
 }
 
 /// The var files, and the root too where the finding lies in a module that it calls.
-fn environment_name(project: &Project, environment: &Environment, file: FileId) -> Option<String> {
+pub fn environment_name(project: &Project, environment: &Environment, file: FileId) -> Option<String> {
     let root = &project.folder(environment.root).path;
     let root = if root.as_os_str().is_empty() { ".".into() } else { root.to_string_lossy() };
     match (project.users(file).contains(&environment.root) || root == ".", environment.name.as_str()) {
@@ -98,6 +98,10 @@ pub struct Presenter<'a> {
 impl<'a> Presenter<'a> {
     pub fn new(evaluation: &'a Evaluation, settings: &Settings) -> Self {
         Self { evaluation, with_edits: settings.with_edits, secrets: OnceLock::new() }
+    }
+
+    pub fn without_edits(evaluation: &'a Evaluation) -> Self {
+        Self { evaluation, with_edits: false, secrets: OnceLock::new() }
     }
 
     pub fn finding(&self, found: &Detection, verdict: &Verdict) -> result::Finding {

@@ -80,6 +80,12 @@ impl Project {
         draft.link();
         Self::with_modules(draft.layout, draft.documents, draft.modules)
     }
+
+    /// The project with texts that a person has edited. Unlike a fix, that may change which environments there are.
+    pub fn retyped(&self, texts: Vec<(FileId, String)>) -> Self {
+        let Self { documents, modules, graph } = self.revised(Revision { texts, ..Revision::default() });
+        Self::with_modules(graph.layout.clone(), documents.to_vec(), modules.to_vec())
+    }
 }
 
 /// A project whose shape is being changed. A module is built anew whenever its files or its callees change.

@@ -51,8 +51,12 @@ pub fn style_of(severity: Severity) -> Style {
 
 /// "in the environment prod.tfvars", if the finding depends on any.
 pub fn environments(finding: &Finding) -> Option<String> {
-    let shown = finding.environments.iter().take(SHOWN_ENVIRONMENTS).map(String::as_str).collect::<Vec<_>>().join(", ");
-    match finding.environments.len() {
+    in_environments(&finding.environments)
+}
+
+pub fn in_environments(names: &[String]) -> Option<String> {
+    let shown = names[..names.len().min(SHOWN_ENVIRONMENTS)].join(", ");
+    match names.len() {
         0 => None,
         1 => Some(format!("in the environment {shown}")),
         2..=SHOWN_ENVIRONMENTS => Some(format!("in the environments {shown}")),

@@ -5,6 +5,7 @@ mod completions;
 mod eval;
 mod explain;
 mod fix;
+mod lsp;
 mod man;
 mod migrate;
 mod rename;
@@ -51,6 +52,10 @@ pub enum Command {
     Eval(eval::Eval),
     /// List the provider schemas that are known, or add to them
     Schemas(schemas::Schemas),
+    /// Run the language server, on standard input and output
+    ///
+    /// It is meant to run beside terraform-ls, and never writes to the disk.
+    Lsp(lsp::Lsp),
     /// Print a completion script for a shell
     Completions(completions::Completions),
     /// Print the manual page
@@ -70,6 +75,7 @@ impl Command {
             Self::Explain(command) => command.run(),
             Self::Eval(command) => command.run(),
             Self::Schemas(command) => command.run(),
+            Self::Lsp(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Man => man::run(),
         }

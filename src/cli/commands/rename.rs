@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::{Args, ValueHint};
 use regex::bytes::Regex;
 
-use crate::api::{Rules, obstacle_to_rename};
+use crate::api::{Rules, beyond_rename, obstacle_to_rename};
 use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, output, terminal};
@@ -83,17 +83,10 @@ fn summary(refactor::Rename { from, to }: &refactor::Rename, report: &Report, mo
 fn out_of_reach(survey: &Survey, refactor::Rename { from, .. }: &refactor::Rename) -> Vec<String> {
     const END: &str = r"(?:$|[^\w-])";
     let name = regex::escape(from.name());
-    let (advice, anywhere) = match from {
-        Symbol::Variable(name_as_written) => (
-            format!("not changed: TF_VAR_{name_as_written}, `-var` flags, Terragrunt inputs, workspace variables, and callers elsewhere"),
-            format!(r#"TF_VAR_{name}{END}|-var[ =]+\\?["']?{name}="#),
-        ),
-        Symbol::Output(_) => (
-            "not changed: remote state readers, Terragrunt dependencies, scripts that run `output`, and callers elsewhere".into(),
-            format!(r#"outputs(?:\.|\["){name}{END}|\boutput +(?:-\S+ +)*{name}{END}"#),
-        ),
-        Symbol::Call(_) => ("run `init` again before you plan, to install the module under its new name".into(), String::new()),
-        _ => (String::new(), String::new()),
+    let anywhere = match from {
+        Symbol::Variable(_) => format!(r#"TF_VAR_{name}{END}|-var[ =]+\\?["']?{name}="#),
+        Symbol::Output(_) => format!(r#"outputs(?:\.|\["){name}{END}|\boutput +(?:-\S+ +)*{name}{END}"#),
+        _ => String::new(),
     };
     let is_address = anywhere.is_empty();
     let anywhere =
@@ -111,5 +104,5 @@ fn out_of_reach(survey: &Survey, refactor::Rename { from, .. }: &refactor::Renam
         if gives_values && matches!(from, Symbol::Variable(_)) { in_settings.as_ref() } else { anywhere.as_ref() }
     });
     let lines = lines.into_iter().map(|(path, line)| format!("{}:{line}: this may still mean {from}", path.display()));
-    Some(advice).filter(|advice| !advice.is_empty()).into_iter().chain(lines).collect()
+    beyond_rename(from).into_iter().chain(lines).collect()
 }
