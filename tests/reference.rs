@@ -1,4 +1,4 @@
-//! What the docs show: each rule's example runs, `docs/rules.md` says what `tfmod explain` does, and the README's diff is real.
+//! What the docs show: each rule's example runs, `docs/rules.md` says what `tfmod explain` does, and the README's output is real.
 
 use std::path::Path;
 use std::{env, fs};
@@ -84,10 +84,15 @@ fn the_reference_is_current() {
 }
 
 #[test]
-fn the_readme_shows_the_real_diff() {
+fn the_readme_shows_real_diagnostics_and_their_diff() {
     let readme = include_str!("../README.md");
-    let command = readme.lines().find_map(|line| line.strip_prefix("$ cargo run --release -- ")).unwrap();
-    let shown = readme.split("```diff\n").nth(1).unwrap().split("```").next().unwrap();
-    let mut tfmod = std::process::Command::new(TFMOD);
-    assert_eq!(Ran::of(tfmod.current_dir(env!("CARGO_MANIFEST_DIR")).args(command.split(' '))).exits(1).stdout, shown);
+    let commands = readme.lines().filter_map(|line| line.strip_prefix("$ cargo run -q -- "));
+    let fenced =
+        |language: &str| readme.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let printed = |command: &str| {
+        let mut tfmod = std::process::Command::new(TFMOD);
+        let ran = Ran::of(tfmod.current_dir(env!("CARGO_MANIFEST_DIR")).args(command.split(' ')));
+        ran.exits(1).stdout.trim_end().to_owned()
+    };
+    assert_eq!(commands.map(printed).collect::<Vec<_>>(), ["text", "diff"].map(|language| fenced(language).trim_end()));
 }

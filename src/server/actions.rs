@@ -120,7 +120,7 @@ impl Menu<'_> {
     }
 
     fn add_fix_all(&mut self) -> Result<(), Failure> {
-        let Opened { buffer, group, file } = self.opened;
+        let Opened { buffer, group, file, .. } = self.opened;
         if !group.exact().findings().any(|spotted| spotted.finding.span.file == file && spotted.claims_safe_fix()) {
             return Ok(());
         }

@@ -59,11 +59,10 @@ fn publications(session: &Session) -> BTreeMap<Uri, Publication> {
     }
     for group in session.groups() {
         let mut places = Places::new(group.project(), &session.buffers);
-        for spotted in group.shown() {
-            if let Some((uri, diagnostic)) = places.diagnostic(spotted) {
-                all.entry(uri).or_default().diagnostics.push(diagnostic);
-            }
-        }
+        let mut own: Vec<_> = group.shown().filter_map(|spotted| places.diagnostic(spotted)).collect();
+        // Groups of different trees can have a module in common.
+        own.retain(|(uri, diagnostic)| !all.get(uri).is_some_and(|others| others.diagnostics.contains(diagnostic)));
+        own.into_iter().for_each(|(uri, diagnostic)| all.entry(uri).or_default().diagnostics.push(diagnostic));
     }
     all
 }

@@ -6,7 +6,7 @@ use lsp_types::{
     CreateFile, DeleteFile, DocumentChange, Edit, OptionalVersionedTextDocumentIdentifier, ResourceOperationKind,
     TextDocumentEdit, TextDocumentIdentifier, TextEdit, WorkspaceEdit,
 };
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::{Algorithm, capture_diff_slices};
 
 use super::buffers::Buffers;
 use super::client::Abilities;
@@ -71,7 +71,8 @@ fn is_current(change: &Change, buffers: &Buffers) -> bool {
     if change.kind == ChangeKind::Created { text.is_none() } else { text.as_ref() == Some(&change.old) }
 }
 
-/// One for each run of changed lines, less what stays at its ends, so that cursors and marks keep their places.
+/// One for each changed line, or run of lines that grows or shrinks, less what stays at its ends,
+/// so that cursors and marks keep their places.
 fn text_edits(Change { old, new, .. }: &Change, lines: &Lines<'_>) -> Vec<TextEdit> {
     // Neovim adds an empty line to text that is put after the last line end, so that end is left out of it.
     let without = |end: &str| old.strip_suffix(end).zip(new.strip_suffix(end));
@@ -81,13 +82,19 @@ fn text_edits(Change { old, new, .. }: &Change, lines: &Lines<'_>) -> Vec<TextEd
         (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
     let (mut edits, mut start) = (Vec::new(), 0);
     for operation in capture_diff_slices(Algorithm::Patience, &old_lines, &new_lines) {
-        let (was, now) = (old_lines[operation.old_range()].concat(), new_lines[operation.new_range()].concat());
-        if !matches!(operation, DiffOp::Equal { .. }) {
-            let (head, tail) = common_ends(&was, &now);
-            let range = lines.range(start + head..start + was.len() - tail);
-            edits.push(TextEdit { range, new_text: now[head..now.len() - tail].to_owned() });
+        let (was, now) = (&old_lines[operation.old_range()], &new_lines[operation.new_range()]);
+        let pieces = |lines: &[&str]| match was.len() == now.len() {
+            true => lines.iter().map(|line| (*line).to_owned()).collect(),
+            false => vec![lines.concat()],
+        };
+        for (was, now) in pieces(was).into_iter().zip(pieces(now)) {
+            if was != now {
+                let (head, tail) = common_ends(&was, &now);
+                let range = lines.range(start + head..start + was.len() - tail);
+                edits.push(TextEdit { range, new_text: now[head..now.len() - tail].to_owned() });
+            }
+            start += was.len();
         }
-        start += was.len();
     }
     edits
 }

@@ -34,7 +34,7 @@ pub fn rename(context: &mut Context<'_>, request: RenameParams) -> Result<Option
     let Some(Mention { module, symbol, .. }) = mention_at(opened, at.position)? else { return Ok(None) };
     let refused = |why: &dyn std::fmt::Display| Failure::Refused(format!("cannot rename {symbol}: {why}"));
     // Any part of the tree that was not read may hold a caller.
-    if let Some(error) = context.session.errors().first() {
+    if let Some(error) = opened.unread.first().or(opened.group.errors.first()) {
         return Err(refused(error));
     }
     let rename = Rename::parse(&symbol.to_string(), &request.new_name).map_err(|why| refused(&why))?;

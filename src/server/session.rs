@@ -43,6 +43,8 @@ pub struct Opened<'a> {
     pub buffer: &'a Buffer,
     pub group: &'a Group,
     pub file: FileId,
+    /// What has cost parts of its tree.
+    pub unread: &'a [Error],
 }
 
 impl Default for Session {
@@ -177,7 +179,8 @@ impl Session {
     pub fn opened(&self, uri: &Uri) -> Option<Opened<'_>> {
         let buffer = self.buffers.named(uri)?;
         let tree = self.trees.get(&self.top_of(&buffer.real_path))?.as_ref().ok()?;
-        let in_group = |group| Some(Opened { buffer, group, file: Group::file(group, &buffer.real_path)? });
+        let unread = &tree.survey.errors;
+        let in_group = |group| Some(Opened { buffer, group, file: Group::file(group, &buffer.real_path)?, unread });
         tree.groups.values().flatten().find_map(in_group)
     }
 
