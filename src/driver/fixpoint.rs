@@ -11,8 +11,8 @@ use super::present::{Presenter, changes, report};
 use super::result::{AppliedFix, FixOutcome, Safety, Skip, Stopped};
 use super::verdict::{Choice, Dropped, Verdict};
 use super::vet::{Candidate, Vetting};
-use super::{Answer, Chooser, Settings, evaluate};
-use crate::edit::{Evidence, Fix};
+use super::{Answer, Chooser, Settings, evaluate, scripts};
+use crate::edit::{Evidence, Fix, Script};
 use crate::eval::Evaluation;
 use crate::project::Project;
 use crate::rule::Causality;
@@ -29,6 +29,7 @@ pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Resul
         settings,
         chooser,
         applied: Vec::new(),
+        scripts: Vec::new(),
         declined: FxHashSet::default(),
         has_quit: false,
         progress: FxHashMap::default(),
@@ -51,7 +52,7 @@ pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Resul
             return Ok(FixOutcome {
                 applied: run.applied,
                 remaining,
-                changes: changes(&baseline.project, &state.current.project),
+                changes: [changes(&baseline.project, &state.current.project), scripts::files(&run.scripts)].concat(),
                 project: state.current.project.clone(),
             });
         };
@@ -75,6 +76,7 @@ struct Run<'a, 'c> {
     settings: &'a Settings,
     chooser: Chooser<'c>,
     applied: Vec<AppliedFix>,
+    scripts: Vec<Script>,
     /// Each rule's name, and the place as the edits since have widened it.
     declined: FxHashSet<(String, Span)>,
     has_quit: bool,
@@ -196,6 +198,7 @@ impl Run<'_, '_> {
             if let Some(taken) = verdict.options.iter().position(|option| option.fix == candidate.fix) {
                 let (fix, made_at) = (finding.fixes[taken].clone(), vetting.fix(candidate).made_at);
                 self.applied.push(AppliedFix { finding, fix, made_at });
+                self.scripts.extend(vetting.fix(candidate).scripts.iter().cloned());
             }
             // Faults may hide behind one another to any depth, but a rewrite has no such excuse.
             if one.cause.is_none() && counted.insert(&one.rule.name) && self.is_stuck(found, &one.rule.name) {

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::{self, Comparison, Doubt, States};
-use super::{find, proof};
+use super::plan::{Comparison, Doubt, States};
+use super::{find, moves, proof};
 use crate::edit::{Evidence, Fix, Ground, MovedSpan, SpanMap, apply};
 use crate::eval::{Evaluation, Fault, Marks, Outcome, Problem, Run};
 use crate::project::Project;
@@ -88,7 +88,7 @@ impl<'a> State<'a> {
         }
         if fixes.iter().any(|fix| fix.moves.is_some()) {
             let moves: Vec<_> = fixes.iter().flat_map(|fix| fix.moves.iter().flatten()).collect();
-            if let Some(address) = plan::difference_beyond(&moves, self.current, &evaluation) {
+            if let Some(address) = moves::difference_beyond(&moves, self.current, &evaluation) {
                 return Err(Harm::Replans(address));
             }
         }

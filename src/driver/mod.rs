@@ -6,12 +6,14 @@ mod examples;
 mod find;
 mod fixpoint;
 mod guard;
+mod moves;
 mod own_rules;
 mod placeholders;
 mod plan;
 mod present;
 mod proof;
 pub mod result;
+mod scripts;
 mod secrets;
 mod suppress;
 #[cfg(test)]

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-use crate::edit::Move;
 use crate::eval::{Evaluation, InstanceKey, Marks, Outcome};
-use crate::project::{Inputs, ModuleId, Project};
+use crate::project::Project;
 use crate::terraform::Symbol;
 use crate::value::{Name, Truth, Value};
 
@@ -115,90 +114,20 @@ impl Comparison {
     }
 }
 
-/// An address that `new` surely plans otherwise than `old` does, once `moves` are made.
-pub fn difference_beyond(moves: &[&Move], old: &Evaluation, new: &Evaluation) -> Option<String> {
-    let moves = Moves::new(moves);
-    old.project.environments().iter().zip(&old.runs).enumerate().find_map(|(index, (environment, run))| {
-        // An environment that nobody plans has no state to move.
-        if environment.inputs == Inputs::Hypothetical {
-            return None;
-        }
-        match new.counterpart(old, index) {
-            Some(after) => moves.within(Instance::root(old, &run.root), Instance::root(new, &after.root)),
-            None => Some(Instance::root(old, &run.root).whole()),
-        }
-    })
-}
-
-struct Moves<'a>(FxHashMap<(ModuleId, Symbol), Destination<'a>>);
-
-struct Destination<'a> {
-    symbol: &'a Symbol,
-    keys: FxHashMap<&'a InstanceKey, &'a InstanceKey>,
-}
-
-impl<'a> Moves<'a> {
-    fn new(moves: &[&'a Move]) -> Self {
-        let entry = |one: &&'a Move| {
-            let keys = one.keys.iter().map(|(old, new)| (old, new)).collect();
-            ((one.module, one.from.clone()), Destination { symbol: &one.to, keys })
-        };
-        Self(moves.iter().map(entry).collect())
-    }
-
-    fn moved(&self, module: ModuleId, address: Address<'a>) -> Address<'a> {
-        match self.0.get(&(module, address.symbol.clone())) {
-            Some(to) => Address {
-                symbol: to.symbol.clone(),
-                key: address.key.map(|key| to.keys.get(key).copied().unwrap_or(key)),
-            },
-            None => address,
-        }
-    }
-
-    fn within(&self, before: Instance<'a>, after: Instance<'a>) -> Option<String> {
-        if before.is(after) {
-            return None;
-        }
-        let module = before.outcome.request.module;
-        let old: Plan<'_> =
-            before.plan().into_iter().map(|(address, planned)| (self.moved(module, address), planned)).collect();
-        let new = after.plan();
-        for address in addresses(&old, &new) {
-            let differs = match (old.get(address), new.get(address)) {
-                (Some(old), _) if old.has_failed() => false,
-                (Some(old), Some(new)) => {
-                    if let (Some(old), Some(new)) = (old.module(), new.module())
-                        && let Some(inner) = self.within(old, new)
-                    {
-                        return Some(format!("{}.{inner}", after.show(address)));
-                    }
-                    old.is_like(new, Value::plans_as) == Truth::No
-                }
-                _ => !has_unknown_keys(&old, &new, &address.symbol),
-            };
-            if differs {
-                return Some(after.show(address));
-            }
-        }
-        None
-    }
-}
-
 /// One instance of a module, in one state of the project.
 #[derive(Clone, Copy)]
 pub struct Instance<'a> {
-    project: &'a Project,
-    outcome: &'a Arc<Outcome>,
+    pub project: &'a Project,
+    pub outcome: &'a Arc<Outcome>,
     /// Only a root's outputs are part of a plan.
     is_root: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Address<'a> {
-    symbol: Symbol,
+pub struct Address<'a> {
+    pub symbol: Symbol,
     /// `None` for the instance that stands for all, where those are unknown.
-    key: Option<&'a InstanceKey>,
+    pub key: Option<&'a InstanceKey>,
 }
 
 impl<'a> Address<'a> {
@@ -208,23 +137,23 @@ impl<'a> Address<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Planned<'a> {
+pub struct Planned<'a> {
     key: &'a InstanceKey,
-    content: Content<'a>,
+    pub content: Content<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Content<'a> {
+pub enum Content<'a> {
     Value { value: &'a Value, marks: Marks, sensitive: &'a [Name] },
     Module(Instance<'a>),
 }
 
 impl<'a> Planned<'a> {
-    fn has_failed(&self) -> bool {
+    pub fn has_failed(&self) -> bool {
         matches!(self.content, Content::Value { marks, .. } if marks.has(Marks::FAILED))
     }
 
-    fn module(&self) -> Option<Instance<'a>> {
+    pub fn module(&self) -> Option<Instance<'a>> {
         match self.content {
             Content::Module(instance) => Some(instance),
             Content::Value { .. } => None,
@@ -232,7 +161,7 @@ impl<'a> Planned<'a> {
     }
 
     /// What a module holds is left to the caller.
-    fn is_like(&self, other: &Self, are_alike: fn(&Value, &Value) -> Truth) -> Truth {
+    pub fn is_like(&self, other: &Self, are_alike: fn(&Value, &Value) -> Truth) -> Truth {
         let has_same_instances = !self.key.is_unknown() || self.key == other.key;
         let instances = if has_same_instances { Truth::Yes } else { Truth::Unknown };
         match (self.content, other.content) {
@@ -251,7 +180,7 @@ impl<'a> Planned<'a> {
     }
 }
 
-type Plan<'a> = IndexMap<Address<'a>, Planned<'a>, FxBuildHasher>;
+pub type Plan<'a> = IndexMap<Address<'a>, Planned<'a>, FxBuildHasher>;
 
 impl<'a> Instance<'a> {
     pub fn root(evaluation: &'a Evaluation, outcome: &'a Arc<Outcome>) -> Self {
@@ -259,11 +188,11 @@ impl<'a> Instance<'a> {
     }
 
     /// Whether the two are one evaluation, which no edit has reached.
-    fn is(self, other: Instance<'_>) -> bool {
+    pub fn is(self, other: Instance<'_>) -> bool {
         Arc::ptr_eq(self.outcome, other.outcome)
     }
 
-    fn plan(self) -> Plan<'a> {
+    pub fn plan(self) -> Plan<'a> {
         let mut plan = Plan::default();
         let mut add = |symbol, key, content| plan.insert(Address::new(symbol, key), Planned { key, content });
         for child in &self.outcome.children {
@@ -301,7 +230,7 @@ impl<'a> Instance<'a> {
     }
 
     /// An address for a message, without its key where that may be sensitive.
-    fn show(self, Address { symbol, key }: &Address<'_>) -> String {
+    pub fn show(self, Address { symbol, key }: &Address<'_>) -> String {
         match key {
             Some(key) if !self.marks(symbol).has(Marks::SECRET) => format!("{symbol}{key}"),
             _ => symbol.to_string(),
@@ -309,7 +238,7 @@ impl<'a> Instance<'a> {
     }
 
     /// What to call a root that is no longer planned at all.
-    fn whole(self) -> String {
+    pub fn whole(self) -> String {
         format!("all of the root in {}", self.project.folder(self.outcome.request.module).path.display())
     }
 }

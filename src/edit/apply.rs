@@ -75,7 +75,14 @@ pub fn patches<'a>(project: &Project, edits: impl IntoIterator<Item = &'a Edit>)
 }
 
 fn patch(document: &Document, role: FileRole, edits: &[&Edit]) -> Option<Patch> {
-    let span = enclosing_blocks(document, edits).unwrap_or(Span::new(document.id, 0..document.source.text.len()));
+    let all = Span::new(document.id, 0..document.source.text.len());
+    if edits.iter().all(|edit| edit.is_verbatim) {
+        let mut changes: Vec<_> = edits.iter().map(|edit| (edit.span.range(), edit.text.clone())).collect();
+        changes.sort_by_key(|(range, _)| (range.start, range.end));
+        let (text, splices) = splice(&document.source.text, changes)?;
+        return Some(Patch { span: all, text, passes: vec![splices] });
+    }
+    let span = enclosing_blocks(document, edits).unwrap_or(all);
     let (whole, old) = (document.source.text.as_str(), document.text(span));
     // Only native syntax has a layout that tfmod knows.
     let is_foreign = document.source.is_json() || role == FileRole::Template;

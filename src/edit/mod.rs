@@ -20,17 +20,24 @@ pub use span_map::{MovedSpan, SpanMap};
 use crate::eval::InstanceKey;
 use crate::project::{ModuleId, NewFile};
 use crate::source::{FileId, Span};
+use crate::syntax::Name;
 use crate::terraform::Symbol;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
     pub span: Span,
     pub text: String,
+    is_verbatim: bool,
 }
 
 impl Edit {
     pub fn replace(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into() }
+        Self { span, text: text.into(), is_verbatim: false }
+    }
+
+    /// An edit whose text is laid out already, and whose maker has seen to the comments that it cuts out.
+    pub fn verbatim(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into(), is_verbatim: true }
     }
 
     pub fn delete(span: Span) -> Self {
@@ -54,6 +61,7 @@ pub struct Fix {
     pub edits: Vec<Edit>,
     pub created: Vec<NewFile>,
     pub removed: Vec<FileId>,
+    pub scripts: Vec<Script>,
     /// Why every input that works today plans the same with it, unless it has a risk. The guard tries to refute this.
     pub ground: Ground,
     /// Why it could change something that works today. The guard may find a reason of its own.
@@ -77,6 +85,33 @@ pub struct Move {
     pub to: Symbol,
     /// Each old instance key with its new one. Other keys stay.
     pub keys: Vec<(InstanceKey, InstanceKey)>,
+    pub route: Route,
+}
+
+/// Where a move takes place, if that is not simply within its module.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Route {
+    /// The calls that lead from the module to the old address.
+    pub from: Vec<CallInstance>,
+    /// And to the new one.
+    pub to: Vec<CallInstance>,
+    /// The position of the one environment in which it holds.
+    pub environment: Option<usize>,
+}
+
+/// One step of an address: `module.name[key]`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CallInstance {
+    pub name: Name,
+    pub key: InstanceKey,
+}
+
+/// Lines for a new file that is no part of any module. Several fixes may add to one.
+#[derive(Clone, Debug)]
+pub struct Script {
+    /// With the text that it starts with.
+    pub file: NewFile,
+    pub lines: String,
 }
 
 /// What makes a fix safe, from the ground that claims the least to the one that claims the most.
@@ -110,6 +145,7 @@ impl Fix {
             edits: edits.into_iter().collect(),
             created: Vec::new(),
             removed: Vec::new(),
+            scripts: Vec::new(),
             ground: Ground::Dead,
             risk: None,
             evidence: Evidence::Evident,

@@ -2,7 +2,7 @@
 
 use super::rekey::{self, Form, MAX_HOPS, Positional, through_gates};
 use crate::project::Module;
-use crate::rule::{Docs, Finding};
+use crate::rule::Docs;
 use crate::semantic::Model;
 use crate::syntax::{Block, Expr, ExprKind};
 use crate::terraform::Symbol;
@@ -15,8 +15,8 @@ pub const DOCS: Docs = Docs {
         `moved` block for each instance, and rewrites the references so that lists keep their order. Blocks that \
         index one another over the same list change together.",
     caveat: "The fix is unsafe: its `moved` blocks are right only for the lists that tfmod can see. There is none \
-        where keys are unknown, repeated or sensitive, or where environments or callers disagree on the element at an \
-        index.",
+        where keys are repeated or sensitive. Unknown keys need `--state`, and var files that disagree on the element \
+        at an index need `--moves-script`.",
     before: r#"
 locals {
   users = ["zoe"]
@@ -44,11 +44,12 @@ moved {
 "#,
 };
 
-pub fn check(model: &Model<'_>, module: &Module) -> Vec<Finding> {
-    rekey::findings(model, module, counted)
-}
-
-fn counted<'a>(model: &Model<'a>, module: &'a Module, symbol: &'a Symbol, block: &'a Block) -> Option<Positional<'a>> {
+pub fn counted<'a>(
+    model: &Model<'a>,
+    module: &'a Module,
+    symbol: &'a Symbol,
+    block: &'a Block,
+) -> Option<Positional<'a>> {
     let argument = block.count_argument()?;
     let mut gates = Vec::new();
     let mut count = through_gates(&argument.value, &mut gates, is_zero);

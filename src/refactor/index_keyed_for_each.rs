@@ -1,8 +1,8 @@
 //! `for_each = { for i, x in list : i => x }`, which is `count` by another name.
 
-use super::rekey::{self, Form, MAX_HOPS, Positional, through_gates};
+use super::rekey::{Form, MAX_HOPS, Positional, through_gates};
 use crate::project::Module;
-use crate::rule::{Docs, Finding};
+use crate::rule::Docs;
 use crate::semantic::Model;
 use crate::syntax::{Block, Expr, For};
 use crate::terraform::Symbol;
@@ -14,8 +14,8 @@ pub const DOCS: Docs = Docs {
         all later ones onto other instances. The fix takes the key from each element, writes a `moved` block for each \
         instance, and rewrites the references.",
     caveat: "The fix is unsafe: its `moved` blocks are right only for the lists that tfmod can see. There is none \
-        where keys are unknown, repeated or sensitive, or where environments or callers disagree on the element at an \
-        index.",
+        where keys are repeated or sensitive. Unknown keys need `--state`, and var files that disagree on the element \
+        at an index need `--moves-script`.",
     before: r#"
 locals {
   sites = [{ name = "shop", port = 80 }]
@@ -43,11 +43,7 @@ moved {
 "#,
 };
 
-pub fn check(model: &Model<'_>, module: &Module) -> Vec<Finding> {
-    rekey::findings(model, module, index_keyed)
-}
-
-fn index_keyed<'a>(
+pub fn index_keyed<'a>(
     model: &Model<'a>,
     module: &'a Module,
     symbol: &'a Symbol,

@@ -18,13 +18,16 @@ pub struct Moved {
     pub to: String,
 }
 
+/// The blocks in native syntax.
+pub fn text(moves: &[Moved], indent: &str) -> String {
+    let one = |Moved { from, to }: &Moved| format!("moved {{\n{indent}from = {from}\n{indent}to   = {to}\n}}");
+    moves.iter().map(one).collect::<Vec<_>>().join("\n\n")
+}
+
 /// Adds the blocks to a fix, after `block`.
 pub fn write(model: &Model<'_>, mut fix: Fix, module: &Module, block: &Block, moves: &[Moved]) -> Fix {
     let home = model.project.document(block.span.file);
-    let native = |indent: &str| {
-        let one = |Moved { from, to }: &Moved| format!("moved {{\n{indent}from = {from}\n{indent}to   = {to}\n}}");
-        moves.iter().map(one).collect::<Vec<_>>().join("\n\n")
-    };
+    let native = |indent: &str| text(moves, indent);
     let after = |block: &Block| model.edit().add_after(block.span, &format!("\n{}", native("")));
     if !home.source.is_json() {
         fix.edits.push(after(block));

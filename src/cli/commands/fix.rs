@@ -2,6 +2,7 @@
 
 use clap::Args;
 
+use super::keys::KeyArgs;
 use crate::api::Rules;
 use crate::cli::Exit;
 use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
@@ -18,6 +19,8 @@ pub struct Fix {
     #[arg(long = "unsafe", help_heading = "Writing")]
     unsafe_fixes: bool,
     #[command(flatten)]
+    keys: KeyArgs,
+    #[command(flatten)]
     selection: SelectionArgs,
     #[command(flatten)]
     output: OutputArgs,
@@ -25,7 +28,8 @@ pub struct Fix {
 
 impl Fix {
     pub fn run(self) -> Result<Exit, Error> {
-        let Self { input, write, unsafe_fixes, selection, output } = self;
-        Run { input, selection, output, rules: Rules::built_in() }.fix(&write, unsafe_fixes)
+        let Self { input, write, unsafe_fixes, keys, selection, output } = self;
+        let rules = Rules { known: keys.rules(&input.paths)?, ..Rules::built_in() };
+        Run { input, selection, output, rules }.fix(&write, unsafe_fixes)
     }
 }

@@ -5,9 +5,13 @@ mod completions;
 mod eval;
 mod explain;
 mod fix;
+mod keys;
 mod man;
 mod migrate;
+mod relocate;
 mod rename;
+mod request;
+mod reshape;
 mod rewrite;
 mod rules;
 mod schemas;
@@ -38,6 +42,15 @@ pub enum Command {
     ///
     /// Resources and module calls get a `moved` block, so the state follows.
     Rename(rename::Rename),
+    /// Turn a list(object) variable into a map(object), with all that sets or reads it
+    ///
+    /// A `count` over the list becomes `for_each`, with `moved` blocks. It refuses where the list's
+    /// order reaches the plan.
+    Reshape(reshape::Reshape),
+    /// Move resources, data sources and module calls into a module, out of one, or to another file
+    ///
+    /// Values that then cross the call become variables and outputs, and `moved` blocks take the state along.
+    Move(relocate::Move),
     /// Upgrade code to a provider's next major version; without a pack, list the packs
     ///
     /// It makes the mechanical changes, with their readers and the version constraint, and leaves
@@ -65,6 +78,8 @@ impl Command {
             Self::Rewrite(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Rename(command) => command.run(),
+            Self::Reshape(command) => command.run(),
+            Self::Move(command) => command.run(),
             Self::Migrate(command) => command.run(),
             Self::Rules(command) => command.run(),
             Self::Explain(command) => command.run(),

@@ -1,23 +1,15 @@
 //! `tfmod rename`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, ValueHint};
-use regex::bytes::Regex;
 
-use crate::api::{Rules, Workspace};
-use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
-use crate::cli::run::Run;
-use crate::cli::{Exit, output, terminal};
-use crate::disk::Survey;
-use crate::driver;
-use crate::driver::result::Finding;
+use super::request::{RequestRun, Verb, out_of_reach};
+use crate::cli::Exit;
+use crate::cli::args::{OutputArgs, WriteArgs};
 use crate::refactor;
-use crate::report::{Mode, Report, counted, inert};
-use crate::semantic::Model;
 use crate::source::Error;
-use crate::terraform::{FileRole, Symbol};
 
 #[derive(Args)]
 pub struct Rename {
@@ -43,109 +35,9 @@ impl Rename {
     pub fn run(self) -> Result<Exit, Error> {
         let Self { old, new, module, var_files, write, output } = self;
         let rename = refactor::Rename::parse(&old, &new).map_err(|refusal| Error::new(refusal.to_string()))?;
-        let directory = module.canonicalize().map_err(|error| Error::io(&module, "read", &error))?;
-        if !directory.is_dir() {
-            return Err(Error::at(&module, "MODULE_DIR must be a directory"));
-        }
-        let rules =
-            Rules { only: Some([Arc::new(rename.rule(directory.clone()))].into_iter().collect()), ..Rules::built_in() };
-        let input = InputArgs { paths: vec![".".into(), module.clone()], var_files, jobs: None };
-        let mut fixing = Run { input, selection: SelectionArgs::default(), output, rules }.prepare(&write, true)?;
-        let refused = |why: &dyn std::fmt::Display| Error::new(format!("cannot rename {}: {why}", rename.from));
-        if rename.changes_interface() {
-            let survey = &fixing.workspace.survey;
-            for unit in &survey.units {
-                let check = || refactor::Rename::has_no_hidden_caller(&survey.load(unit).project, &directory);
-                fixing.workspace.workers.one(unit, check)?.map_err(|refusal| refused(&refusal))?;
-            }
-        }
-        fixing.workspace.survey.units.retain(|unit| unit.has_module(&directory));
-        let mut notes = rehearse(&fixing.workspace, &rename, &directory).map_err(|error| refused(&error))?;
-
-        let Some(mut report) = fixing.run() else { return Ok(Exit::Interrupted) };
-        let is_dropped = |finding: &&Finding| finding.fixes.is_empty();
-        if let Some(why) = report.findings.iter().find(is_dropped).and_then(|finding| finding.notes.last()) {
-            return Err(refused(why));
-        }
-        if report.applied.is_empty() && report.findings.is_empty() && report.errors.is_empty() {
-            return Err(refused(&"a `tfmod-ignore` comment covers it"));
-        }
-        // The usual summary speaks of findings and `--unsafe`, which mean nothing here.
-        report.findings.clear();
-        let is_quiet = std::mem::replace(&mut fixing.output.quiet, true);
-        let exit = output::finish(&report, fixing.mode(), &fixing.workspace.selection.known, &fixing.output)?;
-        if !report.applied.is_empty() {
-            notes.extend(out_of_reach(&fixing.workspace.survey, &rename));
-            notes.iter().for_each(|note| terminal::say(&format!("note: {}\n", inert::line(note))));
-        }
-        if !is_quiet {
-            terminal::say(&summary(&rename, &report, fixing.mode()));
-        }
-        Ok(exit)
+        let (from, outcome) = (rename.from.clone(), format!("to {}", rename.to));
+        let (verb, subject) = (Verb { present: "rename", past: "Renamed" }, from.to_string());
+        RequestRun { request: Arc::new(rename), verb, subject, outcome, module, var_files, write, output }
+            .run(|survey| out_of_reach(survey, &from))
     }
-}
-
-fn summary(refactor::Rename { from, to }: &refactor::Rename, report: &Report, mode: Mode) -> String {
-    let verb = if mode == Mode::DryRun { "Would rename" } else { "Renamed" };
-    match report.changed_files.len() {
-        0 => "Nothing was renamed.\n".to_owned(),
-        files => format!("{verb} {from} to {to} in {}.\n", counted(files, "file")),
-    }
-}
-
-/// Finds what stands in the way, which a rule has no way to say where nothing is declared. Returns the rule's notes.
-fn rehearse(workspace: &Workspace, rename: &refactor::Rename, directory: &Path) -> Result<Vec<String>, Error> {
-    let survey = &workspace.survey;
-    // Any part of the tree that was not read may hold a caller.
-    if let Some(error) = survey.errors.first() {
-        return Err(error.clone());
-    }
-    let no_module = || Error::new("MODULE_DIR holds no Terraform files, or is excluded");
-    let unit = survey.units.first().ok_or_else(no_module)?;
-    workspace.workers.one(unit, || {
-        let loaded = survey.load(unit);
-        if let Some(error) = loaded.errors.into_iter().next() {
-            return Err(error);
-        }
-        let evaluation = driver::evaluate(loaded.project);
-        let project = &evaluation.project;
-        let module = project.modules().iter().find(|module| project.folder(module.id).real_path == directory);
-        let finding = rename.finding(&Model::new(&evaluation), module.ok_or_else(no_module)?);
-        finding.map(|finding| finding.notes).map_err(|refusal| Error::new(refusal.to_string()))
-    })?
-}
-
-/// What may still use the old name: in general, and then each line that looks as if it does.
-fn out_of_reach(survey: &Survey, refactor::Rename { from, .. }: &refactor::Rename) -> Vec<String> {
-    const END: &str = r"(?:$|[^\w-])";
-    let name = regex::escape(from.name());
-    let (advice, anywhere) = match from {
-        Symbol::Variable(name_as_written) => (
-            format!("not changed: TF_VAR_{name_as_written}, `-var` flags, Terragrunt inputs, workspace variables, and callers elsewhere"),
-            format!(r#"TF_VAR_{name}{END}|-var[ =]+\\?["']?{name}="#),
-        ),
-        Symbol::Output(_) => (
-            "not changed: remote state readers, Terragrunt dependencies, scripts that run `output`, and callers elsewhere".into(),
-            format!(r#"outputs(?:\.|\["){name}{END}|\boutput +(?:-\S+ +)*{name}{END}"#),
-        ),
-        Symbol::Call(_) => ("run `init` again before you plan, to install the module under its new name".into(), String::new()),
-        _ => (String::new(), String::new()),
-    };
-    let is_address = anywhere.is_empty();
-    let anywhere =
-        if is_address { format!(r"(?:^|[^\w-]){}{END}", regex::escape(&from.to_string())) } else { anywhere };
-    let in_settings = Regex::new(&format!(r#"{anywhere}|(?:^|[{{,])\s*"?{name}"?\s*[=:]"#)).ok();
-    let anywhere = Regex::new(&anywhere).ok();
-    let lines = survey.mentions(|path| {
-        let file = path.file_name()?.to_str()?;
-        let gives_values = match FileRole::of(file) {
-            Some(_) if is_address => return None,
-            Some(_) => survey.skipped.iter().any(|(skipped, _)| skipped == path),
-            None if file.contains(".tfstate") => return None,
-            None => file.ends_with(".hcl") || file.contains(".tfvars") || file.contains(".tftest"),
-        };
-        if gives_values && matches!(from, Symbol::Variable(_)) { in_settings.as_ref() } else { anywhere.as_ref() }
-    });
-    let lines = lines.into_iter().map(|(path, line)| format!("{}:{line}: this may still mean {from}", path.display()));
-    Some(advice).filter(|advice| !advice.is_empty()).into_iter().chain(lines).collect()
 }

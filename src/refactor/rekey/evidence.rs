@@ -1,13 +1,14 @@
 //! Which key the instance at each position gets, from every list that a block is known to be planned with.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::Declined;
+use super::placement::{Keyed, KeysByPosition, Placement};
 use super::positional::{Form, Positional, as_lookup};
+use super::witness::{self, Seen, Source, Witness};
+use super::{Declined, KeyOptions};
 use crate::eval::{Context, Marked, Marks};
-use crate::project::{Environment, Exposure, Inputs, Module, ModuleId, Project};
+use crate::project::Module;
+use crate::refactor::sources::sources;
 use crate::repair::keys::Key;
 use crate::semantic::Model;
 use crate::source::quote;
@@ -15,24 +16,25 @@ use crate::syntax::Expr;
 use crate::terraform::Symbol;
 use crate::value::{Name, Shape, Truth, Type, Value};
 
+pub struct Evidence<'a> {
+    pub keys: Keys,
+    pub placement: Placement<'a>,
+    /// Where states had to stand in for the code: the keys that evaluation would give instead.
+    pub evaluated: Option<Vec<Keyed<'a>>>,
+}
+
 pub struct Keys {
     /// `None` where each element is its own key.
     pub key: Option<Key>,
-    pub by_position: BTreeMap<usize, Name>,
+    /// Only the positions that have the same key in every list.
+    pub by_position: KeysByPosition,
+    pub last_position: usize,
     /// Whether every key is a string before it is converted.
     pub are_text: bool,
     /// Whether the elements have one type, so that a conditional passes them on unchanged.
     pub is_uniform: bool,
     /// Whether no input can change the keys.
     pub is_constant: bool,
-}
-
-/// One list that the blocks are planned with.
-struct Witness<'a> {
-    list: Value,
-    /// Where some block has an instance.
-    positions: Vec<usize>,
-    environment: Option<&'a Environment>,
 }
 
 /// Whether what the block repeats over is a list, rather than a map, set or string.
@@ -51,31 +53,35 @@ fn is_indexed(model: &Model<'_>, block: &Positional<'_>) -> bool {
     block.block.body.any(|expr| as_lookup(expr).is_some_and(reads_element))
 }
 
-pub fn keys(model: &Model<'_>, module: &Module, family: &[Positional<'_>]) -> Result<Keys, Declined> {
+pub fn gather<'a, 'p: 'a>(
+    model: &Model<'p>,
+    module: &Module,
+    family: &[Positional<'_>],
+    options: &'a KeyOptions,
+) -> Result<Evidence<'a>, Declined> {
     let contexts = model.evaluation.contexts(module.id);
     let is_secret = |context| family.iter().any(|member| is_secret(model, context, member));
     if contexts.iter().any(is_secret) {
         return Err("the keys would be sensitive, and an address shows its key".into());
     }
+    if let Some(symbol) = family.iter().find_map(|member| unvouched_gate(model, module, member)) {
+        return Err(format!("its condition reads {symbol}, which may be sensitive, and `for_each` refuses that"));
+    }
     if is_known_after_apply(model, module, family[0].list, &mut FxHashSet::default()) {
         return Err("the key of a new element would be unknown until it is applied".into());
     }
-    let agreed =
-        |witnesses: &[Witness<'_>]| agreed(model.project, witnesses, matches!(family[0].form, Form::Loop { .. }));
-    let from = |contexts: &[Context]| {
-        let witnesses = contexts.iter().filter_map(|context| witness(model, context, family).transpose());
-        agreed(&witnesses.collect::<Result<Vec<_>, _>>()?)
-    };
-    let (open, concrete) = contexts.split_at(1);
-    let seen = unseen_inputs(model, module.id, &mut FxHashSet::default()).map_or_else(|| from(concrete), Err);
-    // What the open context knows holds for every input, seen or not.
-    let keys = seen.or_else(|why| from(open).map_err(|_| why))?;
-    let fixed = ask(model, &open[0], family[0].list).value;
-    let is_constant = keys.by_position.iter().all(|(at, text)| {
-        let element = fixed.elements().and_then(|elements| elements.get(*at));
-        element.and_then(|element| text_of(keys.key.as_ref(), element)).as_ref() == Some(text)
-    });
-    Ok(Keys { is_constant, ..keys })
+    let weigh = |seen: Seen<'a>| weigh(model, module, family, options, seen);
+    let mut evidence = witness::all(model, module.id, family, options).and_then(weigh).or_else(|why| {
+        let witnesses = witness::of_any_input(model, module.id, family).into_iter().collect();
+        weigh(Seen { witnesses, evaluated: Vec::new() }).map_err(|_| why)
+    })?;
+    let (keys, fixed) = (&mut evidence.keys, ask(model, &contexts[0], family[0].list).value);
+    keys.is_constant = !keys.by_position.is_empty()
+        && keys.by_position.iter().all(|(at, text)| {
+            let element = fixed.elements().and_then(|elements| elements.get(*at));
+            element.and_then(|element| text_of(keys.key.as_ref(), element)).as_ref() == Some(text)
+        });
+    Ok(evidence)
 }
 
 fn ask(model: &Model<'_>, context: &Context, expr: &Expr) -> Marked {
@@ -85,6 +91,17 @@ fn ask(model: &Model<'_>, context: &Context, expr: &Expr) -> Marked {
 fn is_secret(model: &Model<'_>, context: &Context, member: &Positional<'_>) -> bool {
     let conditions = member.gates().iter().map(|gate| gate.condition);
     conditions.chain([member.list]).any(|expr| ask(model, context, expr).marks.has(Marks::SECRET))
+}
+
+/// `count` takes a sensitive condition. Only a schema tells that a provider does not mark what the condition reads.
+fn unvouched_gate(model: &Model<'_>, module: &Module, member: &Positional<'_>) -> Option<Symbol> {
+    let Form::Count(gates) = &member.form else { return None };
+    let mut read = gates.iter().flat_map(|gate| sources(model.project, module.id, gate.condition));
+    let unvouched = read.find(|(home, symbol)| {
+        let home = model.project.module(*home);
+        symbol.has_instances() && home.block(symbol).and_then(|block| home.schema_of(block)).is_none()
+    });
+    unvouched.map(|(_, symbol)| symbol)
 }
 
 /// The evaluator reads the `output` of a `terraform_data` as its `input`, which a plan cannot.
@@ -104,136 +121,57 @@ fn is_known_after_apply(model: &Model<'_>, module: &Module, expr: &Expr, seen: &
     found
 }
 
-/// Why some plan gives the module inputs that no context shows.
-fn unseen_inputs(model: &Model<'_>, module: ModuleId, seen: &mut FxHashSet<ModuleId>) -> Option<Declined> {
-    let project = model.project;
-    let folder = project.folder(module);
-    let mut var_files = folder.var_files.iter().map(|member| project.document(member.file));
-    if let Some(unparsed) = var_files.find(|document| document.error.is_some()) {
-        return Some(format!("{} does not parse, and may give another list", unparsed.source.path.display()));
-    }
-    if project.exposure(module) == Exposure::Published {
-        return Some(format!(
-            "{} has callers out of sight, for which its examples and tests do not stand",
-            folder.path.display()
-        ));
-    }
-    if project.calling_modules(module).is_empty() && !folder.is_selected {
-        return Some(format!("{} calls the module, and lies outside the given paths", folder.path.display()));
-    }
-    project.calling_modules(module).iter().find_map(|&caller| {
-        let planned = model.evaluation.contexts(caller).iter();
-        let planned = planned
-            .filter(|context| environment(project, context).is_some_and(|one| one.inputs != Inputs::Hypothetical));
-        let mut requests = planned.flat_map(|context| &context.outcome.children).map(|child| &child.outcome.request);
-        if requests.any(|request| request.module == module && request.concrete.is_none()) {
-            return Some(format!("the instances of a call in {} are unknown", project.folder(caller).path.display()));
-        }
-        if seen.insert(caller) { unseen_inputs(model, caller, seen) } else { None }
-    })
-}
-
-fn environment<'a>(project: &'a Project, context: &Context) -> Option<&'a Environment> {
-    project.environments().get(context.environment?)
-}
-
-/// `None` where the context has no instances, and so no state to move.
-fn witness<'a>(
-    model: &Model<'a>,
-    context: &Context,
+fn weigh<'a>(
+    model: &Model<'_>,
+    module: &Module,
     family: &[Positional<'_>],
-) -> Result<Option<Witness<'a>>, Declined> {
-    let environment = environment(model.project, context);
-    // A root may be planned without any of its var files, if they leave nothing required unset.
-    let is_hypothetical = environment.is_some_and(|one| one.inputs == Inputs::Hypothetical);
-    if environment.is_some_and(|one| is_hypothetical && lacks_required(model.project, one)) {
-        return Ok(None);
-    }
-    let is_sure = |answer: &Marked| is_hypothetical || !answer.marks.has(Marks::ASSUMED);
-    let positions_of = |member: &Positional<'_>| -> Option<Vec<usize>> {
-        let answer = Some(ask(model, context, &member.argument.value)).filter(is_sure)?;
-        match member.form {
-            Form::Count(_) => Some((0..answer.value.as_number()? as usize).collect()),
-            Form::Loop { .. } => answer.value.entries()?.iter().map(|(key, _)| key.parse().ok()).collect(),
-        }
-    };
-    let positions = family.iter().map(positions_of).collect::<Option<Vec<_>>>().map(|each| each.concat());
-    if positions.as_ref().is_some_and(Vec::is_empty) {
-        return Ok(None);
-    }
-    let list = ask(model, context, family[0].list);
-    match list.value.elements() {
-        Some(_) if !is_sure(&list) => {
-            Err("the list rests on a default, and the real plan takes inputs that tfmod cannot see".into())
-        }
-        Some(elements) => {
-            let positions = positions.unwrap_or_else(|| (0..elements.len()).collect());
-            Ok(Some(Witness { list: list.value, positions, environment }))
-        }
-        None if is_hypothetical => Ok(None),
-        None => Err(format!("the list is unknown{}", place(model.project, environment))),
-    }
-}
-
-fn lacks_required(project: &Project, environment: &Environment) -> bool {
-    let is_set =
-        |name: &str| environment.var_files.iter().any(|file| project.document(*file).body.attribute(name).is_some());
-    project
-        .module(environment.root)
-        .variables()
-        .any(|(name, block)| block.body.value("default").is_none() && !is_set(name))
-}
-
-fn place(project: &Project, environment: Option<&Environment>) -> String {
-    match environment {
-        Some(environment) if !environment.name.is_empty() => format!(" with {}", environment.name),
-        Some(environment) if environment.inputs == Inputs::Hypothetical => " without a var file".into(),
-        Some(environment) if project.environments().len() > 1 => {
-            format!(" from {}", project.folder(environment.root).path.display())
-        }
-        _ => String::new(),
-    }
-}
-
-/// The keys, if one set of `moved` blocks is right for every list.
-fn agreed(project: &Project, witnesses: &[Witness<'_>], is_loop: bool) -> Result<Keys, Declined> {
-    let is_real = |witness: &&Witness<'_>| witness.environment.is_none_or(|one| one.inputs != Inputs::Hypothetical);
-    if witnesses.iter().filter(is_real).all(|witness| witness.positions.is_empty()) {
+    options: &KeyOptions,
+    Seen { witnesses, evaluated }: Seen<'a>,
+) -> Result<Evidence<'a>, Declined> {
+    if witnesses.iter().all(|witness| witness.source.is_hypothetical() || witness.positions.is_empty()) {
         return Err("no known input gives it an instance, so there is nothing to write `moved` blocks from".into());
     }
-    let lists: Vec<&[Value]> = witnesses.iter().filter_map(|witness| witness.list.elements()).collect();
-    let key = choose_key(witnesses)?;
-    let mut keys: BTreeMap<usize, (Name, &Witness<'_>)> = BTreeMap::new();
-    let mut positions: FxHashMap<Name, usize> = FxHashMap::default();
-    for (witness, list) in witnesses.iter().zip(&lists) {
-        for &at in &witness.positions {
-            let text = list.get(at).and_then(|element| text_of(key.as_ref(), element)).ok_or("a key is unknown")?;
-            let (other, other_witness) = keys.entry(at).or_insert((text.clone(), witness));
-            if *other != text {
-                let (here, there) = (place(project, witness.environment), place(project, other_witness.environment));
-                let (here, there) =
-                    if here == there { (" in another".into(), " in one call".into()) } else { (here, there) };
-                return Err(format!(
-                    "index {at} is {}{there} and {}{here}; `moved` blocks for one list would destroy resources under the other",
-                    quote(other),
-                    quote(&text),
-                ));
-            }
-            if *positions.entry(text.clone()).or_insert(at) != at {
-                return Err(format!("{} is not at the same index in every environment or call", quote(&text)));
-            }
-        }
+    let key = match &options.key {
+        Some(key) => Some(key.clone()),
+        None => choose_key(&witnesses)?,
+    };
+    let keyed = |witness: &Witness<'a>| {
+        let text = |at: usize| Some((at, text_of(key.as_ref(), witness.list.elements()?.get(at)?)?));
+        let keys = witness.positions.iter().map(|at| text(*at)).collect::<Option<_>>()?;
+        Some(Keyed { keys, source: witness.source, calls: witness.calls.clone() })
+    };
+    let all: Vec<Keyed<'a>> = witnesses.iter().map(keyed).collect::<Option<_>>().ok_or("a key is unknown")?;
+    if all.iter().any(|one| one.keys.values().collect::<FxHashSet<_>>().len() < one.keys.len()) {
+        return Err("two elements of one list have the same key".into());
     }
+    let mut by_position: KeysByPosition = all.iter().flat_map(|one| one.keys.clone()).collect();
+    let last_position = by_position.keys().copied().last().unwrap_or(0);
     // One move would then start where another ends, and the engine would follow both.
-    if is_loop && keys.keys().any(|at| positions.contains_key(at.to_string().as_str())) {
+    let is_old_key = |text: &Name| text.parse().is_ok_and(|at: usize| by_position.contains_key(&at));
+    if matches!(family[0].form, Form::Loop { .. }) && all.iter().any(|one| one.keys.values().any(is_old_key)) {
         return Err("a new key is also one of the old indexes".into());
     }
-    Ok(Keys {
-        by_position: keys.into_iter().map(|(at, (text, _))| (at, text)).collect(),
-        are_text: lists.iter().copied().flatten().all(|element| is_text(key.as_ref(), element)),
-        is_uniform: lists.iter().all(|list| list.windows(2).all(|pair| pair[0].ty().same(&pair[1].ty()) == Truth::Yes)),
-        is_constant: false,
-        key,
+    by_position.retain(|at, text| all.iter().all(|one| one.keys.get(at).is_none_or(|own| own == text)));
+
+    let lists: Vec<&[Value]> = witnesses.iter().filter_map(|witness| witness.list.elements()).collect();
+    let has_states = witnesses.iter().any(|witness| matches!(witness.source, Source::State(..)));
+    let (are_text, is_uniform) = if has_states {
+        // A state shows every key as text, and only some attributes of each element.
+        let ty = ask(model, &model.evaluation.contexts(module.id)[0], family[0].list).value.ty();
+        let is_text = match key.as_ref().map(|key| &key.attributes[..]) {
+            None => ty.element() == Type::String,
+            Some([only]) => ty.element().field(only).is_some_and(|field| field.ty == Type::String),
+            Some(_) => true,
+        };
+        (is_text, matches!(ty, Type::List(_)))
+    } else {
+        let is_uniform = |list: &&[Value]| list.windows(2).all(|pair| pair[0].ty().same(&pair[1].ty()) == Truth::Yes);
+        (lists.iter().copied().flatten().all(|element| is_text(key.as_ref(), element)), lists.iter().all(is_uniform))
+    };
+    Ok(Evidence {
+        placement: Placement::new(model.project, all, options.scripts.is_some())?,
+        evaluated: if has_states { Some(evaluated.iter().filter_map(keyed).collect()) } else { None },
+        keys: Keys { key, by_position, last_position, are_text, is_uniform, is_constant: false },
     })
 }
 
@@ -243,9 +181,9 @@ fn choose_key(witnesses: &[Witness<'_>]) -> Result<Option<Key>, Declined> {
         let key = Key::choose(&lists, &Type::Unknown).ok_or("no known attributes tell the elements apart")?;
         return Ok(Some(key));
     }
-    for list in lists {
+    for witness in witnesses.iter().filter(|witness| !matches!(witness.source, Source::State(..))) {
         let mut seen = FxHashSet::default();
-        for element in list.members() {
+        for element in witness.list.members() {
             let text = element.to_text().ok_or("an element is unknown, or is nothing that a key can be made of")?;
             if let Some(repeated) = seen.replace(text) {
                 return Err(format!("the list holds {} more than once, and keys must differ", quote(&repeated)));

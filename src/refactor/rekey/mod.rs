@@ -1,19 +1,27 @@
 //! Gives keys of their own to instances that are told apart by their position in a list.
 
 mod evidence;
+mod history;
 mod own_position;
+mod placement;
 mod positional;
 mod readers;
+mod recorded;
 mod spelling;
+mod state;
+mod witness;
+
+use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use positional::{Form, MAX_HOPS, Positional, as_lookup, through_gates};
+pub use state::State;
 
 use super::declarations::{blind_spot, declared_names};
 use super::moved;
-use super::moved::Moved;
-use crate::edit::{Edit, Fix, Move};
-use crate::eval::InstanceKey;
+use crate::edit::{Edit, Fix};
 use crate::project::Module;
+use crate::repair::keys::Key;
 use crate::rule::Finding;
 use crate::semantic::{Model, ReferenceKind};
 use crate::syntax::{Block, ExprKind};
@@ -29,17 +37,34 @@ pub type Recogniser = for<'a> fn(&Model<'a>, &'a Module, &'a Symbol, &'a Block) 
 /// Why there is no fix.
 type Declined = String;
 
+/// What the user adds to what the code shows.
+#[derive(Clone, Default)]
+pub struct KeyOptions {
+    pub states: Vec<Arc<State>>,
+    /// Where scripts go, for moves that no `moved` block can make.
+    pub scripts: Option<ScriptDirectory>,
+    /// The key to use, in place of the one that the elements suggest.
+    pub key: Option<Key>,
+}
+
+#[derive(Clone)]
+pub struct ScriptDirectory {
+    /// As shown to the user.
+    pub path: PathBuf,
+    pub real_path: PathBuf,
+}
+
 /// One finding for each family of blocks that must change together.
-pub fn findings(model: &Model<'_>, module: &Module, recognise: Recogniser) -> Vec<Finding> {
+pub fn findings(model: &Model<'_>, module: &Module, recognise: Recogniser, options: &KeyOptions) -> Vec<Finding> {
     let module = model.project.module(module.id);
-    let repeated = module.blocks().filter(|(symbol, _)| symbol.has_instances());
-    let blocks = repeated.filter_map(|(symbol, block)| recognise(model, module, symbol, block));
-    let over_lists = blocks.filter(|block| evidence::is_over_list(model, module, block)).collect();
-    families(model, module, over_lists).iter().filter_map(|family| finding(model, module, family)).collect()
+    families(model, module, recognise).iter().filter_map(|family| finding(model, module, family, options)).collect()
 }
 
 /// Groups the blocks over one list that refer to one another or share a loop, each group in the order written.
-fn families<'a>(model: &Model<'a>, module: &Module, blocks: Vec<Positional<'a>>) -> Vec<Vec<Positional<'a>>> {
+pub fn families<'a>(model: &Model<'a>, module: &'a Module, recognise: Recogniser) -> Vec<Vec<Positional<'a>>> {
+    let repeated = module.blocks().filter(|(symbol, _)| symbol.has_instances());
+    let blocks = repeated.filter_map(|(symbol, block)| recognise(model, module, symbol, block));
+    let blocks = blocks.filter(|block| evidence::is_over_list(model, module, block));
     let reads = |reader: &Positional<'_>, read: &Positional<'_>| {
         reader.leader.as_ref() == Some(read.symbol)
             || model
@@ -62,7 +87,12 @@ fn families<'a>(model: &Model<'a>, module: &Module, blocks: Vec<Positional<'a>>)
     families
 }
 
-fn finding<'a>(model: &Model<'a>, module: &'a Module, family: &[Positional<'a>]) -> Option<Finding> {
+fn finding<'a>(
+    model: &Model<'a>,
+    module: &'a Module,
+    family: &[Positional<'a>],
+    options: &KeyOptions,
+) -> Option<Finding> {
     let first =
         family.iter().filter(|member| moved::has_state(member.symbol)).min_by_key(|member| member.leader.is_some())?;
     let message = format!("the instances of {} are tied to their positions in a list", first.symbol);
@@ -71,18 +101,23 @@ fn finding<'a>(model: &Model<'a>, module: &'a Module, family: &[Positional<'a>])
     for member in family {
         finding = finding.related(member.argument.span(), format!("{} follows the same positions", member.symbol));
     }
-    Some(match fix(model, module, family) {
+    Some(match fix(model, module, family, options) {
         Ok(fix) => finding.fix(fix).note(moved::version_note(model.project, module)),
         Err(why) => finding.note(format!("not rewritten: {why}")),
     })
 }
 
-fn fix<'a>(model: &Model<'a>, module: &'a Module, family: &[Positional<'a>]) -> Result<Fix, Declined> {
+pub fn fix<'a>(
+    model: &Model<'a>,
+    module: &'a Module,
+    family: &[Positional<'a>],
+    options: &KeyOptions,
+) -> Result<Fix, Declined> {
     if let Some(why) = family.iter().find_map(|member| obstacle(model, module, member)) {
         return Err(why);
     }
-    let keys = evidence::keys(model, module, family)?;
-    let spelling = Spelling { model, list: family[0].list, keys: &keys };
+    let evidence = evidence::gather(model, module, family, options)?;
+    let spelling = Spelling { model, list: family[0].list, keys: &evidence.keys };
     let mut edits = Vec::new();
     for member in family {
         edits.extend(spelling.repetition(module, member, family));
@@ -92,32 +127,23 @@ fn fix<'a>(model: &Model<'a>, module: &'a Module, family: &[Positional<'a>]) -> 
     edits.sort_by_key(|edit| edit.span);
     edits.dedup();
     let replaced: Vec<_> = edits.iter().map(|edit| edit.span).collect();
-    let mut moves = Vec::new();
     for member in family {
         for site in model.mentions(module.id, member.symbol) {
             if !replaced.iter().any(|span| span.contains(site.expr.span)) {
                 edits.extend(readers::edits(&spelling, member, family, &site)?);
             }
         }
-        let pairs = keys.by_position.iter().map(|(at, key)| (member.old_key(*at), InstanceKey::Key(key.clone())));
-        moves.push(Move {
-            module: module.id,
-            from: member.symbol.clone(),
-            to: member.symbol.clone(),
-            keys: pairs.collect(),
-        });
     }
     if let Some(why) = edits.iter().find_map(|edit| unwritable(model, edit)) {
         return Err(why);
     }
-    let mut fix = Fix::evident(format!("Key the instances by {}, and move their state", spelling.description()), edits);
-    for (member, one) in family.iter().zip(&moves).filter(|(member, _)| moved::has_state(member.symbol)) {
-        let symbol = member.symbol;
-        let blocks =
-            one.keys.iter().map(|(old, new)| Moved { from: format!("{symbol}{old}"), to: format!("{symbol}{new}") });
-        fix = moved::write(model, fix, module, member.block, &blocks.collect::<Vec<_>>());
-    }
-    Ok(fix.unsafe_because(UNSEEN_INPUTS).keeping_plan(moves))
+    let state = if evidence.placement.scripted.is_empty() {
+        "move their state"
+    } else {
+        "write scripts that must be run before the next apply"
+    };
+    let fix = Fix::evident(format!("Key the instances by {}, and {state}", spelling.description()), edits);
+    history::write(model, module, family, &evidence, options.scripts.as_ref(), fix.unsafe_because(UNSEEN_INPUTS))
 }
 
 fn obstacle(model: &Model<'_>, module: &Module, member: &Positional<'_>) -> Option<Declined> {

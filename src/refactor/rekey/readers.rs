@@ -33,7 +33,7 @@ pub fn edits(
     {
         return Ok(Vec::new());
     }
-    let is_short = spelling.keys.by_position.keys().all(|at| *at < FIRST_TWO_DIGIT);
+    let is_short = spelling.keys.last_position < FIRST_TWO_DIGIT;
     let reader = parent.and_then(Expr::as_for).filter(|for_| for_.head.collection.span == outer.expr.span);
     let reads_values = reader.is_some_and(|for_| for_.head.key.is_none());
     // A map that is made from the instances alone has no order to keep.

@@ -10,13 +10,13 @@ use std::sync::Arc;
 use super::declarations::{blind_spot, declared_names};
 use super::moved;
 use super::moved::Moved;
-use crate::edit::{Edit, Fix, Move};
+use super::request::{Refusal, Request, address, callers_are_readable, undeclared};
+use crate::edit::{Edit, Fix, Move, Route};
 use crate::project::{Access, Module, Project, without_dots};
-use crate::rule::{Check, Docs, Finding, Group, Rule};
+use crate::rule::{Docs, Finding, Rule};
 use crate::semantic::{Model, ReferenceKind};
 use crate::source::Span;
-use crate::source::spelling::nearest;
-use crate::syntax::{Expr, ExprKind, Part, is_identifier, parse_expr};
+use crate::syntax::{Expr, ExprKind, Part, is_identifier};
 use crate::terraform::{Symbol, is_reserved_for_variables, local_source};
 
 const DOCS: Docs = Docs {
@@ -34,11 +34,6 @@ pub struct Rename {
     pub from: Symbol,
     pub to: Symbol,
 }
-
-/// Why a rename cannot be made.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Refusal(String);
 
 impl Rename {
     /// `new` is an address of the same kind as `old`, or a bare name.
@@ -70,14 +65,7 @@ impl Rename {
 
     /// The rule that makes this rename in the module at `directory`, a path with links resolved.
     pub fn rule(&self, directory: PathBuf) -> Rule {
-        let rename = self.clone();
-        let check = move |model: &Model<'_>, module: &Module| {
-            if model.project.folder(module.id).real_path != directory {
-                return Vec::new();
-            }
-            rename.finding(model, module).into_iter().collect()
-        };
-        Rule::new(Group::Refactor, &DOCS, Check::Module(Arc::new(check)))
+        super::request::rule(Arc::new(self.clone()), directory)
     }
 
     pub fn finding(&self, model: &Model<'_>, module: &Module) -> Result<Finding, Refusal> {
@@ -86,7 +74,7 @@ impl Rename {
             return Err(Refusal(why));
         }
         let declared = declared_names(project, module.id, from);
-        let Some(&place) = declared.first() else { return Err(self.undeclared(project, module)) };
+        let Some(&place) = declared.first() else { return Err(undeclared(project, module, from)) };
         if let Some(taken) = declared_names(project, module.id, to).first() {
             return Err(Refusal::at(project, *taken, format!("{to} is declared already")));
         }
@@ -111,14 +99,10 @@ impl Rename {
             version = moved::version_note(model.project, module);
         }
         fix.edits.iter().try_for_each(|edit| writable(project, module, edit.span))?;
-        let step = Move { module: module.id, from: from.clone(), to: to.clone(), keys: Vec::new() };
+        let step =
+            Move { module: module.id, from: from.clone(), to: to.clone(), keys: Vec::new(), route: Route::default() };
         let fix = fix.unsafe_because("what tfmod cannot see may rely on the old name").keeping_plan([step]);
         Ok(Finding::new(place, format!("{from} is to be named {to}")).fix(fix).note(version))
-    }
-
-    /// Whether callers have to follow.
-    pub fn changes_interface(&self) -> bool {
-        matches!(self.from, Symbol::Variable(_) | Symbol::Output(_))
     }
 
     /// Refuses if a call in the project may reach the module in `directory` by a source that tfmod cannot follow.
@@ -148,33 +132,19 @@ impl Rename {
 
         Ok(moved::write(model, fix, module, block, &[Moved { from: from.to_string(), to: to.to_string() }]))
     }
-
-    fn undeclared(&self, project: &Project, module: &Module) -> Refusal {
-        let (from, folder) = (self.from.to_string(), project.folder(module.id).path.display());
-        let declared: Vec<String> = module.declarations.keys().map(Symbol::to_string).collect();
-        let elsewhere = project.modules().iter().find(|other| other.declarations.contains_key(&self.from));
-        let hint = match (elsewhere, nearest(&from, declared.iter().map(String::as_str))) {
-            (Some(other), _) => format!("; the one in {} does", project.folder(other.id).path.display()),
-            (None, Some(near)) => format!("; did you mean {near}?"),
-            (None, None) => String::new(),
-        };
-        Refusal(format!("the module in {folder} does not declare {from}{hint}"))
-    }
 }
 
-impl Refusal {
-    fn at(project: &Project, span: Span, why: impl std::fmt::Display) -> Self {
-        let source = &project.document(span.file).source;
-        Self(format!("{}:{}: {why}", source.path.display(), source.position(span.start).line))
+impl Request for Rename {
+    fn docs(&self) -> &'static Docs {
+        &DOCS
     }
-}
 
-fn address(text: &str) -> Option<Symbol> {
-    match Symbol::named_by(&parse_expr(text).ok()?)? {
-        Symbol::Resource { kind, name, .. } if text.starts_with("output.") && kind == "output" => {
-            Some(Symbol::Output(name))
-        }
-        symbol => Some(symbol),
+    fn finding(&self, model: &Model<'_>, module: &Module) -> Result<Finding, Refusal> {
+        Self::finding(self, model, module)
+    }
+
+    fn changed_interface(&self, directory: &Path) -> Option<PathBuf> {
+        matches!(self.from, Symbol::Variable(_) | Symbol::Output(_)).then(|| directory.to_owned())
     }
 }
 
@@ -193,14 +163,6 @@ fn writable(project: &Project, module: &Module, span: Span) -> Result<(), Refusa
         return Err(Refusal::at(project, span, why));
     }
     Ok(())
-}
-
-/// A caller with a file that cannot be read may call the module there, or read its outputs.
-fn callers_are_readable(project: &Project, module: &Module) -> Result<(), Refusal> {
-    let name = project.folder(module.id).real_path.file_name().unwrap_or_default().to_string_lossy();
-    let callers = project.calling_modules(module.id).iter().map(|caller| project.module(*caller));
-    let blind = callers.chain([module]).find_map(|caller| blind_spot(project, caller, &format!("/{name}")));
-    blind.map_or(Ok(()), |why| Err(Refusal(why)))
 }
 
 /// Whether a `source` in the directory `caller` is computed, and may come to the directory `callee`.

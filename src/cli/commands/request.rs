@@ -1,0 +1,147 @@
+//! What `rename`, `reshape` and `move` share: one change to one module, made whole or refused.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use regex::bytes::Regex;
+
+use crate::api::{Rules, Workspace};
+use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
+use crate::cli::run::Run;
+use crate::cli::{Exit, output, terminal};
+use crate::disk::Survey;
+use crate::driver;
+use crate::driver::result::Finding;
+use crate::refactor::Rename;
+use crate::refactor::request::{self, Request};
+use crate::report::{Mode, counted, inert};
+use crate::semantic::Model;
+use crate::source::Error;
+use crate::terraform::{FileRole, Symbol};
+
+pub struct RequestRun {
+    pub request: Arc<dyn Request>,
+    pub verb: Verb,
+    /// What the verb applies to: "var.size".
+    pub subject: String,
+    /// What becomes of it: "to var.disk_gb".
+    pub outcome: String,
+    pub module: PathBuf,
+    pub var_files: Vec<PathBuf>,
+    pub write: WriteArgs,
+    pub output: OutputArgs,
+}
+
+pub struct Verb {
+    pub present: &'static str,
+    pub past: &'static str,
+}
+
+impl RequestRun {
+    /// `afterwards` gives notes on what the change could not reach.
+    pub fn run(self, afterwards: impl FnOnce(&Survey) -> Vec<String>) -> Result<Exit, Error> {
+        let Self { request, verb, subject, outcome, module, var_files, write, output } = self;
+        let directory = module.canonicalize().map_err(|error| Error::io(&module, "read", &error))?;
+        if !directory.is_dir() {
+            return Err(Error::at(&module, "MODULE_DIR must be a directory"));
+        }
+        let rule = Arc::new(request::rule(request.clone(), directory.clone()));
+        let rules = Rules { only: Some([rule].into_iter().collect()), ..Rules::built_in() };
+        let input = InputArgs { paths: vec![".".into(), module], var_files, jobs: None };
+        let mut fixing = Run { input, selection: SelectionArgs::default(), output, rules }.prepare(&write, true)?;
+        let refused = |why: &dyn Display| Error::new(format!("cannot {} {subject}: {why}", verb.present));
+        if let Some(interface) = request.changed_interface(&directory) {
+            let survey = &fixing.workspace.survey;
+            for unit in &survey.units {
+                let check = || Rename::has_no_hidden_caller(&survey.load(unit).project, &interface);
+                fixing.workspace.workers.one(unit, check)?.map_err(|refusal| refused(&refusal))?;
+            }
+        }
+        fixing.workspace.survey.units.retain(|unit| unit.has_module(&directory));
+        let mut notes = rehearse(&fixing.workspace, &*request, &directory).map_err(|error| refused(&error))?;
+
+        let Some(mut report) = fixing.run() else { return Ok(Exit::Interrupted) };
+        let is_dropped = |finding: &&Finding| finding.fixes.is_empty();
+        if let Some(why) = report.findings.iter().find(is_dropped).and_then(|finding| finding.notes.last()) {
+            return Err(refused(why));
+        }
+        if report.applied.is_empty() && report.findings.is_empty() && report.errors.is_empty() {
+            return Err(refused(&"a `tfmod-ignore` comment covers it"));
+        }
+        // The usual summary speaks of findings and `--unsafe`, which mean nothing here.
+        report.findings.clear();
+        let is_quiet = std::mem::replace(&mut fixing.output.quiet, true);
+        let exit = output::finish(&report, fixing.mode(), &fixing.workspace.selection.known, &fixing.output)?;
+        if !report.applied.is_empty() {
+            notes.extend(afterwards(&fixing.workspace.survey));
+            notes.iter().for_each(|note| terminal::say(&format!("note: {}\n", inert::line(note))));
+        }
+        if !is_quiet {
+            let files = counted(report.changed_files.len(), "file");
+            terminal::say(&match fixing.mode() {
+                _ if report.changed_files.is_empty() => format!("Nothing was {}.\n", verb.past.to_lowercase()),
+                Mode::DryRun => format!("Would {} {subject} {outcome} in {files}.\n", verb.present),
+                _ => format!("{} {subject} {outcome} in {files}.\n", verb.past),
+            });
+        }
+        Ok(exit)
+    }
+}
+
+/// Finds what stands in the way, which a rule has no way to say where nothing is declared. Returns the rule's notes.
+fn rehearse(workspace: &Workspace, request: &dyn Request, directory: &Path) -> Result<Vec<String>, Error> {
+    let survey = &workspace.survey;
+    // Any part of the tree that was not read may hold a caller.
+    if let Some(error) = survey.errors.first() {
+        return Err(error.clone());
+    }
+    let no_module = || Error::new("MODULE_DIR holds no Terraform files, or is excluded");
+    let unit = survey.units.first().ok_or_else(no_module)?;
+    workspace.workers.one(unit, || {
+        let loaded = survey.load(unit);
+        if let Some(error) = loaded.errors.into_iter().next() {
+            return Err(error);
+        }
+        let evaluation = driver::evaluate(loaded.project);
+        let project = &evaluation.project;
+        let module = project.modules().iter().find(|module| project.folder(module.id).real_path == directory);
+        let finding = request.finding(&Model::new(&evaluation), module.ok_or_else(no_module)?);
+        finding.map(|finding| finding.notes).map_err(|refusal| Error::new(refusal.to_string()))
+    })?
+}
+
+/// What may still rely on a declaration as it was: in general, and then each line that looks as if it does.
+pub fn out_of_reach(survey: &Survey, from: &Symbol) -> Vec<String> {
+    const END: &str = r"(?:$|[^\w-])";
+    let name = regex::escape(from.name());
+    let (advice, anywhere) = match from {
+        Symbol::Variable(name_as_written) => (
+            format!("not changed: TF_VAR_{name_as_written}, `-var` flags, Terragrunt inputs, workspace variables, and callers elsewhere"),
+            format!(r#"TF_VAR_{name}{END}|-var[ =]+\\?["']?{name}="#),
+        ),
+        Symbol::Output(_) => (
+            "not changed: remote state readers, Terragrunt dependencies, scripts that run `output`, and callers elsewhere".into(),
+            format!(r#"outputs(?:\.|\["){name}{END}|\boutput +(?:-\S+ +)*{name}{END}"#),
+        ),
+        Symbol::Call(_) => ("run `init` again before you plan, to install the module under its new name".into(), String::new()),
+        _ => (String::new(), String::new()),
+    };
+    let is_address = anywhere.is_empty();
+    let anywhere =
+        if is_address { format!(r"(?:^|[^\w-]){}{END}", regex::escape(&from.to_string())) } else { anywhere };
+    let in_settings = Regex::new(&format!(r#"{anywhere}|(?:^|[{{,])\s*"?{name}"?\s*[=:]"#)).ok();
+    let anywhere = Regex::new(&anywhere).ok();
+    let lines = survey.mentions(|path| {
+        let file = path.file_name()?.to_str()?;
+        let gives_values = match FileRole::of(file) {
+            Some(_) if is_address => return None,
+            Some(_) => survey.skipped.iter().any(|(skipped, _)| skipped == path),
+            None if file.contains(".tfstate") => return None,
+            None => file.ends_with(".hcl") || file.contains(".tfvars") || file.contains(".tftest"),
+        };
+        if gives_values && matches!(from, Symbol::Variable(_)) { in_settings.as_ref() } else { anywhere.as_ref() }
+    });
+    let lines = lines.into_iter().map(|(path, line)| format!("{}:{line}: this may still mean {from}", path.display()));
+    Some(advice).filter(|advice| !advice.is_empty()).into_iter().chain(lines).collect()
+}

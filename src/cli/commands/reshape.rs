@@ -1,0 +1,48 @@
+//! `tfmod reshape`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{Args, ValueHint};
+
+use super::keys::KeyArgs;
+use super::request::{RequestRun, Verb, out_of_reach};
+use crate::cli::Exit;
+use crate::cli::args::{OutputArgs, WriteArgs};
+use crate::refactor;
+use crate::source::Error;
+
+#[derive(Args)]
+pub struct Reshape {
+    /// var.NAME, whose type is list(object(...))
+    #[arg(value_name = "VARIABLE")]
+    variable: String,
+    /// The module that declares it. Its callers are looked for under the working directory
+    #[arg(value_name = "MODULE_DIR", default_value = ".", value_hint = ValueHint::DirPath)]
+    module: PathBuf,
+    /// The attribute that becomes the key [default: that of the module's own `for_each`, or else `name`]
+    #[arg(long, value_name = "ATTR")]
+    key: Option<String>,
+    /// A var file of the module that lies outside its directory. May be repeated
+    #[arg(long = "var-file", value_name = "FILE", value_hint = ValueHint::FilePath)]
+    var_files: Vec<PathBuf>,
+    #[command(flatten)]
+    write: WriteArgs,
+    #[command(flatten)]
+    keys: KeyArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Reshape {
+    pub fn run(self) -> Result<Exit, Error> {
+        let Self { variable, module, key, var_files, write, keys, output } = self;
+        let reshape = refactor::Reshape::parse(&variable, key.as_deref(), keys.options(std::slice::from_ref(&module))?);
+        let reshape = reshape.map_err(|refusal| Error::new(refusal.to_string()))?;
+        let symbol = reshape.symbol();
+        let (subject, outcome) = (symbol.to_string(), "into a map".to_owned());
+        let verb = Verb { present: "reshape", past: "Reshaped" };
+        RequestRun { request: Arc::new(reshape), verb, subject, outcome, module, var_files, write, output }
+            .run(|survey| out_of_reach(survey, &symbol))
+    }
+}

@@ -1,0 +1,196 @@
+//! Works a list out from a state: an argument that is made of the element shows which element an instance had.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+
+use super::Declined;
+use super::positional::{Form, Positional, as_lookup};
+use super::state::{Recorded, State};
+use super::witness::{Source, Step, Witness};
+use crate::edit::CallInstance;
+use crate::eval::{InstanceKey, Marks};
+use crate::project::{ModuleId, Project};
+use crate::refactor::moved::has_state;
+use crate::refactor::sources::sources;
+use crate::semantic::Model;
+use crate::syntax::{Expr, ExprKind, Part};
+use crate::terraform::{ArgumentKind, BlockKind, Mode, Symbol};
+use crate::value::{Name, Value};
+
+/// An argument that holds the element, or one attribute of it, between two known texts.
+struct Clue<'a> {
+    symbol: &'a Symbol,
+    argument: &'a str,
+    attribute: Option<&'a str>,
+    before: String,
+    after: String,
+}
+
+/// What the clues say of one element: its own text, or that of some attributes. `None` where they disagree.
+type Element<'a> = BTreeMap<Option<&'a str>, Option<String>>;
+
+pub fn witnesses<'a>(
+    model: &Model<'_>,
+    module: ModuleId,
+    family: &[Positional<'_>],
+    root: ModuleId,
+    state: &'a State,
+) -> Result<Vec<Witness<'a>>, Declined> {
+    let (project, path) = (model.project, state.path.display());
+    if let Some(why) = unfit_source(project, module, family[0].list) {
+        return Err(why);
+    }
+    let is_declared = |one: &Recorded| {
+        let first = one.calls.first().map_or_else(|| one.symbol.clone(), |call| Symbol::Call(call.name.clone()));
+        project.module(root).declarations.contains_key(&first)
+    };
+    if !state.instances.iter().any(is_declared) {
+        return Err(format!("{path} holds nothing that the root in {} declares", project.folder(root).path.display()));
+    }
+    let clues: Vec<Clue<'_>> = family.iter().flat_map(|member| clues(model, module, member)).collect();
+    let mut lists: IndexMap<Vec<Step>, BTreeMap<usize, Element<'_>>> = IndexMap::new();
+    for one in &state.instances {
+        let Some((calls, symbol, key)) = seen_from(project, root, module, one) else { continue };
+        let Some(member) = family.iter().find(|member| *member.symbol == symbol && has_state(&symbol)) else {
+            continue;
+        };
+        let Some(position) = position(member, key).filter(|position| *position < state.instances.len()) else {
+            return Err(format!("the instances of {symbol} in {path} are not those of a list"));
+        };
+        let element = lists.entry(calls).or_default().entry(position).or_default();
+        for clue in clues.iter().filter(|clue| *clue.symbol == symbol && one.symbol == symbol) {
+            let text = one.text(clue.argument);
+            let text = text.as_deref().and_then(|text| text.strip_prefix(&clue.before)?.strip_suffix(&clue.after));
+            let known = element.entry(clue.attribute).or_insert(text.map(str::to_owned));
+            known.take_if(|known| Some(known.as_str()) != text);
+        }
+    }
+    let witness = |(calls, elements): (Vec<Step>, BTreeMap<usize, Element<'_>>)| {
+        let hidden = || format!("no argument of {} in {path} shows an instance's element", family[0].symbol);
+        let count = elements.keys().last().map_or(0, |last| last + 1);
+        let list =
+            (0..count).map(|at| elements.get(&at).and_then(value_of)).collect::<Option<Vec<_>>>().ok_or_else(hidden)?;
+        Ok(Witness {
+            list: Value::tuple(list),
+            positions: (0..count).collect(),
+            source: Source::State(root, state),
+            calls,
+        })
+    };
+    lists.into_iter().map(witness).collect()
+}
+
+/// The state knows what a resource made, and `for_each` needs to know it beforehand.
+fn unfit_source(project: &Project, module: ModuleId, list: &Expr) -> Option<Declined> {
+    sources(project, module, list).into_iter().find_map(|(home, symbol)| {
+        let has_schema =
+            || project.module(home).block(&symbol).and_then(|it| project.module(home).schema_of(it)).is_some();
+        match &symbol {
+            Symbol::Resource { mode: Mode::Data, .. } if has_schema() => None,
+            Symbol::Resource { mode: Mode::Data, .. } => {
+                Some(format!("the list reads {symbol}, which may be sensitive"))
+            }
+            Symbol::Resource { .. } | Symbol::Call(_) => {
+                Some(format!("the list reads {symbol}, so the key of a new element may be unknown until it is applied"))
+            }
+            _ => None,
+        }
+    })
+}
+
+/// The instance of `module` that holds a resource, and the block and key under which it does.
+fn seen_from<'r>(
+    project: &Project,
+    root: ModuleId,
+    module: ModuleId,
+    one: &'r Recorded,
+) -> Option<(Vec<Step>, Symbol, &'r InstanceKey)> {
+    let (mut caller, mut steps) = (root, Vec::new());
+    for call @ CallInstance { name, key } in &one.calls {
+        if caller == module {
+            return Some((steps, Symbol::Call(name.clone()), key));
+        }
+        steps.push(Step { caller, call: call.clone() });
+        caller = project.callee_named(caller, &Symbol::Call(name.clone()))?.id;
+    }
+    if caller == module { Some((steps, one.symbol.clone(), &one.key)) } else { None }
+}
+
+fn position(member: &Positional<'_>, key: &InstanceKey) -> Option<usize> {
+    match (&member.form, key) {
+        (Form::Count(_), InstanceKey::Index(index)) => Some(*index),
+        (Form::Loop { .. }, InstanceKey::Key(key)) => key.parse().ok(),
+        _ => None,
+    }
+}
+
+fn value_of(element: &Element<'_>) -> Option<Value> {
+    if let Some(own) = element.get(&None) {
+        return own.as_deref().map(Value::string);
+    }
+    let entry =
+        |(name, text): (&Option<&str>, &Option<String>)| Some((Name::from((*name)?), Value::string(text.as_deref()?)));
+    let entries: Vec<_> = element.iter().filter_map(entry).collect();
+    if entries.is_empty() { None } else { Some(Value::object(entries)) }
+}
+
+fn clues<'a>(model: &Model<'_>, module: ModuleId, member: &Positional<'a>) -> Vec<Clue<'a>> {
+    // With `ignore_changes`, the state may hold anything.
+    let is_ignored = |name: &str| {
+        member.block.lifecycle("ignore_changes").is_some_and(|ignored| {
+            ignored.as_tuple().is_none() || ignored.any(|part| part.as_name().or(part.as_str()) == Some(name))
+        })
+    };
+    let arguments = member.block.body.attributes.iter().filter(|argument| {
+        BlockKind::Resource.argument(&argument.key.name) == ArgumentKind::Value && !is_ignored(&argument.key.name)
+    });
+    let clue = |argument: &'a crate::syntax::Attribute| {
+        let value = argument.value.bare();
+        let (before, attribute, after) = match &value.kind {
+            ExprKind::Template(parts) => parts.iter().enumerate().find_map(|(at, part)| {
+                let Part::Interpolation(inner, _) = part else { return None };
+                let attribute = part_of_element(model, member, inner.bare())?;
+                Some((
+                    known_text(model, module, &parts[..at])?,
+                    attribute,
+                    known_text(model, module, &parts[at + 1..])?,
+                ))
+            })?,
+            _ => (String::new(), part_of_element(model, member, value)?, String::new()),
+        };
+        Some(Clue { symbol: member.symbol, argument: &argument.key.name, attribute, before, after })
+    };
+    arguments.filter_map(|argument| clue(argument)).collect()
+}
+
+/// `Some(None)` for the current element itself, and `Some(name)` for an attribute of it.
+fn part_of_element<'e>(model: &Model<'_>, member: &Positional<'_>, expr: &'e Expr) -> Option<Option<&'e str>> {
+    let is_element = |expr: &Expr| match member.form {
+        Form::Count(_) => {
+            as_lookup(expr).is_some_and(|(list, at)| at.bare().is_count_index() && model.same_code(list, member.list))
+        }
+        Form::Loop { .. } => expr.is_each_value() && member.has_element_as_value(),
+    };
+    if is_element(expr) {
+        return Some(None);
+    }
+    expr.as_member().filter(|read| read.default.is_none() && is_element(read.base)).map(|read| Some(read.name))
+}
+
+/// The text of some parts of a template, if it is the same in every plan.
+fn known_text(model: &Model<'_>, module: ModuleId, parts: &[Part]) -> Option<String> {
+    let text = |part: &Part| match part {
+        Part::Text(text) => Some(text.to_string()),
+        Part::Interpolation(expr, _) => {
+            let mut texts = model.evaluation.planned_contexts(module).map(|context| {
+                let answer = model.evaluation.ask(&context.outcome, expr).0;
+                answer.value.to_text().filter(|_| !answer.marks.has(Marks::ASSUMED))
+            });
+            let first = texts.next()??;
+            if texts.all(|other| other.as_ref() == Some(&first)) { Some(first.to_string()) } else { None }
+        }
+        Part::If(..) | Part::For(..) => None,
+    };
+    parts.iter().map(text).collect()
+}

@@ -1,0 +1,199 @@
+//! The least that has to cross the boundary for one reference to keep its value.
+
+use crate::edit::{Edit, attribute_step, is_generic, plural, singular};
+use crate::project::Module;
+use crate::semantic::{Model, attribute_read, each_uses};
+use crate::source::Span;
+use crate::syntax::{Binder, Block, Expr, ExprKind, Site};
+use crate::terraform::{Repetition, Symbol};
+
+/// A value that is passed as a variable or an output.
+#[derive(Clone)]
+pub struct Port {
+    /// What computes it, where the declaration stands.
+    pub code: String,
+    /// A name for it.
+    pub hint: String,
+    /// The declaration that it is, or is a part of.
+    pub symbol: Symbol,
+    /// The one attribute that it is, of one instance or of each.
+    pub attribute: Option<String>,
+    /// The code that the variable or output takes the place of.
+    pub place: Span,
+    /// The steps after that which it has taken already.
+    pub spent: Option<Span>,
+}
+
+impl Port {
+    /// `site` is a reference to `symbol`, which `home` declares.
+    pub fn new(model: &Model<'_>, home: &Module, symbol: &Symbol, site: &Site<'_>) -> Self {
+        let whole = Self {
+            code: symbol.to_string(),
+            hint: stem(symbol),
+            symbol: symbol.clone(),
+            attribute: None,
+            place: site.expr.span,
+            spent: None,
+        };
+        let Some(block) = home.block(symbol).filter(|_| symbol.has_instances()) else { return whole };
+        // An output that is missing fails only where it is read, and `try` may count on that.
+        let is_caught = site.ancestors().any(|above| above.args_of("try").or(above.args_of("can")).is_some());
+        let exists = |name: &str| match symbol {
+            Symbol::Call(_) => {
+                model.project.callee(home.id, block).map_or(!is_caught, |it| it.output_value(name).is_some())
+            }
+            _ => true,
+        };
+        let narrowing = Narrowing { model, symbol, block, exists: &exists };
+        let hint = if Repetition::of(block).is_single() { whole.hint.clone() } else { plural(&whole.hint) };
+        let narrowed = if block.lifecycle("enabled").is_some() { None } else { narrowing.narrow(site) };
+        narrowed.unwrap_or(Self { hint, ..whole })
+    }
+
+    pub fn edits(&self, name: &str) -> Vec<Edit> {
+        [Edit::replace(self.place, name)].into_iter().chain(self.spent.map(Edit::delete)).collect()
+    }
+}
+
+struct Narrowing<'n, 'a> {
+    model: &'n Model<'a>,
+    symbol: &'n Symbol,
+    block: &'n Block,
+    exists: &'n dyn Fn(&str) -> bool,
+}
+
+impl Narrowing<'_, '_> {
+    fn narrow(&self, site: &Site<'_>) -> Option<Port> {
+        let (symbol, reference) = (self.symbol, site.expr);
+        let is_single = Repetition::of(self.block).is_single();
+        let step = site.parent().filter(|parent| parent.base().is_some_and(|base| base.span == reference.span));
+        match step.map(|step| (step, &step.kind)) {
+            Some((step, ExprKind::Splat(splat))) if self.block.for_each().is_none() => {
+                let name = self.first_attribute(&splat.each)?;
+                let steps = self.model.text(splat.marker.until(step.span.after()));
+                if splat.each.is_constant() && !splat.legacy {
+                    return Some(self.of_each(name, format!("{symbol}[*]{steps}"), step.span, None));
+                }
+                let is_plain = splat.each.base().is_some_and(|base| matches!(base.kind, ExprKind::Element));
+                Some(self.of_each(name, format!("{symbol}[*].{name}"), step.span, None)).filter(|_| is_plain)
+            }
+            Some((step, _)) if is_single => {
+                let name = step.as_member().map(|member| member.name).filter(|name| (self.exists)(name))?;
+                let port = self.of_each(name, format!("{symbol}{}", attribute_step(name)), step.span, None);
+                Some(Port { hint: joined(&stem(symbol), name), ..port })
+            }
+            Some((step, ExprKind::Index(..))) => {
+                let (read, name) = self.plain_read(step)?;
+                Some(self.of_each(name, self.projected(name), reference.span, Some(step.span.until(read.span.after()))))
+            }
+            _ if is_single => None,
+            _ => self.over_instances(site),
+        }
+    }
+
+    /// Where all instances are read, each through the same few attributes.
+    fn over_instances(&self, site: &Site<'_>) -> Option<Port> {
+        let (model, reference, parent) = (self.model, site.expr, site.parent());
+        if let Some(call) = parent.filter(|parent| parent.args_of("values").is_some())
+            && let Some(whole @ Expr { kind: ExprKind::Splat(splat), .. }) = model.parent(call)
+            && let Some(name) = self.first_attribute(&splat.each).filter(|_| splat.source.span == call.span)
+            && splat.each.base().is_some_and(|base| matches!(base.kind, ExprKind::Element))
+        {
+            let spent = Some(call.span.until(whole.span.after()));
+            return Some(self.of_each(name, self.projected(name), reference.span, spent));
+        }
+        let instances: Vec<&Expr> = match parent.and_then(Expr::as_for) {
+            Some(for_) if for_.head.collection.span == reference.span => {
+                let name = &for_.head.value.name;
+                let is_own = |used: &&Expr| {
+                    let binder = model.site(used.span).and_then(|site| site.binder(name));
+                    matches!(binder, Some(Binder::LoopValue(head)) if head.value.span == for_.head.value.span)
+                };
+                parent?.uses_of(name).into_iter().filter(is_own).collect()
+            }
+            _ if site.is_whole() && site.is_in_for_each() && site.blocks.len() == 1 => {
+                each_uses(model, site.blocks[0], "value")
+            }
+            _ => return None,
+        };
+        let mut names = instances.iter().map(|one| Some(self.plain_read(one)?.1)).collect::<Option<Vec<_>>>()?;
+        names.sort_unstable();
+        names.dedup();
+        let element = self.element_name();
+        let items: Vec<String> = names.iter().map(|name| format!("{name} = {element}.{name}")).collect();
+        let object = match &items[..] {
+            [] => "{}".to_owned(),
+            [only] => format!("{{ {only} }}"),
+            _ => format!("{{\n{}\n}}", items.join("\n")),
+        };
+        let code = self.each(&object, items.len() > 1);
+        let (hint, symbol) = (plural(&stem(self.symbol)), self.symbol.clone());
+        Some(Port { code, hint, symbol, attribute: None, place: reference.span, spent: None })
+    }
+
+    /// `instance.name`, and not a `lookup`, whose default says that the attribute may be missing.
+    fn plain_read<'e>(&'e self, instance: &Expr) -> Option<(&'e Expr, &'e str)> {
+        let (read, name) = attribute_read(self.model, instance)?;
+        Some((read, name)).filter(|_| matches!(read.kind, ExprKind::Attr(..)) && (self.exists)(name))
+    }
+
+    fn first_attribute<'e>(&self, steps: &'e Expr) -> Option<&'e str> {
+        let first = std::iter::successors(Some(steps), |step| step.base())
+            .find(|step| step.base().is_some_and(|base| matches!(base.kind, ExprKind::Element)))?;
+        let ExprKind::Attr(_, name) = &first.kind else { return None };
+        Some(name.name.as_str()).filter(|name| (self.exists)(name))
+    }
+
+    fn of_each(&self, attribute: &str, code: String, place: Span, spent: Option<Span>) -> Port {
+        let name = joined(&stem(self.symbol), attribute);
+        let hint = if name.ends_with('s') { name } else { plural(&name) };
+        Port { code, hint, symbol: self.symbol.clone(), attribute: Some(attribute.to_owned()), place, spent }
+    }
+
+    /// One attribute of each instance, under the instance's key.
+    fn projected(&self, attribute: &str) -> String {
+        match self.block.for_each() {
+            Some(_) => self.each(&format!("{}.{attribute}", self.element_name()), false),
+            None => format!("{}[*].{attribute}", self.symbol),
+        }
+    }
+
+    fn each(&self, value: &str, is_broken: bool) -> String {
+        let (symbol, element) = (self.symbol, self.element_name());
+        let (edge, gap) = if is_broken { ("\n", "\n") } else { ("", " ") };
+        match self.block.for_each() {
+            Some(_) => format!("{{{gap}for key, {element} in {symbol} : key => {value}{gap}}}"),
+            None => format!("[{edge}for {element} in {symbol} : {value}{edge}]"),
+        }
+    }
+
+    fn element_name(&self) -> String {
+        let name = singular(stem(self.symbol).rsplit('_').next().unwrap_or_default());
+        let is_usable = crate::syntax::is_identifier(&name) && !crate::terraform::is_reserved(&name) && name != "key";
+        if is_usable { name } else { "item".to_owned() }
+    }
+}
+
+/// What to call a declaration: `vpc` for `aws_vpc.main`, and `private_subnet` for `aws_subnet.private`.
+fn stem(symbol: &Symbol) -> String {
+    let Symbol::Resource { kind, name, .. } = symbol else {
+        return if symbol.has_instances() { symbol.name().replace('-', "_") } else { symbol.name().to_string() };
+    };
+    let (name, noun) = (name.replace('-', "_"), kind.split_once('_').map_or(kind.as_str(), |(_, noun)| noun));
+    let last_word = noun.rsplit('_').next().unwrap_or(noun);
+    if matches!(noun, "data" | "resource" | "id" | "string") || singular(&name).split('_').any(|word| word == last_word)
+    {
+        name
+    } else if matches!(name.as_str(), "current" | "selected" | "example") || (is_generic(&name) && name.len() > 2) {
+        noun.to_owned()
+    } else {
+        joined(&name, noun)
+    }
+}
+
+/// Two names as one, without the words twice that the first ends and the second starts with.
+fn joined(first: &str, second: &str) -> String {
+    let (first, second): (Vec<&str>, Vec<&str>) = (first.split('_').collect(), second.split(['_', '-']).collect());
+    let shared = (1..=first.len().min(second.len())).rev().find(|count| first.ends_with(&second[..*count]));
+    [&first[..], &second[shared.unwrap_or(0)..]].concat().join("_")
+}
