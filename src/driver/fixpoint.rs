@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::claims::Claims;
 use super::find::{Detection, findings};
 use super::guard::{Harm, State, Trial};
+use super::one_pass::OnePass;
 use super::present::{Presenter, changes, report};
 use super::result::{AppliedFix, FixOutcome, Safety, Skip, Stopped};
 use super::verdict::{Choice, Dropped, Verdict};
@@ -21,6 +22,8 @@ use crate::source::Span;
 const MAX_ROUNDS: usize = 1000;
 /// How many rounds a rewriting rule may go on without its findings becoming fewer.
 const MAX_IDLE_ROUNDS: usize = 12;
+/// And how many with their number rising, which soon doubles the code in each. A hole that is used twice explains one.
+const MAX_GROWING_ROUNDS: usize = 1;
 
 /// Fixes a project in memory. A dry run and a real one are this same call.
 pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Result<FixOutcome, Stopped> {
@@ -30,6 +33,7 @@ pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Resul
         chooser,
         applied: Vec::new(),
         scripts: Vec::new(),
+        pass: OnePass::default(),
         declined: FxHashSet::default(),
         has_quit: false,
         progress: FxHashMap::default(),
@@ -38,7 +42,7 @@ pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Resul
     let mut states = FxHashSet::default();
     loop {
         let state = State::new(&baseline, latest.as_ref().unwrap_or(&baseline));
-        let found = findings(state.current, settings);
+        let found = run.pass.eligible(findings(state.current, settings));
         let mut vetting = Vetting::new(&state, &found);
         let Some((trial, first)) = run.round(&state, &found, &mut vetting)? else {
             let skip = |found: &Detection, verdict: &Verdict| {
@@ -67,6 +71,7 @@ pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Resul
             Span::new(span.file, *moved.start.start()..*moved.end.end())
         };
         run.declined = run.declined.drain().map(|(rule, span)| (rule, follow(span))).collect();
+        run.pass.follow(&trial);
         drop(vetting);
         latest = Some(trial.evaluation);
     }
@@ -77,6 +82,7 @@ struct Run<'a, 'c> {
     chooser: Chooser<'c>,
     applied: Vec<AppliedFix>,
     scripts: Vec<Script>,
+    pass: OnePass,
     /// Each rule's name, and the place as the edits since have widened it.
     declined: FxHashSet<(String, Span)>,
     has_quit: bool,
@@ -88,6 +94,9 @@ struct Run<'a, 'c> {
 struct Convergence {
     fewest_findings: usize,
     rounds_since: usize,
+    last_findings: usize,
+    /// How many rounds in a row have left it more to do.
+    growing_rounds: usize,
 }
 
 impl Run<'_, '_> {
@@ -198,6 +207,7 @@ impl Run<'_, '_> {
             if let Some(taken) = verdict.options.iter().position(|option| option.fix == candidate.fix) {
                 let (fix, made_at) = (finding.fixes[taken].clone(), vetting.fix(candidate).made_at);
                 self.applied.push(AppliedFix { finding, fix, made_at });
+                self.pass.strike(one);
                 self.scripts.extend(vetting.fix(candidate).scripts.iter().cloned());
             }
             // Faults may hide behind one another to any depth, but a rewrite has no such excuse.
@@ -211,14 +221,13 @@ impl Run<'_, '_> {
     /// Counts a round in which a rule had a fix applied.
     fn is_stuck(&mut self, found: &[Detection], rule: &str) -> bool {
         let findings = found.iter().filter(|other| other.rule.name == rule).count();
-        let start = Convergence { fewest_findings: usize::MAX, rounds_since: 0 };
+        let start =
+            Convergence { fewest_findings: usize::MAX, rounds_since: 0, last_findings: usize::MAX, growing_rounds: 0 };
         let progress = self.progress.entry(rule.to_owned()).or_insert(start);
-        if findings < progress.fewest_findings {
-            *progress = Convergence { fewest_findings: findings, rounds_since: 0 };
-        } else {
-            progress.rounds_since += 1;
-        }
-        progress.rounds_since > MAX_IDLE_ROUNDS
+        progress.rounds_since = if findings < progress.fewest_findings { 0 } else { progress.rounds_since + 1 };
+        progress.growing_rounds = if findings > progress.last_findings { progress.growing_rounds + 1 } else { 0 };
+        (progress.fewest_findings, progress.last_findings) = (progress.fewest_findings.min(findings), findings);
+        progress.rounds_since > MAX_IDLE_ROUNDS || progress.growing_rounds > MAX_GROWING_ROUNDS
     }
 }
 

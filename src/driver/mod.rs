@@ -7,6 +7,7 @@ mod find;
 mod fixpoint;
 mod guard;
 mod moves;
+mod one_pass;
 mod own_rules;
 mod placeholders;
 mod plan;

@@ -10,7 +10,7 @@ use crate::edit::{CallInstance, Move};
 use crate::eval::{Evaluation, InstanceKey};
 use crate::project::{Inputs, ModuleId};
 use crate::terraform::Symbol;
-use crate::terraform::schema::BlockSchema;
+use crate::terraform::schema::{BlockSchema, Nesting};
 use crate::value::{Shape, Truth, Value};
 
 /// An address that `new` surely plans otherwise than `old` does, once `moves` are made.
@@ -168,7 +168,7 @@ fn bodies_differ(schema: &BlockSchema, a: &Value, b: &Value) -> bool {
         let Some(other) = b.get(name) else { return true };
         match (schema.blocks.get(name), schema.attributes.get(name)) {
             (Some(nested), _) => {
-                let is_set = nested.value_type().shape() == Shape::Set;
+                let is_set = nested.nesting == Some(Nesting::Set);
                 lists_differ(one, other, is_set, &|a, b| bodies_differ(&nested.body, a, b))
             }
             (_, Some(attribute)) if !attribute.ty.has_any() => {

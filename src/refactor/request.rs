@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::declarations::blind_spot;
 use crate::project::{Module, Project};
-use crate::source::spelling::nearest;
 use crate::rule::{Check, Docs, Finding, Group, Rule};
 use crate::semantic::Model;
 use crate::source::Span;
+use crate::source::spelling::nearest;
 use crate::syntax::parse_expr;
 use crate::terraform::Symbol;
 

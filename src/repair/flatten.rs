@@ -1,11 +1,11 @@
-//! Flatten-then-map: turns a `for_each` over parents into one over their children.
+//! Flatten-then-map: turns a `for_each` or `count` over parents into one over their children.
 
 use super::defaults::allows_absence;
 use super::keys::{Join, Key};
 use crate::edit::{Edit, Fix, attribute_step, is_generic, key_text, plural, singular};
-use crate::semantic::{Model, attribute_read, definition, each_uses, shape_of};
-use crate::syntax::{Attribute, Block, Expr, ExprKind, For, is_identifier, parse_expr};
-use crate::terraform::{Demand, Symbol};
+use crate::semantic::{Model, attribute_read, counted_over, definition, each_uses, shape_of};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, For, Precedence, is_identifier, parse_expr};
+use crate::terraform::{Demand, FOR_EACH, Symbol};
 use crate::value::{Name, Shape, Value};
 
 /// How the loop over the parents is written, and what tells one parent from another.
@@ -47,9 +47,40 @@ impl Row {
     }
 }
 
-/// The attributes between `each.value` and `children`.
+/// The `for_each` or `count` that gives a block one instance for each parent.
+pub fn repetition(block: &Block) -> Option<&Attribute> {
+    block.for_each_argument().or(block.count_argument())
+}
+
+/// The `list` of `list[count.index]` or `element(list, count.index)`.
+fn indexed_list(expr: &Expr) -> Option<&Expr> {
+    match (&expr.kind, expr.args_of("element")) {
+        (ExprKind::Index(list, at), _) if at.bare().is_count_index() => Some(list),
+        (_, Some([list, at])) if at.bare().is_count_index() => Some(list),
+        _ => None,
+    }
+}
+
+/// Each place where a block's body reads its parent.
+fn parent_uses<'a>(model: &Model<'_>, block: &'a Block, parents: &Parents<'_>) -> Vec<&'a Expr> {
+    if block.count().is_none() {
+        return each_uses(model, block, "value");
+    }
+    block.body.find_all(|expr| indexed_list(expr).is_some_and(|list| model.same_code(list, parents.collection)))
+}
+
+/// Each place where it reads the parent's key, or its position for anything but to find it.
+fn key_uses<'a>(model: &Model<'_>, block: &'a Block, parents: &Parents<'_>) -> Vec<&'a Expr> {
+    if block.count().is_none() {
+        return each_uses(model, block, "key");
+    }
+    let lookups = parent_uses(model, block, parents);
+    block.body.find_all(|expr| expr.is_count_index() && !lookups.iter().any(|lookup| lookup.span.contains(expr.span)))
+}
+
+/// The attributes between the parent and `children`.
 pub fn children_path(children: &Expr) -> Option<Vec<&str>> {
-    if children.is_each_value() {
+    if children.is_each_value() || indexed_list(children).is_some() {
         return Some(Vec::new());
     }
     let member = children.as_member().filter(|member| member.default.is_none_or(Expr::is_empty_literal))?;
@@ -76,11 +107,14 @@ enum Identity {
 
 /// Gives `block` one instance for each element of `children`, a part of its `each.value`.
 pub fn flatten_then_map<'a>(model: &Model<'a>, block: &'a Block, children: &'a Expr) -> Option<Fix> {
-    let for_each = block.for_each()?;
+    let Attribute { key: meta_argument, value: for_each } = repetition(block)?;
     let path = children_path(children)?;
     let argument = model.site(children.span)?.attribute.key.name.as_str();
     let noun = if block.kind.name == "module" { argument } else { &block.labels.last()?.name };
-    let parents = parents(model, for_each, if path.is_empty() { Some(noun) } else { None })?;
+    let parents = match block.count() {
+        Some(count) => counted_parents(model, block, count)?,
+        None => parents(model, for_each, if path.is_empty() { Some(noun) } else { None })?,
+    };
     let children = Children::new(model, children, path, &parents, for_each)?;
 
     let mut row = Row::default();
@@ -91,13 +125,16 @@ pub fn flatten_then_map<'a>(model: &Model<'a>, block: &'a Block, children: &'a E
     let definition = format!("{local} = {}", flattening(model, block, &row, &parents, &children)?);
     edits.push(add_local(model, block, parents.collection, &definition));
 
-    let join = Join::for_tables(&key_tables(model, for_each, &parents, &children))?;
+    let join = Join::for_tables(&key_tables(model, block, &parents, &children))?;
     let name = &children.variable;
     let key = join.code(&key_steps.iter().map(|step| format!("{name}{step}")).collect::<Vec<_>>());
     let keyed = model.edit().fit(for_each, format!("{{ for {name} in local.{local} : {key} => {name} }}"), || {
         format!("{{\nfor {name} in local.{local} :\n{key} => {name}\n}}")
     });
     edits.push(model.edit().replace(for_each, &keyed));
+    if block.count().is_some() {
+        edits.push(Edit::replace(meta_argument.span, FOR_EACH));
+    }
 
     let title = format!("flatten into `local.{local}`, with one instance for each {}", children.variable);
     Some(Fix::plausible(title, edits).touching(block.span))
@@ -174,13 +211,13 @@ fn rewritten_body<'a>(
         edits.push(Edit::replace(place.span, format!("each.value{}", row.column(name, code))));
     };
     let of_parent = |name: &str| parents.variable.clone() + &attribute_step(name);
-    for key in each_uses(model, block, "key") {
+    for key in key_uses(model, block, parents) {
         match attribute_read(model, key) {
             Some((read, name)) => read_column(read, name, &of_parent(name)),
             None => read_column(key, &parents.key_name(), &parents.old_key),
         }
     }
-    for value in each_uses(model, block, "value") {
+    for value in parent_uses(model, block, parents) {
         if let Some(place) = child_use(model, value, &children.path) {
             read_column(place, &children.variable, &children.variable);
         } else if let Some((read, name)) = attribute_read(model, value)
@@ -212,7 +249,8 @@ fn flattening(
         Identity::MapKey(key) => (format!("{key}, {}", children.variable), "{}"),
         _ => (children.variable.clone(), "[]"),
     };
-    let parent = each_uses(model, block, "value").into_iter().find(|value| children.expr.span.contains(value.span))?;
+    let parent =
+        parent_uses(model, block, parents).into_iter().find(|value| children.expr.span.contains(value.span))?;
     let mut source = model.edit().text_with(children.expr.span, &[Edit::replace(parent.span, &parents.variable)]);
     if model.values(children.expr).iter().any(|list| list.is_null()) {
         source = format!("coalesce({source}, {nothing})");
@@ -287,6 +325,28 @@ fn parents<'a>(model: &Model<'a>, for_each: &'a Expr, child: Option<&str>) -> Op
     })
 }
 
+/// The parents of `count = length(list)`. Their attributes tell them apart, or else their positions.
+fn counted_parents<'a>(model: &Model<'a>, block: &'a Block, count: &'a Expr) -> Option<Parents<'a>> {
+    let collection = counted_over(model, block)?;
+    let filter = match &definition(model, count).kind {
+        ExprKind::Conditional(parts) if parts[2].as_number() == Some(0.0) => Some(model.edit().text(&parts[0])),
+        ExprKind::Conditional(parts) => Some(format!("!{}", model.edit().operand(&parts[0], Precedence::Unary))),
+        _ => None,
+    };
+    let variable = model.edit().element_name(collection, count);
+    let element = model.open_values(collection).first()?.ty().element();
+    let index = format!("{variable}_index");
+    Some(Parents {
+        collection,
+        key_variable: Some(index.clone()),
+        variable,
+        filter,
+        old_key: index,
+        old_key_attribute: None,
+        identity: Key::choose(&model.values(collection), &element),
+    })
+}
+
 /// The expression that stands for one child, if this `each.value` leads to the children and no list is wanted there.
 fn child_use<'a>(model: &Model<'a>, value: &'a Expr, path: &[&str]) -> Option<&'a Expr> {
     let children = path.iter().try_fold(value, |expr, step| {
@@ -300,12 +360,7 @@ fn child_use<'a>(model: &Model<'a>, value: &'a Expr, path: &[&str]) -> Option<&'
 }
 
 /// For each known value of `for_each`, the parts of each new key.
-fn key_tables(
-    model: &Model<'_>,
-    for_each: &Expr,
-    parents: &Parents<'_>,
-    children: &Children<'_>,
-) -> Vec<Vec<Vec<Name>>> {
+fn key_tables(model: &Model<'_>, block: &Block, parents: &Parents<'_>, children: &Children<'_>) -> Vec<Vec<Vec<Name>>> {
     let parts = |key: &Key, object: &Value| {
         key.attributes.iter().filter_map(|name| object.get(name)?.to_text()).collect::<Vec<_>>()
     };
@@ -321,12 +376,12 @@ fn key_tables(
         };
         child_parts.into_iter().map(|child| [parent_parts.clone(), child].concat()).collect::<Vec<_>>()
     };
-    model
-        .values(for_each)
-        .iter()
-        .filter_map(|value| value.entries())
-        .map(|entries| entries.iter().flat_map(rows).collect())
-        .collect()
+    let by_key = |value: &Value| match block.for_each() {
+        Some(_) => value.entries().map(<[_]>::to_vec),
+        None => Some((0..).map(|at: usize| at.to_string().into()).zip(value.elements()?.iter().cloned()).collect()),
+    };
+    let values = model.values(block.for_each().unwrap_or(parents.collection));
+    values.into_iter().filter_map(by_key).map(|entries| entries.iter().flat_map(rows).collect()).collect()
 }
 
 /// Puts the new local after the one it is made from, or else in a block of its own before its user.

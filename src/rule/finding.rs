@@ -14,6 +14,8 @@ pub struct Finding {
     /// Exclusive alternatives, the preferred one first.
     pub fixes: Vec<Fix>,
     pub causality: Causality,
+    /// Whether its rule makes one pass: only what matched at the start is rewritten, and each match once.
+    pub is_one_pass: bool,
 }
 
 /// Another place that takes part.
@@ -43,6 +45,7 @@ impl Finding {
             notes: Vec::new(),
             fixes: Vec::new(),
             causality: Causality::Independent,
+            is_one_pass: false,
         }
     }
 

@@ -11,7 +11,7 @@ use super::template::Template;
 use crate::edit::{Edit, Fix};
 use crate::rule::{Check, Finding};
 use crate::semantic::Model;
-use crate::syntax::{Block, Expr, ExprKind, Site, parse_expr};
+use crate::syntax::{Block, Expr, ExprKind, Site, TokenKind, Tokens, parse_expr};
 use crate::terraform::Symbol;
 use crate::value::Truth;
 
@@ -23,7 +23,10 @@ pub struct Case {
     pattern: Pattern,
     condition: Condition,
     replacement: Option<Template>,
+    /// The replacement as a pattern, which finds what the case has written.
+    result: Option<Pattern>,
     is_safe: Condition,
+    is_one_pass: bool,
 }
 
 struct Match<'a> {
@@ -52,7 +55,10 @@ fn find(model: &Model<'_>, header: &Header, cases: &[Case], expr: &Expr) -> Opti
     if site.ancestors().any(covers) {
         return None;
     }
-    let finding = Finding::new(expr.span, &header.message);
+    if site.ancestors().any(|above| case.has_written(model, above, expr)) {
+        return None;
+    }
+    let finding = Finding { is_one_pass: case.is_one_pass, ..Finding::new(expr.span, &header.message) };
     let code = match case.replacement.as_ref().map(|template| template.fill(model, &fillings, expr)) {
         None => return Some(finding),
         Some(Err(misfit)) => return Some(finding.note(format!("there is no fix: {misfit}"))),
@@ -60,6 +66,10 @@ fn find(model: &Model<'_>, header: &Header, cases: &[Case], expr: &Expr) -> Opti
     };
     let edit = replacement(model, &site, &code);
     if edit.text == model.text(expr.span).replace("\r\n", "\n") {
+        return None;
+    }
+    // `f(X)` to `f(g(X))`: this is a result already, and would only grow. One that swaps two holes is not.
+    if case.has_written(model, expr, expr) && tokens(&code) > tokens(model.text(expr.span)) {
         return None;
     }
     let is_short = code.len() <= MAX_TITLE_CODE && !code.contains('\n');
@@ -93,6 +103,10 @@ fn first_match<'a, 'p: 'a>(model: &'a Model<'p>, cases: &'a [Case], expr: &'a Ex
     })
 }
 
+fn tokens(code: &str) -> usize {
+    Tokens::new(code).filter(|token| !matches!(token.kind, TokenKind::Newline | TokenKind::Comment)).count()
+}
+
 /// The whole match is replaced, so that one within it waits a round: its parentheses depend on this result.
 fn replacement(model: &Model<'_>, site: &Site<'_>, code: &str) -> Edit {
     // Only a heredoc's marker ends in a line break, and an attribute has its own.
@@ -118,6 +132,13 @@ fn extends_reference(site: &Site<'_>, code: &str) -> bool {
 }
 
 impl Case {
+    /// Whether `whole` has the form of the replacement, and `part` is something that this spells out.
+    fn has_written(&self, model: &Model<'_>, whole: &Expr, part: &Expr) -> bool {
+        let Some(result) = &self.result else { return false };
+        let Some(fillings) = result.matches(model, whole) else { return false };
+        !fillings.exprs().any(|code| code.span.contains(part.span))
+    }
+
     /// A rule's own `match`, or its `case` blocks. These also take the rule's `where` and `safety`.
     pub fn read_all(reader: &Reader, rule: &Block) -> Read<Vec<Self>> {
         let cases: Vec<&Block> = rule.body.blocks_of("case").collect();
@@ -145,7 +166,9 @@ impl Case {
         Ok(Self {
             condition: Condition::All(conditions),
             replacement: case.body.value("replace").map(|expr| Template::read(reader, expr, holes)).transpose()?,
+            result: case.body.value("replace").and_then(|expr| Pattern::read(reader, expr).ok()),
             is_safe: is_safe.unwrap_or(Condition::Constant(false)),
+            is_one_pass: false,
             pattern,
         })
     }
@@ -155,9 +178,10 @@ impl Case {
         let pattern = Pattern::read(&reader, &expr)?;
         let (reader, expr) = Reader::expression("REPLACEMENT", replacement)?;
         let replacement = Some(Template::read(&reader, &expr, &pattern.holes)?);
+        let result = Pattern::read(&reader, &expr).ok();
         let (reader, expr) = Reader::expression("--where", condition.unwrap_or("true"))?;
         let condition = Condition::read(&reader, &expr, &pattern.holes)?;
-        Ok(Self { pattern, condition, replacement, is_safe: Condition::Constant(false) })
+        Ok(Self { pattern, condition, replacement, result, is_safe: Condition::Constant(false), is_one_pass: true })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::edit::Fix;
 use crate::eval::{Problem, Refusal, Role};
-use crate::repair::flatten::{children_path, flatten_then_map};
+use crate::repair::flatten::{children_path, flatten_then_map, repetition};
 use crate::repair::nesting::{is_list, unflattened_rows};
 use crate::rule::{Causality, Docs, FaultRule, Finding, Group, blame, code};
 use crate::semantic::{Incident, Model, elements_have, enclosing_block, grouping, is_singleton, written_part};
@@ -15,7 +15,7 @@ pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, 
 const DOCS: Docs = Docs {
     name: "loop-needs-flatten",
     summary: "A block repeats over parents, but its body wants one child",
-    explanation: "`for_each` gives one instance for each parent, while the body uses the parent's whole list of \
+    explanation: "`for_each` or `count` gives one instance for each parent, while the body uses its whole list of \
         children as if it were one. The fix flattens the pairs into a local, keys them by parent and child, \
         checks the keys for collisions in every environment, and rewrites the body's references.",
     caveat: "In running text the list may be meant to be joined, so the choice is left to you. Unsafe if an \
@@ -68,8 +68,8 @@ struct Children<'a> {
 fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let Children { expr, block, .. } = children(model, incident)?;
     let message = format!("{} holds all of a parent's children, but one is wanted", code(model, expr.span));
-    let finding =
-        blame(model, incident, message).related(block.for_each()?.span, "this makes one instance for each parent");
+    let finding = blame(model, incident, message)
+        .related(repetition(block)?.value.span, "this makes one instance for each parent");
     Some(finding.causality(Causality::Cause))
 }
 
@@ -87,7 +87,7 @@ fn children<'a>(model: &Model<'a>, incident: &Incident<'_>) -> Option<Children<'
         Some([only]) => only.bare(),
         _ => used.bare(),
     };
-    let block = enclosing_block(model, expr).filter(|block| block.for_each().is_some())?;
+    let block = enclosing_block(model, expr).filter(|block| repetition(block).is_some())?;
     if children_path(expr)?.is_empty() && unflattened_rows(model, expr).is_some() {
         return None;
     }

@@ -5,7 +5,7 @@ use crate::project::ModuleId;
 use crate::semantic::Model;
 use crate::source::Span;
 use crate::syntax::{BinaryOp, Expr, ExprKind, For, Site};
-use crate::terraform::schema::BlockSchema;
+use crate::terraform::schema::{BlockSchema, Nesting};
 use crate::terraform::{ArgumentKind, Symbol};
 use crate::value::Shape;
 
@@ -60,7 +60,7 @@ impl Walk<'_, '_> {
                 Some(_) => Ok(()),
                 None => self.list(&up),
             },
-            ExprKind::For(For { key: None, .. }) | ExprKind::Tuple(_) if is_flattened(&up) => self.list(&up),
+            ExprKind::For(_) | ExprKind::Tuple(_) if is_flattened(&up) => self.list(&up),
             ExprKind::Splat(_) | ExprKind::Conditional(_) => self.list(&up),
             ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides)
                 if sides.iter().any(|side| side.is_null() || side.bare().is_empty_literal()) =>
@@ -131,15 +131,19 @@ pub fn reads_position(for_: &For) -> bool {
 
 /// Whether the list at a site is a part, at any depth, of the argument of a `flatten`.
 fn is_flattened(site: &Site<'_>) -> bool {
-    let is_list = |expr: &&Expr| matches!(&expr.kind, ExprKind::Tuple(_) | ExprKind::Paren(_) | ExprKind::For(_));
-    site.ancestors().find(|above| !is_list(above)).is_some_and(|above| above.args_of("flatten").is_some())
+    let is_list = |expr: &Expr| match &expr.kind {
+        ExprKind::For(for_) => for_.key.is_none(),
+        other => matches!(other, ExprKind::Tuple(_) | ExprKind::Paren(_)),
+    };
+    is_list(site.expr)
+        && site.ancestors().find(|above| !is_list(above)).is_some_and(|above| above.args_of("flatten").is_some())
 }
 
 /// Whether the blocks or the attribute at a path are a set, or at most one.
 fn is_unordered(schema: &BlockSchema, path: &[&str]) -> bool {
     let Some((name, rest)) = path.split_first() else { return false };
     match (schema.blocks.get(*name), schema.attributes.get(*name)) {
-        (Some(block), _) if rest.is_empty() => block.value_type().shape() == Shape::Set || block.max_items == Some(1),
+        (Some(block), _) if rest.is_empty() => block.nesting == Some(Nesting::Set) || block.max_items == Some(1),
         (Some(block), _) => is_unordered(&block.body, rest),
         (None, Some(attribute)) if rest.is_empty() => attribute.ty.shape() == Shape::Set,
         (None, Some(attribute)) => attribute.nested.as_ref().is_some_and(|nested| is_unordered(&nested.body, rest)),

@@ -125,14 +125,14 @@ impl Slimmer<'_, '_> {
     }
 
     fn looped(&mut self, module: ModuleId, site: &Site<'_>, for_: &For, depth: usize) -> Option<()> {
-        let (model, element) = (self.model, &for_.head.value);
+        let (model, element, key_attribute) = (self.model, &for_.head.value, self.attribute);
         let key = match &for_.head.key {
             Some(key) => key.name.to_string(),
             None => model.edit().fresh_name(self.attribute, site.expr),
         };
         let is_own = |used: &Site<'_>| matches!(used.binder(&element.name), Some(Binder::LoopValue(head)) if head.value.span == element.span);
         let is_the_key = |expr: &Expr| {
-            expr.as_member().is_some_and(|it| it.name == self.attribute && it.base.as_name() == Some(&element.name))
+            expr.as_member().is_some_and(|it| it.name == key_attribute && it.base.as_name() == Some(&element.name))
         };
         let mut reads_key = false;
         for used in site.expr.uses_of(&element.name).into_iter().filter_map(|used| model.site(used.span)).filter(is_own)
