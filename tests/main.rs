@@ -13,10 +13,13 @@ mod layers;
 mod limits;
 mod migrate;
 mod reference;
+mod relocate;
 mod rename;
+mod reshape;
 mod rewrites_on_engine;
 mod rule_language;
 mod schemas;
+mod stable_keys;
 mod state;
 mod support;
 

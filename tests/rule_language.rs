@@ -171,14 +171,42 @@ fn requirements_follow_the_module_and_then_its_callers() {
 }
 
 #[test]
+fn a_rewrite_makes_one_pass() {
+    for (pattern, replacement, before, after) in [
+        ("upper(X)", "upper(trimspace(X))", "upper(\"a\")", "upper(trimspace(\"a\"))"),
+        ("upper(X)", "lower(upper(X))", "upper(upper(\"a\"))", "lower(upper(lower(upper(\"a\"))))"),
+        ("A + B", "B + A", "[1 + 2 + 3, 4 + 5]", "[3 + (2 + 1), 5 + 4]"),
+        ("abs(X)", "max(abs(X), abs(X))", "abs(1)", "max(abs(1), abs(1))"),
+        ("abs(ceil(X))", "ceil(X)", "abs(abs(ceil(1)))", "abs(ceil(1))"),
+    ] {
+        let tree = Tree::new(&[("main.tf", &output(before))]);
+        tree.run(&["rewrite", pattern, replacement]).exits(0);
+        assert_eq!(tree.read("main.tf"), output(after));
+    }
+}
+
+fn fix_with_cases(cases: &[(&str, &str)], code: &str) -> (Ran, String) {
+    let case =
+        |(pattern, replacement): &(&str, &str)| format!("case {{\nmatch = {pattern}\nreplace = {replacement}\n}}\n");
+    let rule = format!("rule \"r\" {{\nmessage = \"m\"\n{}}}\n", cases.iter().map(case).collect::<String>());
+    let tree = Tree::new(&[("main.tf", &output(code)), ("r.hcl", &rule)]);
+    (tree.run(&["fix", "--unsafe", "--rules", "r.hcl", "--select", "r"]), tree.read("main.tf"))
+}
+
+#[test]
+fn a_rule_does_not_match_what_it_wrote() {
+    let (ran, after) = fix_with_cases(&[("abs(X)", "try(abs(X), 0)")], "[abs(abs(1)), try(abs(2), 0)]");
+    ran.exits(0);
+    assert_eq!(after, output("[try(abs(try(abs(1), 0)), 0), try(abs(2), 0)]"));
+}
+
+#[test]
 fn a_rule_that_never_settles_is_named_and_writes_nothing() {
-    for (pattern, replacement) in
-        [("upper(X)", "upper(trimspace(X))"), ("upper(X)", "lower(upper(X))"), ("A + B", "B + A")]
-    {
-        let code = output("[upper(\"a\"), 1 + 2]");
-        let tree = Tree::new(&[("main.tf", &code)]);
-        tree.run(&["rewrite", pattern, replacement]).exits(2).says("`rewrite` never settles");
-        assert_eq!(tree.read("main.tf"), code);
+    let doubling = [("abs(X)", "max(ceil(X), ceil(X))"), ("ceil(X)", "min(abs(X), abs(X))")];
+    for cases in [&[("A + B", "B + A")][..], &doubling] {
+        let (ran, after) = fix_with_cases(cases, "[abs(1), 1 + 2]");
+        ran.exits(2).says("`r` never settles");
+        assert_eq!(after, output("[abs(1), 1 + 2]"));
     }
 }
 

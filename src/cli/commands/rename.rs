@@ -10,6 +10,7 @@ use crate::cli::Exit;
 use crate::cli::args::{OutputArgs, WriteArgs};
 use crate::refactor;
 use crate::source::Error;
+use crate::terraform::Symbol;
 
 #[derive(Args)]
 pub struct Rename {
@@ -38,6 +39,19 @@ impl Rename {
         let (from, outcome) = (rename.from.clone(), format!("to {}", rename.to));
         let (verb, subject) = (Verb { present: "rename", past: "Renamed" }, from.to_string());
         RequestRun { request: Arc::new(rename), verb, subject, outcome, module, var_files, write, output }
-            .run(|survey| out_of_reach(survey, &from))
+            .run(|survey| advice(&from).into_iter().chain(out_of_reach(survey, &from)).collect())
     }
+}
+
+fn advice(renamed: &Symbol) -> Option<String> {
+    Some(match renamed {
+        Symbol::Variable(name) => {
+            format!("not changed: TF_VAR_{name}, `-var` flags, Terragrunt inputs, workspace variables, and callers elsewhere")
+        }
+        Symbol::Output(_) => {
+            "not changed: remote state readers, Terragrunt dependencies, scripts that run `output`, and callers elsewhere".into()
+        }
+        Symbol::Call(_) => "run `init` again before you plan, to install the module under its new name".into(),
+        Symbol::Local(_) | Symbol::Resource { .. } => return None,
+    })
 }

@@ -111,21 +111,14 @@ fn rehearse(workspace: &Workspace, request: &dyn Request, directory: &Path) -> R
     })?
 }
 
-/// What may still rely on a declaration as it was: in general, and then each line that looks as if it does.
+/// A note for each line, in a file that tfmod does not rewrite, that looks as if it relies on a declaration.
 pub fn out_of_reach(survey: &Survey, from: &Symbol) -> Vec<String> {
     const END: &str = r"(?:$|[^\w-])";
     let name = regex::escape(from.name());
-    let (advice, anywhere) = match from {
-        Symbol::Variable(name_as_written) => (
-            format!("not changed: TF_VAR_{name_as_written}, `-var` flags, Terragrunt inputs, workspace variables, and callers elsewhere"),
-            format!(r#"TF_VAR_{name}{END}|-var[ =]+\\?["']?{name}="#),
-        ),
-        Symbol::Output(_) => (
-            "not changed: remote state readers, Terragrunt dependencies, scripts that run `output`, and callers elsewhere".into(),
-            format!(r#"outputs(?:\.|\["){name}{END}|\boutput +(?:-\S+ +)*{name}{END}"#),
-        ),
-        Symbol::Call(_) => ("run `init` again before you plan, to install the module under its new name".into(), String::new()),
-        _ => (String::new(), String::new()),
+    let anywhere = match from {
+        Symbol::Variable(_) => format!(r#"TF_VAR_{name}{END}|-var[ =]+\\?["']?{name}="#),
+        Symbol::Output(_) => format!(r#"outputs(?:\.|\["){name}{END}|\boutput +(?:-\S+ +)*{name}{END}"#),
+        _ => String::new(),
     };
     let is_address = anywhere.is_empty();
     let anywhere =
@@ -142,6 +135,5 @@ pub fn out_of_reach(survey: &Survey, from: &Symbol) -> Vec<String> {
         };
         if gives_values && matches!(from, Symbol::Variable(_)) { in_settings.as_ref() } else { anywhere.as_ref() }
     });
-    let lines = lines.into_iter().map(|(path, line)| format!("{}:{line}: this may still mean {from}", path.display()));
-    Some(advice).filter(|advice| !advice.is_empty()).into_iter().chain(lines).collect()
+    lines.into_iter().map(|(path, line)| format!("{}:{line}: this may still mean {from}", path.display())).collect()
 }

@@ -104,7 +104,7 @@ fn children<'a>(model: &Model<'a>, incident: &Incident<'_>) -> Option<Children<'
 
 /// In a name or path one child is meant; in running text, perhaps all of them.
 fn is_running_text(model: &Model<'_>, template: &Expr) -> bool {
-    let written = model.text(template.span);
+    let written = model.text(template.span).replace("[count.index]", "").replace(", count.index)", ")");
     !written.starts_with('"') || written.contains([' ', '=', ',', '['])
 }
 

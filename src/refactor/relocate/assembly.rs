@@ -29,6 +29,8 @@ pub struct Changes {
     pub outputs: Vec<String>,
     /// For the destination: entries of its `required_providers`.
     pub requirements: Vec<String>,
+    /// For the destination: `name = value`.
+    pub locals: Vec<String>,
 }
 
 pub fn assemble(
@@ -61,14 +63,20 @@ pub fn assemble(
     } else {
         add_call(draft, boundary, cargo, &changes, &history)?;
     }
-    text::transfer(draft, boundary.origin.id, &cargo.symbols().cloned().collect::<Vec<_>>(), target)?;
-    if boundary.existing.is_some() && !history.is_empty() {
-        if boundary.is_inward() {
-            let call = block_in(draft.project.module(boundary.parent.id), &boundary.call_symbol())?;
-            draft.edit(vec![Edit::after(text::with_comments(&draft.project, call.span), format!("\n\n{history}"))])?;
-        } else {
-            append_to(draft, target, &history)?;
-        }
+    let mut after = match boundary.is_inward() {
+        true => last_of(draft, target, &["resource", "module", "data", "locals", "variable"]),
+        false => Some(block_in(draft.project.module(destination), &boundary.call_symbol())?.span),
+    };
+    if !changes.locals.is_empty() {
+        insert(draft, target, after, &format!("locals {{\n{}\n}}", changes.locals.join("\n")))?;
+        let mut blocks = draft.project.document(target).body.blocks.iter().map(|block| block.span);
+        after = after.and_then(|after| blocks.find(|span| span.start > after.start));
+    }
+    text::transfer(draft, boundary.origin.id, &cargo.symbols().cloned().collect::<Vec<_>>(), target, after)?;
+    if let Some(last) = cargo.blocks.last().filter(|_| boundary.existing.is_some() && !history.is_empty()) {
+        let anchor = if boundary.is_inward() { boundary.call_symbol() } else { last.symbol.clone() };
+        let span = block_in(draft.project.module(boundary.parent.id), &anchor)?.span;
+        insert(draft, span.file, Some(span), &history)?;
     }
     text::remove_emptied(draft, child, edited);
     Ok(())
@@ -105,12 +113,21 @@ fn append(draft: &mut Draft<'_>, module: ModuleId, usual: &str, kind: &str, bloc
         return Ok(());
     }
     let file = home_of(draft, module, usual, &[kind])?;
-    append_to(draft, file, &blocks.join("\n\n"))
+    insert(draft, file, last_of(draft, file, &[kind]), &blocks.join("\n\n"))
 }
 
-fn append_to(draft: &mut Draft<'_>, file: FileId, blocks: &str) -> Result<(), Refusal> {
+fn last_of(draft: &Draft<'_>, file: FileId, kinds: &[&str]) -> Option<Span> {
+    let mut blocks = draft.project.document(file).body.blocks.iter();
+    blocks.rfind(|block| kinds.contains(&block.kind.name.as_str())).map(|block| block.span)
+}
+
+/// Adds blocks after another, or else at the end of the file.
+fn insert(draft: &mut Draft<'_>, file: FileId, after: Option<Span>, blocks: &str) -> Result<(), Refusal> {
     let old = &draft.project.document(file).source.text;
-    let edit = Edit::replace(Span::new(file, old.len()..old.len()), format!("{}{blocks}\n", text::gap_after(old)));
+    let edit = match after {
+        Some(block) => Edit::after(text::with_comments(&draft.project, block), format!("\n\n{blocks}")),
+        None => Edit::replace(Span::new(file, old.len()..old.len()), format!("{}{blocks}\n", text::gap_after(old))),
+    };
     draft.edit(vec![edit])
 }
 
@@ -135,7 +152,7 @@ fn require(
     let others = boundary.destination().into_iter().flat_map(|module| &module.other_blocks);
     if !others.into_iter().any(|block| block.kind.name == "terraform") {
         let file = text::file_named(draft, destination, "versions.tf")?;
-        return append_to(draft, file, &format!("terraform {{\n{}\n}}", parts.join("\n\n")));
+        return insert(draft, file, None, &format!("terraform {{\n{}\n}}", parts.join("\n\n")));
     }
     let evaluation = draft.evaluate();
     let now = Model::new(&evaluation);

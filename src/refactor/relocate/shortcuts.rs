@@ -1,5 +1,7 @@
 //! Values that pass the boundary today, and need not after the move, since both ends will be on one side.
 
+use indexmap::IndexMap;
+
 use super::boundary::{Boundary, Existing};
 use super::cargo::Cargo;
 use super::passing::is_set;
@@ -9,7 +11,7 @@ use crate::refactor::declarations::declared_names;
 use crate::refactor::request::Refusal;
 use crate::semantic::{Model, attribute_read};
 use crate::source::Span;
-use crate::syntax::{Block, Expr, Site};
+use crate::syntax::{Block, Expr, ExprKind, Site, parse_expr};
 use crate::terraform::{ArgumentKind, Symbol};
 use crate::value::{Shape, Type};
 
@@ -18,6 +20,8 @@ pub struct Shortcuts {
     pub edits: Vec<Edit>,
     /// The child's variables and outputs that nothing needs any more.
     pub dropped: Vec<Symbol>,
+    /// For the destination: each new local's name and code.
+    pub locals: IndexMap<String, String>,
 }
 
 type Crossing<'a> = Vec<(Symbol, Site<'a>)>;
@@ -61,17 +65,21 @@ impl Taker<'_, '_> {
     /// Moving in: a block that read an output reads what the output does.
     fn inline_outputs(&mut self, crossing: &Crossing<'_>) -> Result<(), Refusal> {
         let (model, call) = (self.model, self.boundary.call_symbol());
+        let mut reads: IndexMap<&str, (&Expr, Vec<&Expr>)> = IndexMap::new();
         for (_, site) in crossing.iter().filter(|(symbol, _)| *symbol == call) {
             let inlined = attribute_read(model, site.expr).and_then(|(read, name)| {
                 let output = self.existing.child.block(&Symbol::Output(name.into()))?;
-                Some((read, self.plain_value(output)?))
+                Some((read, name, self.plain_value(output)?))
             });
-            let Some((read, value)) = inlined.filter(|(read, _)| read.base().is_some()) else {
+            let Some((read, name, value)) = inlined.filter(|(read, ..)| read.base().is_some()) else {
                 let why = format!("this reads {call} as a whole, or an output of it that does more than give a value");
                 return Err(Refusal::at(model.project, site.expr.span, why));
             };
-            self.found.edits.push(model.edit().replace(read, &model.edit().text(value)));
+            reads.entry(name).or_insert((value, Vec::new())).1.push(read);
             self.settled.push(site.expr.span);
+        }
+        for (name, (value, reads)) in reads {
+            self.substitute(name, model.edit().text(value), &reads);
             self.copied.push(value.span);
         }
         Ok(())
@@ -94,7 +102,7 @@ impl Taker<'_, '_> {
                 continue;
             }
             let Some(code) = self.converted(&symbol, value, &readers) else { continue };
-            self.found.edits.extend(readers.iter().map(|site| model.edit().replace(site.expr, &code)));
+            self.substitute(symbol.name(), code, &readers.iter().map(|site| site.expr).collect::<Vec<_>>());
             self.settled.push(value.span);
             self.drop(symbol);
         }
@@ -109,11 +117,17 @@ impl Taker<'_, '_> {
                 crossing.iter().filter(|(read, _)| *read == symbol).map(|(_, site)| site.clone()).collect();
             let Some(given) = call.body.value(name).or(block.body.value("default")) else { continue };
             let Some(code) = self.converted(&symbol, given, &readers).filter(|_| !readers.is_empty()) else { continue };
-            self.found.edits.extend(readers.iter().map(|site| model.edit().replace(site.expr, &code)));
-            self.settled.extend(readers.iter().map(|site| site.expr.span));
+            let mut reads: Vec<&Expr> = readers.iter().map(|site| site.expr).collect();
+            self.settled.extend(reads.iter().map(|read| read.span));
             if model.mentions(child.id, &symbol).len() == readers.len() && self.is_removable(&symbol) {
                 self.drop(symbol);
+            } else {
+                // The call goes on giving the value, and need not spell it out a second time.
+                reads.extend(
+                    call.body.value(name).filter(|_| !is_reference(&code) && !is_reference(model.text(given.span))),
+                );
             }
+            self.substitute(name, code, &reads);
         }
     }
 
@@ -132,10 +146,32 @@ impl Taker<'_, '_> {
             if !reads.iter().all(is_free) || !self.is_removable(symbol) {
                 continue;
             }
-            self.found.edits.extend(reads.iter().map(|read| model.edit().replace(read, &model.edit().text(value))));
+            self.substitute(symbol.name(), model.edit().text(value), &reads);
             self.settled.push(value.span);
             self.drop(symbol.clone());
         }
+    }
+
+    /// Puts code in the place of some reads. What is more than a reference becomes a local, unless it is written once
+    /// and makes a whole argument.
+    fn substitute(&mut self, hint: &str, code: String, reads: &[&Expr]) {
+        let model = self.model;
+        let is_whole = |read: &&Expr| model.site(read.span).is_some_and(|site| site.is_whole());
+        let code = if is_reference(&code) || (reads.len() <= 1 && reads.iter().all(is_whole)) {
+            code
+        } else {
+            let is_free = |name: &String| {
+                let local = Symbol::Local(name.into());
+                !self.found.locals.contains_key(name)
+                    && !self.cargo.has(&local)
+                    && self.boundary.destination().is_none_or(|module| !module.declarations.contains_key(&local))
+            };
+            let mut names = std::iter::once(hint.to_owned()).chain((2..).map(|number| format!("{hint}_{number}")));
+            let name = names.find(is_free).unwrap_or_default();
+            self.found.locals.insert(name.clone(), code);
+            format!("local.{name}")
+        };
+        self.found.edits.extend(reads.iter().map(|read| model.edit().replace(read, &code)));
     }
 
     /// An output's value, if the output passes it on as it is.
@@ -205,4 +241,14 @@ impl Taker<'_, '_> {
         };
         Some(format!("{function}({code})"))
     }
+}
+
+/// A name with steps, perhaps within one conversion.
+fn is_reference(code: &str) -> bool {
+    parse_expr(code).is_ok_and(|expr| match &expr.kind {
+        ExprKind::Call(call) if call.name().starts_with("to") => {
+            call.args.iter().all(|arg| arg.root().as_name().is_some())
+        }
+        _ => expr.root().as_name().is_some(),
+    })
 }

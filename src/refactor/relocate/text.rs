@@ -37,7 +37,7 @@ pub fn to_file(draft: &mut Draft<'_>, module: ModuleId, symbols: &[Symbol], name
     if strangers.is_empty() {
         return Err(Refusal(format!("it stands in {name} already")));
     }
-    transfer(draft, module, &strangers, target)
+    transfer(draft, module, &strangers, target, None)
 }
 
 /// The module's file of this name, which is made if need be.
@@ -57,14 +57,24 @@ fn blocks_of<'a>(project: &'a Project, module: &'a Module) -> impl Iterator<Item
     module.files.iter().flat_map(|file| &project.document(*file).body.blocks).map(AsRef::as_ref)
 }
 
-/// Moves these declarations of a module to the end of a file. A file that is left empty goes.
-pub fn transfer(draft: &mut Draft<'_>, module: ModuleId, symbols: &[Symbol], target: FileId) -> Result<(), Refusal> {
+/// Moves these declarations of a module into another file: after one of its blocks, or else to its end.
+/// A file that is left empty goes.
+pub fn transfer(
+    draft: &mut Draft<'_>,
+    module: ModuleId,
+    symbols: &[Symbol],
+    target: FileId,
+    after: Option<Span>,
+) -> Result<(), Refusal> {
     separate_locals(draft, module, symbols)?;
     let project = draft.project.clone();
     let moves = |block: &&Block| Symbol::all_declared_by(block).iter().any(|symbol| symbols.contains(symbol));
     let mut blocks: Vec<&Block> = blocks_of(&project, project.module(module)).filter(moves).collect();
     blocks.sort_by_key(|block| block.kind.name != "locals");
-    let mut pasted = project.document(target).source.text.clone();
+    let old = project.document(target).source.text.as_str();
+    let end = after.map_or(old.len(), |block| with_comments(&project, block).end as usize);
+    let end = old[end..].find('\n').map_or(old.len(), |line_end| end + line_end + 1);
+    let mut pasted = old[..end].to_owned();
     let mut cuts: BTreeMap<FileId, Vec<Span>> = BTreeMap::new();
     for span in blocks.iter().map(|block| with_comments(&project, block.span)) {
         let (piece, like) =
@@ -77,7 +87,7 @@ pub fn transfer(draft: &mut Draft<'_>, module: ModuleId, symbols: &[Symbol], tar
         cuts.entry(span.file).or_default().push(span);
     }
     let whole = |file: FileId| Span::new(file, 0..project.document(file).source.text.len());
-    let mut edits = vec![Edit::verbatim(whole(target), pasted)];
+    let mut edits = vec![Edit::verbatim(whole(target), pasted + &old[end..])];
     for (file, spans) in &cuts {
         edits.push(Edit::verbatim(whole(*file), without(project.text(whole(*file)), spans)));
     }

@@ -20,7 +20,12 @@ pub fn type_in(model: &Model<'_>, module: &Module, code: &str) -> Type {
 pub fn declaration(model: &Model<'_>, home: &Module, ty: &Type, sites: &[Site<'_>]) -> String {
     let is_record =
         sites.iter().any(|site| site.parent().is_some_and(|parent| matches!(parent.kind, ExprKind::Attr(..))));
-    let ty = match sites.iter().all(|site| is_blind(model, home, site)) {
+    // One string is the same whatever it is taken from.
+    let takes_a_primitive = |site: &Site<'_>| {
+        ty.element().shape() == Shape::Primitive
+            && site.parent().and_then(Expr::as_keyed_read).is_some_and(|(base, _)| base.span == site.expr.span)
+    };
+    let ty = match sites.iter().all(|site| takes_a_primitive(site) || is_blind(model, home, site)) {
         true if is_record && matches!(ty, Type::Object(_)) => ty.map_parts(loosened).unwrap_or(Type::Unknown),
         true => loosened(ty),
         false => ty.clone(),

@@ -22,6 +22,7 @@ pub fn connect(
     let mut crossing = crossing_references(model, boundary, cargo)?;
     let shortcuts = Shortcuts::take(model, boundary, cargo, &mut crossing)?;
     changes.edits.extend(shortcuts.edits);
+    changes.locals.extend(shortcuts.locals.iter().map(|(name, code)| format!("{name} = {}", code.trim_end())));
     let mut ports: Vec<_> =
         crossing.into_iter().map(|(symbol, site)| (Port::new(model, boundary.origin, &symbol, &site), site)).collect();
     ports.extend(module_paths(model, boundary, cargo));

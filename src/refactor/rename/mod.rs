@@ -5,7 +5,6 @@ mod output;
 mod variable;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::declarations::{blind_spot, declared_names};
 use super::moved;
@@ -13,7 +12,7 @@ use super::moved::Moved;
 use super::request::{Refusal, Request, address, callers_are_readable, undeclared};
 use crate::edit::{Edit, Fix, Move, Route};
 use crate::project::{Access, Module, Project, without_dots};
-use crate::rule::{Docs, Finding, Rule};
+use crate::rule::{Docs, Finding};
 use crate::semantic::{Model, ReferenceKind};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Part, is_identifier};
@@ -63,48 +62,6 @@ impl Rename {
         Ok(Self { from, to })
     }
 
-    /// The rule that makes this rename in the module at `directory`, a path with links resolved.
-    pub fn rule(&self, directory: PathBuf) -> Rule {
-        super::request::rule(Arc::new(self.clone()), directory)
-    }
-
-    pub fn finding(&self, model: &Model<'_>, module: &Module) -> Result<Finding, Refusal> {
-        let (project, Self { from, to }) = (model.project, self);
-        if let Some(why) = blind_spot(project, module, from.name()) {
-            return Err(Refusal(why));
-        }
-        let declared = declared_names(project, module.id, from);
-        let Some(&place) = declared.first() else { return Err(undeclared(project, module, from)) };
-        if let Some(taken) = declared_names(project, module.id, to).first() {
-            return Err(Refusal::at(project, *taken, format!("{to} is declared already")));
-        }
-        let named = model.mentions(module.id, from).into_iter().filter_map(|site| site.expr.as_member());
-        let mut edits: Vec<Edit> = named.map(|member| Edit::replace(member.name_span, to.name().as_str())).collect();
-        edits.extend(declared.iter().map(|name| self.respell(model, *name)));
-        edits.extend(model.references_of_kind(module.id, from, &[ReferenceKind::Quoted]).into_iter().map(|entry| {
-            Edit::replace(entry.span, project.text(entry.span).replacen(&from.to_string(), &to.to_string(), 1))
-        }));
-        edits.extend(history::edits(self, model, module)?);
-        match from {
-            Symbol::Variable(_) => edits.extend(variable::edits(self, model, module)?),
-            Symbol::Output(_) => edits.extend(output::edits(self, model, module)?),
-            Symbol::Local(_) | Symbol::Call(_) | Symbol::Resource { .. } => {}
-        }
-        edits.sort_by_key(|edit| edit.span);
-        edits.dedup();
-        let mut fix = Fix::evident(format!("Rename {from} to {to}"), edits);
-        let mut version = None;
-        if moved::has_state(from) {
-            fix = self.with_moved_block(model, module, fix)?;
-            version = moved::version_note(model.project, module);
-        }
-        fix.edits.iter().try_for_each(|edit| writable(project, module, edit.span))?;
-        let step =
-            Move { module: module.id, from: from.clone(), to: to.clone(), keys: Vec::new(), route: Route::default() };
-        let fix = fix.unsafe_because("what tfmod cannot see may rely on the old name").keeping_plan([step]);
-        Ok(Finding::new(place, format!("{from} is to be named {to}")).fix(fix).note(version))
-    }
-
     /// Refuses if a call in the project may reach the module in `directory` by a source that tfmod cannot follow.
     pub fn has_no_hidden_caller(project: &Project, directory: &Path) -> Result<(), Refusal> {
         for caller in project.modules() {
@@ -140,7 +97,40 @@ impl Request for Rename {
     }
 
     fn finding(&self, model: &Model<'_>, module: &Module) -> Result<Finding, Refusal> {
-        Self::finding(self, model, module)
+        let (project, Self { from, to }) = (model.project, self);
+        if let Some(why) = blind_spot(project, module, from.name()) {
+            return Err(Refusal(why));
+        }
+        let declared = declared_names(project, module.id, from);
+        let Some(&place) = declared.first() else { return Err(undeclared(project, module, from)) };
+        if let Some(taken) = declared_names(project, module.id, to).first() {
+            return Err(Refusal::at(project, *taken, format!("{to} is declared already")));
+        }
+        let named = model.mentions(module.id, from).into_iter().filter_map(|site| site.expr.as_member());
+        let mut edits: Vec<Edit> = named.map(|member| Edit::replace(member.name_span, to.name().as_str())).collect();
+        edits.extend(declared.iter().map(|name| self.respell(model, *name)));
+        edits.extend(model.references_of_kind(module.id, from, &[ReferenceKind::Quoted]).into_iter().map(|entry| {
+            Edit::replace(entry.span, project.text(entry.span).replacen(&from.to_string(), &to.to_string(), 1))
+        }));
+        edits.extend(history::edits(self, model, module)?);
+        match from {
+            Symbol::Variable(_) => edits.extend(variable::edits(self, model, module)?),
+            Symbol::Output(_) => edits.extend(output::edits(self, model, module)?),
+            Symbol::Local(_) | Symbol::Call(_) | Symbol::Resource { .. } => {}
+        }
+        edits.sort_by_key(|edit| edit.span);
+        edits.dedup();
+        let mut fix = Fix::evident(format!("Rename {from} to {to}"), edits);
+        let mut version = None;
+        if moved::has_state(from) {
+            fix = self.with_moved_block(model, module, fix)?;
+            version = moved::version_note(model.project, module);
+        }
+        fix.edits.iter().try_for_each(|edit| writable(project, module, edit.span))?;
+        let step =
+            Move { module: module.id, from: from.clone(), to: to.clone(), keys: Vec::new(), route: Route::default() };
+        let fix = fix.unsafe_because("what tfmod cannot see may rely on the old name").keeping_plan([step]);
+        Ok(Finding::new(place, format!("{from} is to be named {to}")).fix(fix).note(version))
     }
 
     fn changed_interface(&self, directory: &Path) -> Option<PathBuf> {

@@ -127,8 +127,11 @@ impl Request for Reshape {
             let folder = project.folder(other.module).path.display();
             finding = finding.note(format!("{} in {folder} is given this list, and becomes a map too", other.symbol()));
         }
-        let advice =
-            format!("callers and inputs that tfmod cannot see must now give a map, keyed by {}", key.describe());
+        let advice = format!(
+            "TF_VAR_{}, `-var` flags and callers elsewhere must now give a map, keyed by {}",
+            self.variable,
+            key.describe()
+        );
         finding = finding.note(match project.exposure(module.id) {
             Exposure::Published => format!("this breaks the module's interface: {advice}"),
             Exposure::Root | Exposure::Closed => advice,
