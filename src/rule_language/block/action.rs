@@ -43,6 +43,11 @@ pub enum Verb {
         is_computed: bool,
     },
     Set(Template),
+    /// `set` with a `key`: one entry of a map.
+    SetEntry {
+        key: Name,
+        value: Template,
+    },
     /// A flag gives way to the presence of a block.
     Toggle {
         block: Path,

@@ -15,7 +15,7 @@ const VERBS: [(&str, &[&str]); 8] = [
     ("move", &["to", "value", "for_each", "read", "from", "absorbs"]),
     ("convert", &["value", "until"]),
     ("remove", &["computed"]),
-    ("set", &["value"]),
+    ("set", &["value", "key"]),
     ("toggle", &["block", "value"]),
     ("export", &["to", "read", "until"]),
     ("reshape", &["to", "until"]),
@@ -86,7 +86,10 @@ impl Loader<'_> {
                 Verb::Convert(value()?)
             }
             ("remove", _) => Verb::Remove { is_computed: self.flag("computed")? },
-            ("set", _) => Verb::Set(value()?),
+            ("set", _) => match reader.optional_string(body, "key")? {
+                Some(key) => Verb::SetEntry { key: key.into(), value: value()? },
+                None => Verb::Set(value()?),
+            },
             ("toggle", Some(path)) => Verb::Toggle { block: self.toggled(path)?, present: value()? },
             ("export", Some(path)) => Verb::Export(self.reading(path)?),
             _ => {

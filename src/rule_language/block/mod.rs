@@ -4,6 +4,7 @@ mod action;
 mod argument;
 mod constraint;
 mod dynamic;
+mod entry;
 mod fold;
 mod ignored;
 mod load;
@@ -37,6 +38,10 @@ pub enum Obstacle {
     IteratorKey,
     #[error("the blocks are given as a value, not written out")]
     BlocksAsValue,
+    #[error("`{0}` is an argument, and a path leads only through blocks; `key` sets an entry of a map")]
+    ThroughArgument(Name),
+    #[error("`{0}` is no map")]
+    NoMap(Name),
     #[error("something still reads it")]
     StillRead,
     #[error("the new attribute does not give the same value")]

@@ -5,7 +5,7 @@ use super::argument::{self, Occurrence};
 use super::fold::{BLOCK, SOURCE, VALUE};
 use super::readers::{self, Reader};
 use super::scope::{Item, Scope};
-use super::{Obstacle, constraint, ignored};
+use super::{Obstacle, constraint, entry, ignored};
 use crate::edit::{Edit, Fix};
 use crate::project::Module;
 use crate::rule::Finding;
@@ -67,6 +67,7 @@ impl<'a, 'p> Visit<'a, 'p> {
                     self.remove(action, path, false, |old| old.toggled(block, present));
                 }
                 (Verb::Set(value), Some(path)) => self.set(action, path, value),
+                (Verb::SetEntry { key, value }, Some(path)) => self.set_entry(action, path, key, value),
                 (Verb::Export(reading), Some(path)) => self.export(action, path, reading),
                 (Verb::Reshape(shape), Some(path)) => self.reshape(action, path, *shape),
             }
@@ -185,6 +186,37 @@ impl<'a, 'p> Visit<'a, 'p> {
                 Ok(argument::added(self.model, if scope.chain.is_empty() { &own } else { &scope }, &path.name, &value))
             });
             self.propose(action, &wording, vec![Change { span: scope.header(), edits }], Vec::new(), true);
+        }
+        let Some(whole) = self.whole.filter(|whole| self.applies(action, &self.fillings(&Scope::of(whole)))) else {
+            return;
+        };
+        for (span, name) in entry::arguments_on_the_way(self.model, whole, path) {
+            let stuck = Change { span, edits: Err(Obstacle::ThroughArgument(name)) };
+            self.propose(action, &(format!("`{path}` cannot be set"), String::new()), vec![stuck], Vec::new(), false);
+        }
+    }
+
+    fn set_entry(&mut self, action: &Action, path: &Path, key: &str, value: &Template) {
+        let wording = (format!("`{}` has no `{key}`", path.name), format!("add `{key}` to `{path}`"));
+        let is_named = self.target.names.iter().any(|name| self.block.label(0) == Some(name));
+        for scope in self.lacking(action, path, |item| !entry::has(self.model, item, key)) {
+            let takes_map = entry::takes_map(self.model, &scope, &path.name);
+            // `aws_*` means those types that have the map.
+            if !takes_map && !is_named {
+                continue;
+            }
+            let given = scope.body().attribute(&path.name);
+            let span = given.map_or(scope.header(), |given| given.key.span);
+            let edits = self.native(span, false, || {
+                let value = value.folded(self.model, &self.fillings(&scope)).ok_or(Obstacle::Unwritable)?;
+                let own = if scope.chain.is_empty() { Scope::of(self.block) } else { scope.clone() };
+                match given {
+                    _ if !takes_map => Err(Obstacle::NoMap(path.name.clone())),
+                    Some(given) => Ok(entry::added(self.model, &given.value, key, &value)),
+                    None => Ok(argument::added(self.model, &own, &path.name, &entry::map_of(key, &value)?)),
+                }
+            });
+            self.propose(action, &wording, vec![Change { span, edits }], Vec::new(), true);
         }
     }
 
