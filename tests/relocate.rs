@@ -46,6 +46,7 @@ fn a_module_that_is_not_the_calls_alone_is_refused() {
 
 #[test]
 fn what_cannot_cross_a_call_is_refused() {
+    refuses("input = upper([])", "", "", NEW, "main.tf:2: this fails as it is");
     let trigger = "lifecycle {\nreplace_triggered_by = [terraform_data.a]\n}";
     refuses("", "", &resource("x", trigger), NEW, "main.tf:9: `replace_triggered_by` names terraform_data.a");
     let whole = format!("{CALL}output \"all\" {{\n  value = [module.old, terraform_data.a.id]\n}}\n");

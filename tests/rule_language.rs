@@ -177,7 +177,7 @@ fn a_rewrite_makes_one_pass() {
         ("upper(X)", "lower(upper(X))", "upper(upper(\"a\"))", "lower(upper(lower(upper(\"a\"))))"),
         ("A + B", "B + A", "[1 + 2 + 3, 4 + 5]", "[3 + (2 + 1), 5 + 4]"),
         ("abs(X)", "max(abs(X), abs(X))", "abs(1)", "max(abs(1), abs(1))"),
-        ("abs(ceil(X))", "ceil(X)", "abs(abs(ceil(1)))", "abs(ceil(1))"),
+        ("abs(ceil(X))", "ceil(abs(X))", "abs(abs(ceil(1)))", "abs(ceil(abs(1)))"),
     ] {
         let tree = Tree::new(&[("main.tf", &output(before))]);
         tree.run(&["rewrite", pattern, replacement]).exits(0);

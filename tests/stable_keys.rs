@@ -93,7 +93,7 @@ fn a_state_that_will_not_do_is_named_and_never_quoted() {
     let good = state(&["user-zoe"], "");
     for (other, why) in [
         (state(&["user-adam"], ""), "index 0 is one element in a.json and another in b.json"),
-        (state(&["user-adam", "user-adam"], ""), "two elements of one list have the same key"),
+        (state(&["user-adam", "user-adam"], ""), "no known attributes tell the elements apart"),
         (state(&["adam"], ""), "no argument of terraform_data.user in b.json shows"),
         (state(&["user-adam"], marked), "no argument of terraform_data.user in b.json shows"),
         (good.replace("\"user\"", "\"adam\""), "b.json holds nothing that the root"),

@@ -23,7 +23,7 @@ impl OnePass {
         let pending = self.pending.get_or_insert_with(|| matches.collect());
         found.retain(|one| !one.finding.is_one_pass || pending.contains(&one.finding.span));
         for file in found.chunk_by_mut(|a, b| a.finding.span.file == b.finding.span.file) {
-            if file.iter().all(|one| one.finding.is_one_pass) {
+            if file.iter().any(|one| one.finding.is_one_pass) {
                 file.sort_by_key(|one| (one.finding.span.end, Reverse(one.finding.span.start)));
             }
         }

@@ -11,7 +11,7 @@ use super::template::Template;
 use crate::edit::{Edit, Fix};
 use crate::rule::{Check, Finding};
 use crate::semantic::Model;
-use crate::syntax::{Block, Expr, ExprKind, Site, TokenKind, Tokens, parse_expr};
+use crate::syntax::{Block, Expr, ExprKind, Site, parse_expr};
 use crate::terraform::Symbol;
 use crate::value::Truth;
 
@@ -58,7 +58,7 @@ fn find(model: &Model<'_>, header: &Header, cases: &[Case], expr: &Expr) -> Opti
     if site.ancestors().any(|above| case.has_written(model, above, expr)) {
         return None;
     }
-    let finding = Finding { is_one_pass: case.is_one_pass, ..Finding::new(expr.span, &header.message) };
+    let mut finding = Finding { is_one_pass: case.is_one_pass, ..Finding::new(expr.span, &header.message) };
     let code = match case.replacement.as_ref().map(|template| template.fill(model, &fillings, expr)) {
         None => return Some(finding),
         Some(Err(misfit)) => return Some(finding.note(format!("there is no fix: {misfit}"))),
@@ -68,10 +68,13 @@ fn find(model: &Model<'_>, header: &Header, cases: &[Case], expr: &Expr) -> Opti
     if edit.text == model.text(expr.span).replace("\r\n", "\n") {
         return None;
     }
+    let growth = size(&code).cmp(&size(model.text(expr.span)));
     // `f(X)` to `f(g(X))`: this is a result already, and would only grow. One that swaps two holes is not.
-    if case.has_written(model, expr, expr) && tokens(&code) > tokens(model.text(expr.span)) {
+    if growth.is_gt() && case.has_written(model, expr, expr) {
         return None;
     }
+    // What shrinks the code comes to an end by itself, and may as well be finished.
+    finding.is_one_pass &= growth.is_ge();
     let is_short = code.len() <= MAX_TITLE_CODE && !code.contains('\n');
     let title = if is_short { format!("write `{code}`") } else { "rewrite the expression".to_owned() };
     let fix = Fix::evident(title, [edit]);
@@ -103,8 +106,9 @@ fn first_match<'a, 'p: 'a>(model: &'a Model<'p>, cases: &'a [Case], expr: &'a Ex
     })
 }
 
-fn tokens(code: &str) -> usize {
-    Tokens::new(code).filter(|token| !matches!(token.kind, TokenKind::Newline | TokenKind::Comment)).count()
+/// The number of expressions in some code, parentheses aside.
+fn size(code: &str) -> usize {
+    parse_expr(code).map_or(0, |expr| expr.find_all(|part| !matches!(part.kind, ExprKind::Paren(_))).len())
 }
 
 /// The whole match is replaced, so that one within it waits a round: its parentheses depend on this result.

@@ -125,6 +125,10 @@ impl Relocation {
         if let (Some(_), Some(why)) = (stateful().next(), moved::impossible(model.project, boundary.parent)) {
             return Err(Refusal(why));
         }
+        let faults = &model.evaluation.open[boundary.origin.id.index()].faults;
+        if let Some(fault) = faults.iter().find(|fault| fault.problem.is_error() && cargo.holds(fault.site)) {
+            return Err(Refusal::at(model.project, fault.site, "this fails as it is; `tfmod check` says why"));
+        }
         let mut changes = Changes::default();
         let waits = dependencies::carry(model, boundary, &cargo, &mut changes)?;
         cycles::refuse_any(model, boundary, &cargo, &waits)?;

@@ -29,7 +29,7 @@ impl Port {
     pub fn new(model: &Model<'_>, home: &Module, symbol: &Symbol, site: &Site<'_>) -> Self {
         let whole = Self {
             code: symbol.to_string(),
-            hint: stem(symbol),
+            hint: stem(home, symbol),
             symbol: symbol.clone(),
             attribute: None,
             place: site.expr.span,
@@ -44,7 +44,7 @@ impl Port {
             }
             _ => true,
         };
-        let narrowing = Narrowing { model, symbol, block, exists: &exists };
+        let narrowing = Narrowing { model, symbol, stem: &whole.hint, block, exists: &exists };
         let hint = if Repetition::of(block).is_single() { whole.hint.clone() } else { plural(&whole.hint) };
         let narrowed = if block.lifecycle("enabled").is_some() { None } else { narrowing.narrow(site) };
         narrowed.unwrap_or(Self { hint, ..whole })
@@ -58,6 +58,7 @@ impl Port {
 struct Narrowing<'n, 'a> {
     model: &'n Model<'a>,
     symbol: &'n Symbol,
+    stem: &'n str,
     block: &'n Block,
     exists: &'n dyn Fn(&str) -> bool,
 }
@@ -80,7 +81,7 @@ impl Narrowing<'_, '_> {
             Some((step, _)) if is_single => {
                 let name = step.as_member().map(|member| member.name).filter(|name| (self.exists)(name))?;
                 let port = self.of_each(name, format!("{symbol}{}", attribute_step(name)), step.span, None);
-                Some(Port { hint: joined(&stem(symbol), name), ..port })
+                Some(Port { hint: joined(self.stem, name), ..port })
             }
             Some((step, ExprKind::Index(..))) => {
                 let (read, name) = self.plain_read(step)?;
@@ -127,7 +128,7 @@ impl Narrowing<'_, '_> {
             _ => format!("{{\n{}\n}}", items.join("\n")),
         };
         let code = self.each(&object, items.len() > 1);
-        let (hint, symbol) = (plural(&stem(self.symbol)), self.symbol.clone());
+        let (hint, symbol) = (plural(self.stem), self.symbol.clone());
         Some(Port { code, hint, symbol, attribute: None, place: reference.span, spent: None })
     }
 
@@ -145,7 +146,7 @@ impl Narrowing<'_, '_> {
     }
 
     fn of_each(&self, attribute: &str, code: String, place: Span, spent: Option<Span>) -> Port {
-        let name = joined(&stem(self.symbol), attribute);
+        let name = joined(self.stem, attribute);
         let hint = if name.ends_with('s') { name } else { plural(&name) };
         Port { code, hint, symbol: self.symbol.clone(), attribute: Some(attribute.to_owned()), place, spent }
     }
@@ -168,21 +169,23 @@ impl Narrowing<'_, '_> {
     }
 
     fn element_name(&self) -> String {
-        let name = singular(stem(self.symbol).rsplit('_').next().unwrap_or_default());
+        let name = singular(self.stem.rsplit('_').next().unwrap_or_default());
         let is_usable = crate::syntax::is_identifier(&name) && !crate::terraform::is_reserved(&name) && name != "key";
         if is_usable { name } else { "item".to_owned() }
     }
 }
 
 /// What to call a declaration: `vpc` for `aws_vpc.main`, and `private_subnet` for `aws_subnet.private`.
-fn stem(symbol: &Symbol) -> String {
+fn stem(home: &Module, symbol: &Symbol) -> String {
     let Symbol::Resource { kind, name, .. } = symbol else {
         return if symbol.has_instances() { symbol.name().replace('-', "_") } else { symbol.name().to_string() };
     };
     let (name, noun) = (name.replace('-', "_"), kind.split_once('_').map_or(kind.as_str(), |(_, noun)| noun));
     let last_word = noun.rsplit('_').next().unwrap_or(noun);
-    if matches!(noun, "data" | "resource" | "id" | "string") || singular(&name).split('_').any(|word| word == last_word)
-    {
+    let is_namesake = |other: &Symbol| other.has_instances() && other != symbol && other.name() == symbol.name();
+    let speaks_for_itself = name.contains('_') && !home.declarations.keys().any(is_namesake);
+    let names_its_type = singular(&name).split('_').any(|word| word == last_word);
+    if speaks_for_itself || names_its_type || matches!(noun, "data" | "resource" | "id" | "string") {
         name
     } else if matches!(name.as_str(), "current" | "selected" | "example") || (is_generic(&name) && name.len() > 2) {
         noun.to_owned()

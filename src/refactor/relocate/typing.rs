@@ -35,7 +35,13 @@ pub fn declaration(model: &Model<'_>, home: &Module, ty: &Type, sites: &[Site<'_
 
 /// With lists for tuples and maps for objects, wherever no element would be converted.
 pub fn loosened(ty: &Type) -> Type {
-    let Some(ty) = ty.map_parts(loosened) else { return ty.clone() };
+    // The objects of a collection are records, whatever they hold.
+    let part = |part: &Type| match (ty, part) {
+        (Type::Object(_), _) => loosened(part),
+        (_, Type::Object(_)) => part.map_parts(loosened).unwrap_or(Type::Unknown),
+        _ => loosened(part),
+    };
+    let Some(ty) = ty.map_parts(part) else { return ty.clone() };
     let element = ty.element();
     let is_uniform = element.is_exact() && !element.has_any() && ty.parts().all(|part| *part == element);
     match &ty {
