@@ -70,13 +70,14 @@ impl Narrowing<'_, '_> {
         let step = site.parent().filter(|parent| parent.base().is_some_and(|base| base.span == reference.span));
         match step.map(|step| (step, &step.kind)) {
             Some((step, ExprKind::Splat(splat))) if self.block.for_each().is_none() => {
-                let name = self.first_attribute(&splat.each)?;
-                let steps = self.model.text(splat.marker.until(step.span.after()));
-                if splat.each.is_constant() && !splat.legacy {
-                    return Some(self.of_each(name, format!("{symbol}[*]{steps}"), step.span, None));
+                // Later steps stay with the reader: they may fail, and a port is evaluated whether or not it is read.
+                let (first, name) = self.first_attribute(&splat.each)?;
+                let code = format!("{symbol}[*].{name}");
+                if first.span == splat.each.span {
+                    return Some(self.of_each(name, code, step.span, None));
                 }
-                let is_plain = splat.each.base().is_some_and(|base| matches!(base.kind, ExprKind::Element));
-                Some(self.of_each(name, format!("{symbol}[*].{name}"), step.span, None)).filter(|_| is_plain)
+                let spent = splat.marker.until(first.span.after());
+                if splat.legacy { None } else { Some(self.of_each(name, code, reference.span, Some(spent))) }
             }
             Some((step, _)) if is_single => {
                 let name = step.as_member().map(|member| member.name).filter(|name| (self.exists)(name))?;
@@ -95,10 +96,24 @@ impl Narrowing<'_, '_> {
     /// Where all instances are read, each through the same few attributes.
     fn over_instances(&self, site: &Site<'_>) -> Option<Port> {
         let (model, reference, parent) = (self.model, site.expr, site.parent());
+        for (function, noun) in [("length", "count"), ("keys", "keys")] {
+            if let Some(call) = parent.filter(|parent| parent.args_of(function).is_some()) {
+                let (code, hint) = (format!("{function}({})", self.symbol), joined(self.stem, noun));
+                return Some(Port {
+                    code,
+                    hint,
+                    symbol: self.symbol.clone(),
+                    attribute: None,
+                    place: call.span,
+                    spent: None,
+                });
+            }
+        }
         if let Some(call) = parent.filter(|parent| parent.args_of("values").is_some())
             && let Some(whole @ Expr { kind: ExprKind::Splat(splat), .. }) = model.parent(call)
-            && let Some(name) = self.first_attribute(&splat.each).filter(|_| splat.source.span == call.span)
-            && splat.each.base().is_some_and(|base| matches!(base.kind, ExprKind::Element))
+            && let Some((first, name)) = self.first_attribute(&splat.each)
+            && splat.source.span == call.span
+            && first.span == splat.each.span
         {
             let spent = Some(call.span.until(whole.span.after()));
             return Some(self.of_each(name, self.projected(name), reference.span, spent));
@@ -138,11 +153,11 @@ impl Narrowing<'_, '_> {
         Some((read, name)).filter(|_| matches!(read.kind, ExprKind::Attr(..)) && (self.exists)(name))
     }
 
-    fn first_attribute<'e>(&self, steps: &'e Expr) -> Option<&'e str> {
+    fn first_attribute<'e>(&self, steps: &'e Expr) -> Option<(&'e Expr, &'e str)> {
         let first = std::iter::successors(Some(steps), |step| step.base())
             .find(|step| step.base().is_some_and(|base| matches!(base.kind, ExprKind::Element)))?;
         let ExprKind::Attr(_, name) = &first.kind else { return None };
-        Some(name.name.as_str()).filter(|name| (self.exists)(name))
+        Some((first, name.name.as_str())).filter(|(_, name)| (self.exists)(name))
     }
 
     fn of_each(&self, attribute: &str, code: String, place: Span, spent: Option<Span>) -> Port {

@@ -23,7 +23,8 @@ impl MapKey {
         let element = group.variables[0].element_type(model);
         let Type::Object(fields) = &element else { return Err(Refusal("its elements are no objects".into())) };
         let primitives = fields.iter().filter(|field| matches!(field.ty, Type::String | Type::Number));
-        let choices: Vec<&str> = primitives.map(|field| field.name.as_str()).collect();
+        let mut choices: Vec<&str> = primitives.map(|field| field.name.as_str()).collect();
+        choices.sort_by_key(|name| element.field(name).is_some_and(|field| field.optional.is_some()));
         let advice = match &choices[..] {
             [] => "the elements have no string or number to be keyed by".to_owned(),
             _ => format!("`--key` takes one of: {}", choices.join(", ")),

@@ -21,7 +21,7 @@ pub fn edits(model: &Model<'_>, group: &Group, key: &MapKey) -> Option<Vec<Edit>
     for variable in &group.variables {
         let element = variable.element_type(model);
         let field = element.field(slimmer.attribute)?;
-        if field.ty != Type::String || element.parts().count() == 1 {
+        if field.ty != Type::String || field.optional.is_some() || element.parts().count() == 1 {
             return None;
         }
         slimmer.remove_from(variable.slot().child(Hop::Element).written_fields(model)?);
