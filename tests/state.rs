@@ -96,6 +96,22 @@ fn moves_chain_through_several_refactors() {
 }
 
 #[test]
+fn verify_plans_a_module_that_the_change_makes() {
+    let main = format!("{CALL}\n{ZONES}");
+    for root in roots(&[("main.tf", &main), ("team/main.tf", USERS)]) {
+        root.apply();
+        let installed = root.tree.read(".terraform/modules/modules.json");
+        let moving = ["move", "module.team", "terraform_data.zone", "--to", "module.site", "--source", "modules/site"];
+        root.verified(&moving, "plan").exits(0);
+        assert_eq!(root.tree.read(".terraform/modules/modules.json"), installed);
+
+        root.init();
+        let moves = ["move module.site.module.team.terraform_data.user[0]", "move module.site.terraform_data.zone[0]"];
+        assert_eq!(root.plan(), moves);
+    }
+}
+
+#[test]
 fn verify_stops_moves_that_were_made_for_another_list() {
     let main = USERS.replace("type = list(string)", "type = list(string)\ndefault = [\"zoe\", \"adam\"]");
     for root in roots(&[("main.tf", &main)]) {

@@ -2,6 +2,7 @@
 
 mod engine;
 mod judge;
+mod manifest;
 mod schemas;
 mod scratch;
 
@@ -80,6 +81,10 @@ impl Verifier {
         changes.iter().try_for_each(|change| scratch.make(change)).map_err(failed)?;
         let renamed = renamed_calls(project, &fixed.project);
         roots.iter().try_for_each(|root| scratch.alias_modules(root, &renamed)).map_err(failed)?;
+        questions
+            .iter()
+            .try_for_each(|one| manifest::install_calls(&scratch, &fixed.project, one.root))
+            .map_err(failed)?;
         if let Some(provider) = self.upgraded_provider {
             for root in &roots {
                 scratch.unlock_provider(root, provider).map_err(failed)?;
