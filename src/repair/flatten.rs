@@ -290,7 +290,7 @@ fn parents<'a>(model: &Model<'a>, for_each: &'a Expr, child: Option<&str>) -> Op
         definition(model, for_each).as_for().filter(is_passed_on).and_then(|for_| Some((for_, for_.key.as_ref()?)))
     else {
         let owner = model.edit().element_name(for_each, for_each);
-        let members = child.map(|child| plural(child)).filter(|name| {
+        let members = child.map(plural).filter(|name| {
             is_identifier(name) && singular(name) != owner && !matches!(name.as_str(), "this" | "names")
         });
         let (key, variable) = if child.is_some() {
