@@ -8,7 +8,8 @@ use super::selection::{Rules, Selection};
 use super::workspace::{Batch, Workspace};
 use crate::disk::Unit;
 use crate::driver::{self, Chooser, built_in};
-use crate::refactor::Rename;
+use crate::refactor::request::{self, Request};
+use crate::refactor::{KeyOptions, Relocation, Rename, Reshape};
 use crate::report::Report;
 use crate::rule::RuleSet;
 use crate::rule_language::one_off;
@@ -29,17 +30,36 @@ impl Workspace {
     ///
     /// If the rename cannot be made whole. The message says why.
     pub fn rename(&self, old: &str, new: &str, module: impl AsRef<Path>) -> Result<Plan<'_>, Error> {
-        let rename = Rename::parse(old, new).map_err(|refusal| Error::new(refusal.to_string()))?;
-        let module = module.as_ref();
-        let directory = self.survey.view().resolve(module).map_err(|error| Error::io(module, "read", &error))?;
-        let refused = |why: &dyn std::fmt::Display| Error::new(format!("cannot rename {}: {why}", rename.from));
-        self.rehearse(&rename, &directory).map_err(|error| refused(&error))?;
-        let rules = [Arc::new(rename.rule(directory.clone()))].into_iter().collect();
-        let plan = self.plan_only(rules, |unit| unit.has_module(&directory))?;
-        if let Some(why) = plan.reports().find_map(obstacle_to_rename) {
-            return Err(refused(&why));
-        }
-        Ok(plan)
+        self.plan_request(Arc::new(Rename::parse(old, new)?), module.as_ref())
+    }
+
+    /// Plans what `tfmod reshape` does: `variable`, such as `var.subnets`, becomes a map of its objects.
+    ///
+    /// `key` names the attribute that gives the keys. Without it, they are those of the module's own `for_each`.
+    ///
+    /// # Errors
+    ///
+    /// If the change cannot be made whole. The message says why.
+    pub fn reshape(&self, variable: &str, key: Option<&str>, module: impl AsRef<Path>) -> Result<Plan<'_>, Error> {
+        self.plan_request(Arc::new(Reshape::parse(variable, key, KeyOptions::default())?), module.as_ref())
+    }
+
+    /// Plans what `tfmod move` does. `target` is `module.NAME`, `parent` or a file's name.
+    ///
+    /// With `source`, the module is made anew in that directory, which is given from `module`.
+    ///
+    /// # Errors
+    ///
+    /// If the move cannot be made whole. The message says why.
+    pub fn move_to(
+        &self,
+        addresses: &[&str],
+        target: &str,
+        source: Option<&str>,
+        module: impl AsRef<Path>,
+    ) -> Result<Plan<'_>, Error> {
+        let addresses: Vec<String> = addresses.iter().map(|address| (*address).to_owned()).collect();
+        self.plan_request(Arc::new(Relocation::parse(&addresses, target, source)?), module.as_ref())
     }
 
     /// Plans the change from positions to keys, with `moved` blocks, wherever the keys can be worked out.
@@ -63,12 +83,29 @@ impl Workspace {
         self.plan_only([Arc::new(rule)].into_iter().collect(), |_| true)
     }
 
+    fn plan_request(&self, request: Arc<dyn Request>, module: &Path) -> Result<Plan<'_>, Error> {
+        let directory = self.survey.view().resolve(module).map_err(|error| Error::io(module, "read", &error))?;
+        self.rehearse(&*request, &directory).map_err(|error| request.refused(&error))?;
+        let rules = [Arc::new(request::rule(request.clone(), directory.clone()))].into_iter().collect();
+        let plan = self.plan_only(rules, |unit| unit.has_module(&directory))?;
+        if let Some(why) = plan.reports().find_map(obstacle_to_request) {
+            return Err(request.refused(&why));
+        }
+        Ok(plan)
+    }
+
     /// Finds what stands in the way, which a rule has no way to say where nothing is declared. Returns the rule's notes.
-    pub(crate) fn rehearse(&self, rename: &Rename, directory: &Path) -> Result<Vec<String>, Error> {
+    pub(crate) fn rehearse(&self, request: &dyn Request, directory: &Path) -> Result<Vec<String>, Error> {
         let survey = &self.survey;
         // Any part of the tree that was not read may hold a caller.
         if let Some(error) = survey.errors.first() {
             return Err(error.clone());
+        }
+        if let Some(interface) = request.changed_interface(directory) {
+            let check = |unit: &Unit| Rename::has_no_hidden_caller(&survey.load(unit).project, &interface);
+            for checked in self.workers.each(&survey.units, check) {
+                checked??;
+            }
         }
         let no_module = || Error::new("MODULE_DIR holds no Terraform files, or is excluded");
         let unit = survey.units.iter().find(|unit| unit.has_module(directory)).ok_or_else(no_module)?;
@@ -80,8 +117,7 @@ impl Workspace {
             let evaluation = driver::evaluate(loaded.project);
             let project = &evaluation.project;
             let module = project.modules().iter().find(|module| project.folder(module.id).real_path == directory);
-            let finding = rename.finding(&Model::new(&evaluation), module.ok_or_else(no_module)?);
-            finding.map(|finding| finding.notes).map_err(|refusal| Error::new(refusal.to_string()))
+            Ok(request.finding(&Model::new(&evaluation), module.ok_or_else(no_module)?)?.notes)
         })?
     }
 
@@ -100,8 +136,8 @@ impl Workspace {
     }
 }
 
-/// Why a rename that passed its rehearsal came to nothing, if neither the user nor a failure is the cause.
-pub fn obstacle_to_rename(report: &Report) -> Option<&str> {
+/// Why a request that passed its rehearsal came to nothing, if neither the user nor a failure is the cause.
+pub fn obstacle_to_request(report: &Report) -> Option<&str> {
     let dropped = report.findings.iter().find(|finding| finding.fixes.is_empty());
     if let Some(why) = dropped.and_then(|finding| finding.notes.last()) {
         return Some(why);
@@ -110,16 +146,3 @@ pub fn obstacle_to_rename(report: &Report) -> Option<&str> {
     if is_silent && report.checked_files > 0 { Some("a `tfmod-ignore` comment covers it") } else { None }
 }
 
-/// What a rename leaves for the user to do.
-pub fn beyond_rename(renamed: &Symbol) -> Option<String> {
-    Some(match renamed {
-        Symbol::Variable(name) => format!(
-            "not changed: TF_VAR_{name}, `-var` flags, Terragrunt inputs, workspace variables, and callers elsewhere"
-        ),
-        Symbol::Output(_) => {
-            "not changed: remote state readers, Terragrunt dependencies, scripts that run `output`, and callers elsewhere".into()
-        }
-        Symbol::Call(_) => "run `init` again before you plan, to install the module under its new name".into(),
-        Symbol::Local(_) | Symbol::Resource { .. } => return None,
-    })
-}

@@ -8,12 +8,15 @@ mod find;
 mod fixpoint;
 mod guard;
 mod identity;
+mod moves;
+mod one_pass;
 mod own_rules;
 mod placeholders;
 mod plan;
 mod present;
 mod proof;
 pub mod result;
+mod scripts;
 mod secrets;
 mod suppress;
 #[cfg(test)]

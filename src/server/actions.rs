@@ -1,10 +1,15 @@
 //! Code actions: a finding's fixes, a comment that ignores it, the refactors at a place, and all safe fixes at once.
 
+use std::sync::Arc;
+
 use lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, Diagnostic, Position, Range, Uri, WorkspaceEdit,
 };
 use serde::{Deserialize, Serialize};
 
+use super::requests::meet;
+use crate::terraform::Symbol;
+use crate::refactor::{KeyOptions, Reshape};
 use super::diagnostics::Places;
 use super::edits::workspace_edit;
 use super::ignore::suppression;
@@ -45,6 +50,7 @@ pub fn list(context: &mut Context<'_>, request: CodeActionParams) -> Result<Opti
     }
     if is_wanted(REFACTOR) {
         menu.add_refactors()?;
+        menu.add_reshape();
     }
     // Unless it is asked for by kind, it comes only beside other actions, or every line would have one.
     if is_wanted(FIX_ALL) && (only.is_some() || !menu.actions.is_empty()) {
@@ -117,6 +123,20 @@ impl Menu<'_> {
             .filter(is_here)
             .take(MAX_FINDINGS)
             .try_for_each(|spotted| self.add_fixes(REFACTOR, spotted, None))
+    }
+
+    /// Offered on the first line of a variable's declaration, and only where it can be made whole.
+    fn add_reshape(&mut self) {
+        let project = &self.opened.group.exact().evaluation.project;
+        let Some(module) = project.modules_configured_by(self.opened.file).next() else { return };
+        let blocks = &project.document(self.opened.file).body.blocks;
+        let declared = blocks.iter().find(|block| touches(self.lines, block.header()));
+        let Some(variable @ Symbol::Variable(_)) = declared.and_then(|block| Symbol::declared_by(block)) else { return };
+        let Ok(reshape) = Reshape::parse(&variable.to_string(), None, KeyOptions::default()) else { return };
+        match meet(self.opened, Arc::new(reshape), module) {
+            Ok(met) => self.add(REFACTOR, format!("Reshape {variable} into a map"), &met.changes, None, false),
+            Err(why) => self.context.client.log(why.to_string()),
+        }
     }
 
     fn add_fix_all(&mut self) -> Result<(), Failure> {

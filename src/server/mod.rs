@@ -15,6 +15,7 @@ mod ignore;
 mod inbox;
 mod lines;
 mod rename;
+mod requests;
 mod session;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,5 +1,7 @@
 //! Rename, as `tfmod rename` does it: with callers, var files, tests and `moved` blocks.
 
+use std::sync::Arc;
+
 use lsp_types::{
     MessageType, Position, PrepareRenameParams, PrepareRenamePlaceholder, PrepareRenameResult, RenameParams,
     WorkspaceEdit,
@@ -9,7 +11,7 @@ use super::cursor::{Mention, cursor, declaration_at, reference_at};
 use super::edits::workspace_edit;
 use super::session::Opened;
 use super::{Context, Failure};
-use crate::api::beyond_rename;
+use super::requests::{Met, meet};
 use crate::driver::Analysis;
 use crate::refactor::Rename;
 use crate::semantic::Model;
@@ -33,20 +35,12 @@ pub fn rename(context: &mut Context<'_>, request: RenameParams) -> Result<Option
     let Some(opened) = context.session.opened(&at.text_document.uri) else { return Ok(None) };
     let Some(Mention { module, symbol, .. }) = mention_at(opened, at.position)? else { return Ok(None) };
     let refused = |why: &dyn std::fmt::Display| Failure::Refused(format!("cannot rename {symbol}: {why}"));
-    // Any part of the tree that was not read may hold a caller.
-    if let Some(error) = opened.unread.first().or(opened.group.errors.first()) {
-        return Err(refused(error));
-    }
     let rename = Rename::parse(&symbol.to_string(), &request.new_name).map_err(|why| refused(&why))?;
-    let evaluation = &opened.group.exact().evaluation;
-    let project = &evaluation.project;
-    let finding = rename.finding(&Model::new(evaluation), project.module(module)).map_err(|why| refused(&why))?;
-    let notes: Vec<String> = finding.notes.iter().cloned().chain(beyond_rename(&symbol)).collect();
-    let rule = rename.rule(project.folder(module).real_path.clone());
-    let analysis = Analysis::of_request(evaluation.clone(), rule, finding);
-    let offers = analysis.findings().next().ok_or(Failure::Bug)?.offers();
-    let offer = offers.fixes.first().ok_or_else(|| refused(&offers.remark.as_deref().unwrap_or("it would do harm")))?;
-    let edit = workspace_edit(&offer.changes, &context.session.buffers, &context.client.abilities);
+    let advice = rename.advice();
+    let Met { changes, mut notes } =
+        meet(opened, Arc::new(rename), module).map_err(|error| Failure::Refused(error.to_string()))?;
+    notes.extend(advice);
+    let edit = workspace_edit(&changes, &context.session.buffers, &context.client.abilities);
     let edit = edit.map_err(|why| refused(&why))?;
     notes.iter().for_each(|note| context.client.show(MessageType::Info, note));
     Ok(Some(edit))

@@ -5,18 +5,17 @@ mod output;
 mod variable;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::declarations::{blind_spot, declared_names};
 use super::moved;
 use super::moved::Moved;
-use crate::edit::{Edit, Fix, Move};
+use super::request::{Refusal, Request, address, callers_are_readable, undeclared};
+use crate::edit::{Edit, Fix, Move, Route};
 use crate::project::{Access, Module, Project, without_dots};
-use crate::rule::{Check, Docs, Finding, Group, Rule};
+use crate::rule::{Docs, Finding};
 use crate::semantic::{Model, ReferenceKind};
 use crate::source::Span;
-use crate::source::spelling::nearest;
-use crate::syntax::{Expr, ExprKind, Part, is_identifier, parse_expr};
+use crate::syntax::{Expr, ExprKind, Part, is_identifier};
 use crate::terraform::{Symbol, is_reserved_for_variables, local_source};
 
 const DOCS: Docs = Docs {
@@ -34,11 +33,6 @@ pub struct Rename {
     pub from: Symbol,
     pub to: Symbol,
 }
-
-/// Why a rename cannot be made.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Refusal(String);
 
 impl Rename {
     /// `new` is an address of the same kind as `old`, or a bare name.
@@ -68,25 +62,61 @@ impl Rename {
         Ok(Self { from, to })
     }
 
-    /// The rule that makes this rename in the module at `directory`, a path with links resolved.
-    pub fn rule(&self, directory: PathBuf) -> Rule {
-        let rename = self.clone();
-        let check = move |model: &Model<'_>, module: &Module| {
-            if model.project.folder(module.id).real_path != directory {
-                return Vec::new();
+    /// Refuses if a call in the project may reach the module in `directory` by a source that tfmod cannot follow.
+    pub fn has_no_hidden_caller(project: &Project, directory: &Path) -> Result<(), Refusal> {
+        for caller in project.modules() {
+            let mut sources = caller.calls().filter_map(|call| call.body.value("source"));
+            if let Some(source) =
+                sources.find(|source| may_lead_to(source, &project.folder(caller.id).real_path, directory))
+            {
+                return Err(Refusal::at(project, source.span, "this source is computed, and may lead to the module"));
             }
-            rename.finding(model, module).into_iter().collect()
-        };
-        Rule::new(Group::Refactor, &DOCS, Check::Module(Arc::new(check)))
+        }
+        Ok(())
     }
 
-    pub fn finding(&self, model: &Model<'_>, module: &Module) -> Result<Finding, Refusal> {
+    /// What is left for the user to do.
+    pub fn advice(&self) -> Option<String> {
+        Some(match &self.from {
+            Symbol::Variable(name) => {
+                format!("not changed: TF_VAR_{name}, `-var` flags, workspace variables, and callers elsewhere")
+            }
+            Symbol::Output(_) => {
+                "not changed: remote state readers, scripts that run `output`, and callers elsewhere".into()
+            }
+            Symbol::Call(_) => "run `init` again before you plan, to install the module under its new name".into(),
+            Symbol::Local(_) | Symbol::Resource { .. } => return None,
+        })
+    }
+
+    /// Puts the new name where the old one stands, in quotes if that was.
+    fn respell(&self, model: &Model<'_>, name: Span) -> Edit {
+        model.edit().rename(name, self.to.name())
+    }
+
+    fn with_moved_block(&self, model: &Model<'_>, module: &Module, fix: Fix) -> Result<Fix, Refusal> {
+        let Self { from, to } = self;
+        let Some(block) = module.block(from) else { return Ok(fix) };
+        if let Some(why) = moved::impossible(model.project, module) {
+            return Err(Refusal(why));
+        }
+
+        Ok(moved::write(model, fix, module, block, &[Moved { from: from.to_string(), to: to.to_string() }]))
+    }
+}
+
+impl Request for Rename {
+    fn docs(&self) -> &'static Docs {
+        &DOCS
+    }
+
+    fn finding(&self, model: &Model<'_>, module: &Module) -> Result<Finding, Refusal> {
         let (project, Self { from, to }) = (model.project, self);
         if let Some(why) = blind_spot(project, module, from.name()) {
             return Err(Refusal(why));
         }
         let declared = declared_names(project, module.id, from);
-        let Some(&place) = declared.first() else { return Err(self.undeclared(project, module)) };
+        let Some(&place) = declared.first() else { return Err(undeclared(project, module, from)) };
         if let Some(taken) = declared_names(project, module.id, to).first() {
             return Err(Refusal::at(project, *taken, format!("{to} is declared already")));
         }
@@ -111,70 +141,18 @@ impl Rename {
             version = moved::version_note(model.project, module);
         }
         fix.edits.iter().try_for_each(|edit| writable(project, module, edit.span))?;
-        let step = Move { module: module.id, from: from.clone(), to: to.clone(), keys: Vec::new() };
+        let step =
+            Move { module: module.id, from: from.clone(), to: to.clone(), keys: Vec::new(), route: Route::default() };
         let fix = fix.unsafe_because("what tfmod cannot see may rely on the old name").keeping_plan([step]);
         Ok(Finding::new(place, format!("{from} is to be named {to}")).fix(fix).note(version))
     }
 
-    /// Whether callers have to follow.
-    pub fn changes_interface(&self) -> bool {
-        matches!(self.from, Symbol::Variable(_) | Symbol::Output(_))
+    fn action(&self) -> String {
+        format!("rename {}", self.from)
     }
 
-    /// Refuses if a call in the project may reach the module in `directory` by a source that tfmod cannot follow.
-    pub fn has_no_hidden_caller(project: &Project, directory: &Path) -> Result<(), Refusal> {
-        for caller in project.modules() {
-            let mut sources = caller.calls().filter_map(|call| call.body.value("source"));
-            if let Some(source) =
-                sources.find(|source| may_lead_to(source, &project.folder(caller.id).real_path, directory))
-            {
-                return Err(Refusal::at(project, source.span, "this source is computed, and may lead to the module"));
-            }
-        }
-        Ok(())
-    }
-
-    /// Puts the new name where the old one stands, in quotes if that was.
-    fn respell(&self, model: &Model<'_>, name: Span) -> Edit {
-        model.edit().rename(name, self.to.name())
-    }
-
-    fn with_moved_block(&self, model: &Model<'_>, module: &Module, fix: Fix) -> Result<Fix, Refusal> {
-        let Self { from, to } = self;
-        let Some(block) = module.block(from) else { return Ok(fix) };
-        if let Some(why) = moved::impossible(model.project, module) {
-            return Err(Refusal(why));
-        }
-
-        Ok(moved::write(model, fix, module, block, &[Moved { from: from.to_string(), to: to.to_string() }]))
-    }
-
-    fn undeclared(&self, project: &Project, module: &Module) -> Refusal {
-        let (from, folder) = (self.from.to_string(), project.folder(module.id).path.display());
-        let declared: Vec<String> = module.declarations.keys().map(Symbol::to_string).collect();
-        let elsewhere = project.modules().iter().find(|other| other.declarations.contains_key(&self.from));
-        let hint = match (elsewhere, nearest(&from, declared.iter().map(String::as_str))) {
-            (Some(other), _) => format!("; the one in {} does", project.folder(other.id).path.display()),
-            (None, Some(near)) => format!("; did you mean {near}?"),
-            (None, None) => String::new(),
-        };
-        Refusal(format!("the module in {folder} does not declare {from}{hint}"))
-    }
-}
-
-impl Refusal {
-    fn at(project: &Project, span: Span, why: impl std::fmt::Display) -> Self {
-        let source = &project.document(span.file).source;
-        Self(format!("{}:{}: {why}", source.path.display(), source.position(span.start).line))
-    }
-}
-
-fn address(text: &str) -> Option<Symbol> {
-    match Symbol::named_by(&parse_expr(text).ok()?)? {
-        Symbol::Resource { kind, name, .. } if text.starts_with("output.") && kind == "output" => {
-            Some(Symbol::Output(name))
-        }
-        symbol => Some(symbol),
+    fn changed_interface(&self, directory: &Path) -> Option<PathBuf> {
+        matches!(self.from, Symbol::Variable(_) | Symbol::Output(_)).then(|| directory.to_owned())
     }
 }
 
@@ -193,14 +171,6 @@ fn writable(project: &Project, module: &Module, span: Span) -> Result<(), Refusa
         return Err(Refusal::at(project, span, why));
     }
     Ok(())
-}
-
-/// A caller with a file that cannot be read may call the module there, or read its outputs.
-fn callers_are_readable(project: &Project, module: &Module) -> Result<(), Refusal> {
-    let name = project.folder(module.id).real_path.file_name().unwrap_or_default().to_string_lossy();
-    let callers = project.calling_modules(module.id).iter().map(|caller| project.module(*caller));
-    let blind = callers.chain([module]).find_map(|caller| blind_spot(project, caller, &format!("/{name}")));
-    blind.map_or(Ok(()), |why| Err(Refusal(why)))
 }
 
 /// Whether a `source` in the directory `caller` is computed, and may come to the directory `callee`.
