@@ -5,7 +5,9 @@ on: [pull_request]
 
 permissions:
   contents: read
-  security-events: write # only for the SARIF upload
+  # These two are only for the SARIF upload.
+  actions: read
+  security-events: write
 
 jobs:
   check:

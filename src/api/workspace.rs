@@ -9,7 +9,7 @@ use crate::driver::{self, Chooser, Settings};
 use crate::project::{Access, Project};
 use crate::report::{Report, diff, inert, layout};
 use crate::source::Error;
-use crate::verify::Verifier;
+use crate::verify::{Verdict, Verifier};
 
 /// A tree of Terraform code, with the rules to run on it.
 ///
@@ -113,8 +113,9 @@ impl Workspace {
         }
         match driver::fix(project.clone(), &settings, chooser) {
             Ok(fixed) => {
-                let objections = self.verifier.iter().flat_map(|verifier| verifier.objections(&project, &fixed));
-                let errors: Vec<Error> = objections.collect();
+                let verdict = self.verifier.as_ref().map(|verifier| verifier.verdict(&project, &fixed));
+                let Verdict { objections: errors, notes } = verdict.unwrap_or_default();
+                let report = Report { notes, ..report };
                 if !errors.is_empty() {
                     let report = Report { findings: driver::check(project, &settings), errors, ..report };
                     return Some(Batch { report, changes: Vec::new() });
@@ -132,8 +133,12 @@ impl Workspace {
 
     pub(crate) fn deliver(&self, unit: &Unit, Batch { report, changes }: Batch, destination: Destination) -> Report {
         if destination == Destination::Diff {
-            let diff = |change: &Change| (change.path.clone(), diff::unified(change));
-            return Report { diffs: changes.iter().map(diff).collect(), ..report };
+            let base = self.survey.diff_base();
+            let diff = |change: &Change| (change.path.clone(), diff::unified_from(base, change));
+            let notes = report.notes.into_iter().chain(base.iter().filter(|_| !changes.is_empty()).map(|base| {
+                format!("the diff's paths start from {}, so run `git apply` there", base.display())
+            }));
+            return Report { diffs: changes.iter().map(diff).collect(), notes: notes.collect(), ..report };
         }
         write_together(&changes).map_or_else(|error| self.unfixed(unit, error), |()| report)
     }

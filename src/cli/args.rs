@@ -73,7 +73,7 @@ pub struct WriteArgs {
 pub enum Verification {
     /// Stop on a new error
     Validate,
-    /// Also stop on a create, replace or destroy that the old code does not plan
+    /// Also stop on a change to the infrastructure that the old code does not plan
     Plan,
 }
 

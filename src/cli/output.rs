@@ -5,7 +5,7 @@
 use super::args::{Format, OutputArgs};
 use super::{Exit, terminal};
 use crate::driver::result::{Finding, Severity};
-use crate::report::{Mode, Report, diff, github, json, sarif, summary, text};
+use crate::report::{Mode, Report, diff, github, inert, json, sarif, summary, text};
 use crate::rule::RuleSet;
 use crate::source::{Error, encode};
 
@@ -26,6 +26,7 @@ pub fn finish(report: &Report, mode: Mode, rules: &RuleSet, args: &OutputArgs) -
     if args.statistics && args.format.is_document() {
         terminal::say(&summary::statistics(report, mode));
     }
+    report.notes.iter().for_each(|note| terminal::say(&format!("note: {}\n", inert::line(note))));
     report.errors.iter().for_each(terminal::error);
     if !args.quiet {
         terminal::say(&summary::summary(report, mode));

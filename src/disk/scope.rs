@@ -50,7 +50,21 @@ impl Scope {
             || path.ancestors().find(is_decisive).is_some_and(|top| self.directories.contains(top))
     }
 
-    /// A real path as the user would type it, and as `git apply` takes it.
+    /// Where a diff's paths must start, if not from the working directory: `git apply` refuses `..` in a path.
+    ///
+    /// That is the top of the repository that holds all the given paths, or else the nearest directory that holds
+    /// them and the working directory.
+    pub fn diff_base(&self) -> Option<&Path> {
+        let given = || self.directories.iter().chain(&self.files);
+        let holds_all = |above: &&Path| given().all(|path| path.starts_with(above));
+        let nearest = self.working_directory.ancestors().find(holds_all)?;
+        if nearest == self.working_directory {
+            return None;
+        }
+        given().next()?.ancestors().filter(holds_all).find(|above| is_repository(above)).or(Some(nearest))
+    }
+
+    /// A real path as the user would type it.
     pub fn show(&self, real: &Path) -> PathBuf {
         let from = &self.working_directory;
         let shared = real.components().zip(from.components()).take_while(|(a, b)| a == b).count();

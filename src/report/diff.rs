@@ -15,8 +15,14 @@ const CONTEXT_LINES: usize = 3;
 /// Bytes that are not UTF-8 stay in their carried form; `source::encode` restores them.
 ///
 /// There is no `diff --git` line: with one, git reads paths from the repository's top, not the working directory.
-pub fn unified(Change { path, kind, old, new, .. }: &Change) -> String {
+pub fn unified(change: &Change) -> String {
+    unified_from(None, change)
+}
+
+/// With a path that starts from `base`, which has its links resolved, and not from the working directory.
+pub fn unified_from(base: Option<&Path>, Change { path, real_path, kind, old, new }: &Change) -> String {
     const NO_FILE: &str = "/dev/null";
+    let path = base.and_then(|base| real_path.strip_prefix(base).ok()).unwrap_or(path);
     match kind {
         ChangeKind::Edited => between(path, old, new),
         ChangeKind::Created => with_names(NO_FILE, &header_name("b", path), old, new),

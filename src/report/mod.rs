@@ -33,6 +33,8 @@ pub struct Report {
     pub(crate) diffs: Vec<(PathBuf, String)>,
     /// Lines on the roots and environments, if they were asked for.
     pub(crate) layout: Vec<String>,
+    /// Remarks on the run that belong to no finding.
+    pub(crate) notes: Vec<String>,
 }
 
 /// What kind of run a report is of.
@@ -59,6 +61,7 @@ impl Report {
             all.checked_files += part.checked_files;
             all.diffs.extend(part.diffs);
             all.layout.extend(part.layout);
+            all.notes.extend(part.notes);
         }
         let by_place = |a: &Location, b: &Location| (&a.path, a.start).cmp(&(&b.path, b.start));
         all.findings.sort_by(|a, b| by_place(&a.location, &b.location));
@@ -67,6 +70,8 @@ impl Report {
         all.diffs.sort();
         all.errors.sort();
         all.errors.dedup();
+        all.notes.sort();
+        all.notes.dedup();
         all
     }
 }

@@ -97,9 +97,9 @@ fn location(location: &Location) -> Value {
     object
 }
 
-/// Viewers read `[text](target)` in a message as a link, which text from a file must not become.
+/// Viewers read `[text](target)` as a link and `{0}` as a placeholder, which text from a file must not become.
 fn message(text: &str) -> Value {
-    json!({ "text": text.replace("](", "\\](") })
+    json!({ "text": text.replace("](", "\\](").replace('{', "{{").replace('}', "}}") })
 }
 
 fn region(start: Position, end: Position) -> Value {

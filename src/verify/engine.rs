@@ -1,13 +1,13 @@
-//! Finds `terraform` or `tofu`, runs it, and reads its JSON.
+//! Finds `terraform` or `tofu`, and runs it.
 
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use serde_json::Value;
 
-use super::Depth;
+use super::answer::{self, Answer, Diagnostic, one_line};
 use super::scratch::{DATA_DIRECTORY, LOCK_FILE};
 use crate::source::Error;
 
@@ -18,35 +18,26 @@ pub struct Engines {
     tofu: PathBuf,
 }
 
-#[derive(Debug, Default)]
-pub struct Answer {
-    pub errors: Vec<Diagnostic>,
-    /// Only those that make or remove an object.
-    pub changes: Vec<PlannedChange>,
+/// The engine in the scratch copy of one root.
+pub struct Engine<'a> {
+    pub program: &'a Path,
+    root: PathBuf,
 }
 
-#[derive(Debug)]
-pub struct Diagnostic {
-    pub summary: String,
-    pub detail: String,
-    /// The file, relative to the root, and the line.
-    pub place: Option<(String, u64)>,
+pub struct PlanRequest<'a> {
+    pub var_files: Vec<PathBuf>,
+    /// `None` for the one that is selected.
+    pub workspace: Option<&'a str>,
+    pub refreshes: bool,
+    /// Where the plan is kept until it has been read.
+    pub file: PathBuf,
 }
 
-#[derive(Debug)]
-pub struct PlannedChange {
-    pub action: Action,
-    pub address: String,
-    /// Where the state has the object, before any `moved` block.
-    pub stored_at: String,
-    pub resource_type: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Create,
-    Replace,
-    Destroy,
+pub struct Ran {
+    pub status: ExitStatus,
+    pub stdout: String,
+    /// On one line.
+    pub stderr: String,
 }
 
 impl Engines {
@@ -63,48 +54,112 @@ impl Engines {
         })
     }
 
-    /// Installs the providers that a root lacks, and touches neither its backend nor its modules. `Some` says why not.
-    pub fn install_providers(&self, root: &Path) -> Result<Option<String>, Error> {
-        let (program, mut command) = self.command(root);
-        command.args(["init", "-backend=false", "-get=false", "-input=false", "-no-color"]);
-        let output = command.output().map_err(|error| Error::io(program, "run", &error))?;
-        Ok(if output.status.success() { None } else { Some(one_line(&output.stderr)) })
-    }
-
-    pub(super) fn command(&self, root: &Path) -> (&Path, Command) {
+    pub fn in_root(&self, root: PathBuf) -> Engine<'_> {
         // Providers are installed under their registry's name, so only the engine that fetched them finds them.
         let is_tofu = std::fs::read_to_string(root.join(LOCK_FILE)).is_ok_and(|lock| lock.contains("tofu init"));
-        let program = if is_tofu { &self.tofu } else { &self.terraform };
-        let mut command = Command::new(program);
-        command.current_dir(root).stdin(Stdio::null());
-        command.envs([("TF_DATA_DIR", DATA_DIRECTORY), ("TF_IN_AUTOMATION", "1"), ("CHECKPOINT_DISABLE", "1")]);
-        (program, command)
-    }
-
-    pub fn ask(&self, depth: Depth, root: &Path, var_files: &[PathBuf]) -> Result<Answer, Error> {
-        let (program, mut command) = self.command(root);
-        match depth {
-            Depth::Validate => command.args(["validate", "-json", "-no-color"]),
-            Depth::Plan => command
-                .args(["plan", "-json", "-no-color", "-input=false", "-lock=false", "-refresh=false"])
-                .args(var_files.iter().map(|file| OsString::from_iter(["-var-file=".as_ref(), file.as_os_str()]))),
-        };
-        let output = command.output().map_err(|error| Error::io(program, "run", &error))?;
-        let (mut answer, is_complete) = read(&String::from_utf8_lossy(&output.stdout), depth);
-        // Some failures come before the engine starts to write JSON.
-        if answer.errors.is_empty() && !(output.status.success() && is_complete) {
-            let said = one_line(&output.stderr);
-            if !said.contains(" init") {
-                return Err(Error::at(program, format!("gave no answer to `--verify` ({}) {said}", output.status)));
-            }
-            answer.errors.push(Diagnostic { summary: "Not initialised".into(), detail: said, place: None });
-        }
-        Ok(answer)
+        Engine { program: if is_tofu { &self.tofu } else { &self.terraform }, root }
     }
 }
 
-pub(super) fn one_line(said: &[u8]) -> String {
-    String::from_utf8_lossy(said).split_whitespace().collect::<Vec<_>>().join(" ")
+impl Engine<'_> {
+    /// Installs the providers that a root lacks, and touches neither its backend nor its modules. `Some` says why not.
+    pub fn install_providers(&self) -> Result<Option<String>, Error> {
+        let ran = self.run(&mut self.command(&["init", "-backend=false", "-get=false", "-input=false", "-no-color"]))?;
+        Ok(if ran.status.success() { None } else { Some(ran.stderr) })
+    }
+
+    pub fn validate(&self) -> Result<Answer, Error> {
+        let ran = self.run(&mut self.command(&["validate", "-json", "-no-color"]))?;
+        let document = answer::document(&ran.stdout);
+        if ran.status.success() && document.as_ref().is_some_and(|document| document["valid"] == true) {
+            return Ok(Answer::default());
+        }
+        self.failure(&ran, document.as_slice())
+    }
+
+    pub fn plan(&self, request: &PlanRequest<'_>) -> Result<Answer, Error> {
+        let flag = |name: &str, path: &Path| OsString::from_iter([name.as_ref(), path.as_os_str()]);
+        let workspace = request.workspace.map(|name| ("TF_WORKSPACE", name));
+        let mut plan = self.command(&["plan", "-json", "-no-color", "-input=false", "-lock=false"]);
+        plan.arg(format!("-refresh={}", request.refreshes)).arg(flag("-out=", &request.file)).envs(workspace);
+        plan.args(inputs_from_environment()).args(request.var_files.iter().map(|file| flag("-var-file=", file)));
+        let ran = self.run(&mut plan)?;
+        if !ran.status.success() {
+            let events: Vec<Value> = ran.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+            return self.failure(&ran, &events);
+        }
+        let shown = self.run(self.command(&["show", "-json", "-no-color"]).arg(&request.file).envs(workspace))?;
+        match answer::document(&shown.stdout).as_ref().and_then(answer::plan) {
+            Some(plan) => Ok(Answer { errors: Vec::new(), plan }),
+            None => Err(self.no_answer(&shown)),
+        }
+    }
+
+    /// Empty where the backend has none, or cannot be reached, which a plan then says.
+    pub fn workspaces(&self) -> Result<Vec<String>, Error> {
+        let ran = self.run(&mut self.command(&["workspace", "list", "-no-color"]))?;
+        let names = ran.stdout.lines().filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
+        Ok(names.filter(|name| !name.is_empty() && !name.contains(' ')).map(str::to_owned).collect())
+    }
+
+    pub fn has_state(&self, workspace: &str) -> Result<bool, Error> {
+        let ran = self.run(self.command(&["state", "list", "-no-color"]).env("TF_WORKSPACE", workspace))?;
+        Ok(ran.status.success() && !ran.stdout.trim().is_empty())
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(self.program);
+        command.args(args).current_dir(&self.root).stdin(Stdio::null());
+        command.envs([("TF_DATA_DIR", DATA_DIRECTORY), ("TF_IN_AUTOMATION", "1"), ("CHECKPOINT_DISABLE", "1")]);
+        // `-target` there would narrow the plan, and `-out` would save it. Those for `init` say where providers are.
+        for (name, _) in env::vars_os() {
+            if name.to_string_lossy().starts_with("TF_CLI_ARGS") && name != "TF_CLI_ARGS_init" {
+                command.env_remove(name);
+            }
+        }
+        command
+    }
+
+    pub fn run(&self, command: &mut Command) -> Result<Ran, Error> {
+        let output = command.output().map_err(|error| Error::io(self.program, "run", &error))?;
+        Ok(Ran {
+            status: output.status,
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: one_line(&String::from_utf8_lossy(&output.stderr)),
+        })
+    }
+
+    fn failure(&self, ran: &Ran, events: &[Value]) -> Result<Answer, Error> {
+        let mut errors = answer::errors(events);
+        // Some failures come before the engine starts to write JSON.
+        if errors.is_empty() {
+            if !ran.stderr.contains(" init") {
+                return Err(self.no_answer(ran));
+            }
+            errors.push(Diagnostic { summary: "Not initialised".into(), detail: ran.stderr.clone(), place: None });
+        }
+        Ok(Answer { errors, plan: Vec::new() })
+    }
+
+    fn no_answer(&self, ran: &Ran) -> Error {
+        Error::at(self.program, format!("gave no answer to `--verify` ({}) {}", ran.status, ran.stderr))
+    }
+}
+
+/// The `-var` and `-var-file` flags that the user's own plans get. Without them, another plan would be verified.
+fn inputs_from_environment() -> Vec<String> {
+    let texts = ["TF_CLI_ARGS", "TF_CLI_ARGS_plan"].into_iter().filter_map(|name| env::var(name).ok());
+    let mut words = texts.filter_map(|text| shell_words::split(&text).ok()).flatten();
+    let mut inputs = Vec::new();
+    while let Some(word) = words.next() {
+        let flag = word.trim_start_matches('-');
+        if matches!(flag, "var" | "var-file") {
+            inputs.extend(words.next().map(|value| format!("-{flag}={value}")));
+        } else if flag.starts_with("var=") || flag.starts_with("var-file=") {
+            inputs.push(format!("-{flag}"));
+        }
+    }
+    inputs
 }
 
 /// An absolute path, since the program is started in another directory.
@@ -120,50 +175,4 @@ fn locate(program: &Path) -> Option<PathBuf> {
         .flat_map(|path| [path.clone(), path.with_added_extension(env::consts::EXE_EXTENSION)])
         .find(|path| path.is_file());
     std::path::absolute(found?).ok()
-}
-
-/// What the engine said, and whether it came to its conclusion.
-fn read(output: &str, depth: Depth) -> (Answer, bool) {
-    let events: Vec<Value> = match depth {
-        // A wrapper or a warning may print text ahead of the document.
-        Depth::Validate => {
-            output.find('{').and_then(|start| serde_json::from_str(&output[start..]).ok()).into_iter().collect()
-        }
-        Depth::Plan => output.lines().filter_map(|line| serde_json::from_str(line).ok()).collect(),
-    };
-    let diagnostics = events
-        .iter()
-        .flat_map(|event| event["diagnostics"].as_array().into_iter().flatten().chain([&event["diagnostic"]]));
-    let answer = Answer {
-        errors: diagnostics.filter(|diagnostic| diagnostic["severity"] == "error").map(diagnostic).collect(),
-        changes: events
-            .iter()
-            .filter(|event| event["type"] == "planned_change")
-            .filter_map(|event| change(&event["change"]))
-            .collect(),
-    };
-    (answer, events.iter().any(|event| event["type"] == "change_summary" || event["valid"].is_boolean()))
-}
-
-fn diagnostic(json: &Value) -> Diagnostic {
-    let text = |value: &Value| value.as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-    let range = &json["range"];
-    let place = range["filename"].as_str().map(str::to_owned).zip(range["start"]["line"].as_u64());
-    Diagnostic { summary: text(&json["summary"]), detail: text(&json["detail"]), place }
-}
-
-fn change(json: &Value) -> Option<PlannedChange> {
-    let action = match json["action"].as_str()? {
-        "create" => Action::Create,
-        "replace" => Action::Replace,
-        "delete" => Action::Destroy,
-        _ => return None,
-    };
-    let address = json["resource"]["addr"].as_str()?;
-    Some(PlannedChange {
-        action,
-        address: address.to_owned(),
-        stored_at: json["previous_resource"]["addr"].as_str().unwrap_or(address).to_owned(),
-        resource_type: json["resource"]["resource_type"].as_str().unwrap_or_default().to_owned(),
-    })
 }

@@ -1,21 +1,28 @@
 //! Asks the user's own engine about changes before they are written. Nothing else in tfmod starts a program.
 
+mod answer;
 mod engine;
 mod judge;
+mod pairing;
 mod schemas;
 mod scratch;
+mod values;
 
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::driver::result::{Change, ChangeKind, FixOutcome};
-use crate::project::{Inputs, Module, ModuleId, Project};
+use crate::driver::result::{AppliedFix, Change, ChangeKind, FixOutcome, Safety, Severity};
+use crate::project::{Environment, Inputs, Module, ModuleId, Project};
 use crate::source::Error;
 use crate::terraform::Symbol;
-use engine::{Answer, Engines};
+use answer::Answer;
+use engine::{Engine, Engines, PlanRequest};
+use judge::Weight;
+use pairing::Question;
 pub use schemas::print_schemas;
 use scratch::Scratch;
+use values::Schemas;
 
 /// What the engine is asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,11 +41,19 @@ pub struct Verifier {
     pub upgraded_provider: Option<&'static str>,
 }
 
-/// One run of the engine.
-struct Question<'a> {
-    root: ModuleId,
-    environment: &'a str,
-    var_files: Vec<&'a Path>,
+#[derive(Default)]
+pub struct Verdict {
+    /// Why the changes must not be written.
+    pub objections: Vec<Error>,
+    /// How the plan changes, where a fix is meant to change it.
+    pub notes: Vec<String>,
+}
+
+/// One verification, with the copy that it works in.
+struct Trial<'a> {
+    verifier: &'a Verifier,
+    project: &'a Project,
+    scratch: Scratch,
 }
 
 impl Verifier {
@@ -50,64 +65,127 @@ impl Verifier {
         Ok(Self { depth, engines: Engines::find(engine)?, trees, upgraded_provider: None })
     }
 
-    /// Why the changes must not be written. Empty if the engine finds nothing new in any root that they reach.
-    pub fn objections(&self, project: &Project, fixed: &FixOutcome) -> Vec<Error> {
-        let Some(first) = fixed.changes.first() else { return Vec::new() };
-        let questions = self.questions(project, &fixed.changes);
-        if questions.is_empty() {
-            return vec![Error::at(&first.path, "not written: no root module within the given paths to verify it in")];
-        }
-        self.compare(project, fixed, &questions).unwrap_or_else(|error| vec![error])
+    /// What the engine finds new in the roots that the changes reach.
+    pub fn verdict(&self, project: &Project, fixed: &FixOutcome) -> Verdict {
+        self.compare(project, fixed).unwrap_or_else(|error| Verdict { objections: vec![error], notes: Vec::new() })
     }
 
-    fn compare(&self, project: &Project, fixed: &FixOutcome, questions: &[Question<'_>]) -> Result<Vec<Error>, Error> {
-        let changes = &fixed.changes;
-        let failed = |error| Error::io("--verify", "make a scratch copy", &error);
-        let roots: FxHashSet<&Path> = questions.iter().map(|one| &*project.folder(one.root).real_path).collect();
-        let folders = project.modules().iter().map(|module| &*project.folder(module.id).real_path);
-        let changed =
-            changes.iter().filter_map(|change| change.real_path.ancestors().skip(1).find(|above| above.is_dir()));
-        let trees = self.trees.iter().map(PathBuf::as_path).chain(folders).chain(changed);
-        let scratch = Scratch::new(trees, roots.iter().copied()).map_err(failed)?;
-
-        let ask_all = || questions.iter().map(|one| self.ask(project, &scratch, one)).collect::<Result<Vec<_>, _>>();
-        let before = ask_all()?;
-        if let Some((question, why)) =
-            questions.iter().zip(&before).find_map(|(one, old)| Some((one, judge::unready(old)?)))
-        {
-            return Ok(vec![objection(project, question, &why)]);
+    fn compare(&self, project: &Project, fixed: &FixOutcome) -> Result<Verdict, Error> {
+        let Some(first) = fixed.changes.first() else { return Ok(Verdict::default()) };
+        let roots = reached_roots(project, &fixed.changes);
+        if roots.is_empty() {
+            return Err(Error::at(&first.path, "not written: no root module within the given paths to verify it in"));
         }
-        changes.iter().try_for_each(|change| scratch.make(change)).map_err(failed)?;
-        let renamed = renamed_calls(project, &fixed.project);
-        roots.iter().try_for_each(|root| scratch.alias_modules(root, &renamed)).map_err(failed)?;
-        if let Some(provider) = self.upgraded_provider {
-            for root in &roots {
-                scratch.unlock_provider(root, provider).map_err(failed)?;
-                if let Some(why) = self.engines.install_providers(&scratch.path_of(root))? {
-                    return Err(Error::at(
-                        root,
-                        format!("changes not written: cannot install the new {provider}: {why}"),
-                    ));
+        if self.depth == Depth::Plan
+            && let Some(root) = roots.iter().find(|root| plans_remotely(project.module(**root)))
+        {
+            let why = "the root has a remote backend, to which a plan would upload the code; use `--verify validate`";
+            return Err(objection(project, *root, why));
+        }
+        let trial = Trial { verifier: self, project, scratch: self.scratch(project, fixed, &roots)? };
+        let mut questions = Vec::new();
+        for root in &roots {
+            questions.extend(trial.questions(*root)?);
+        }
+        let before = questions.iter().map(|question| trial.ask_of_old_code(question)).collect::<Result<Vec<_>, _>>()?;
+        trial.change(fixed, &roots)?;
+
+        let schemas = if self.upgraded_provider.is_some() { Schemas::Differ } else { Schemas::Same };
+        let keeps_plan = self.upgraded_provider.is_some() || fixed.applied.iter().all(claims_same_plan);
+        let mut verdict = Verdict::default();
+        for (question, old) in questions.iter().zip(&before) {
+            for difference in judge::differences(self.depth, schemas, old, &trial.ask(question)?) {
+                let context = if self.depth == Depth::Plan { question.context() } else { String::new() };
+                let (root, text) = (question.environment.root, context + &difference.text);
+                if keeps_plan || difference.weight == Weight::Grave {
+                    verdict.objections.push(objection(project, root, &text));
+                } else {
+                    verdict.notes.push(format!("{}: {text}", project.folder(root).path.display()));
                 }
             }
         }
-        let after = ask_all()?;
-
-        let answers = questions.iter().zip(before.iter().zip(&after));
-        let objections = answers.flat_map(|(question, (old, new))| {
-            judge::objections(self.depth, old, new).into_iter().map(|why| objection(project, question, &why))
-        });
-        Ok(objections.collect())
+        Ok(verdict)
     }
 
-    fn ask(&self, project: &Project, scratch: &Scratch, question: &Question<'_>) -> Result<Answer, Error> {
-        let root = &project.folder(question.root).real_path;
-        let var_files: Vec<PathBuf> = question.var_files.iter().map(|file| scratch.path_of(file)).collect();
-        self.engines.ask(self.depth, &scratch.path_of(root), &var_files)
+    fn scratch(&self, project: &Project, fixed: &FixOutcome, roots: &[ModuleId]) -> Result<Scratch, Error> {
+        let folders = project.modules().iter().map(|module| &*project.folder(module.id).real_path);
+        let changes = fixed.changes.iter();
+        let changed = changes.filter_map(|change| change.real_path.ancestors().skip(1).find(|above| above.is_dir()));
+        let trees = self.trees.iter().map(PathBuf::as_path).chain(folders).chain(changed);
+        Scratch::new(trees, roots.iter().map(|root| &*project.folder(*root).real_path)).map_err(not_copied)
+    }
+}
+
+impl<'a> Trial<'a> {
+    /// `validate` reads no var file and no state, so it is asked once.
+    fn questions(&self, root: ModuleId) -> Result<Vec<Question<'a>>, Error> {
+        match self.verifier.depth {
+            Depth::Validate => {
+ let first = environments(self.project, root).take(1);
+ Ok(first.map(|environment| Question { environment, workspace: None }).collect()) }
+            Depth::Plan => pairing::plans(self, root),
+        }
     }
 
-    /// Each environment of each root that the changes reach; for `validate`, which reads no var file, one of each root.
-    fn questions<'a>(&self, project: &'a Project, changes: &[Change]) -> Vec<Question<'a>> {
+    fn ask_of_old_code(&self, question: &Question<'_>) -> Result<Answer, Error> {
+        let answer = self.ask(question)?;
+        match judge::unready(&answer) {
+            Some(why) => Err(objection(self.project, question.environment.root, &why)),
+            None => Ok(answer),
+        }
+    }
+
+    fn ask(&self, question: &Question<'_>) -> Result<Answer, Error> {
+        let engine = self.engine(question.environment.root);
+        if self.verifier.depth == Depth::Validate {
+            return engine.validate();
+        }
+        let var_files = question.environment.var_files.iter();
+        engine.plan(&PlanRequest {
+            var_files: var_files.map(|file| self.scratch.path_of(&self.project.file(*file).real_path)).collect(),
+            workspace: question.workspace.as_deref(),
+            // A new provider fills its new arguments as it reads each object. Until then they look changed.
+            refreshes: self.verifier.upgraded_provider.is_some(),
+            file: self.scratch.plan_file(),
+        })
+    }
+
+    /// Makes the changes in the copy, and installs there what the new code needs.
+    fn change(&self, fixed: &FixOutcome, roots: &[ModuleId]) -> Result<(), Error> {
+        fixed.changes.iter().try_for_each(|change| self.scratch.make(change)).map_err(not_copied)?;
+        let renamed = renamed_calls(self.project, &fixed.project);
+        for root in roots {
+            let path = &self.project.folder(*root).real_path;
+            self.scratch.alias_modules(path, &renamed).map_err(not_copied)?;
+            let Some(provider) = self.verifier.upgraded_provider else { continue };
+            self.scratch.unlock_provider(path, provider).map_err(not_copied)?;
+            if let Some(why) = self.engine(*root).install_providers()? {
+                return Err(objection(self.project, *root, &format!("cannot install the new {provider}: {why}")));
+            }
+        }
+        Ok(())
+    }
+
+    fn engine(&self, root: ModuleId) -> Engine<'a> {
+        self.verifier.engines.in_root(self.scratch.path_of(&self.project.folder(root).real_path))
+    }
+}
+
+/// A safe fix does, and so does any change to code that works as it is meant to.
+fn claims_same_plan(applied: &AppliedFix) -> bool {
+    applied.fix.safety == Safety::Safe || applied.finding.severity == Severity::Note
+}
+
+fn plans_remotely(root: &Module) -> bool {
+    let mut blocks = root.settings().flat_map(|settings| &settings.blocks);
+    blocks.any(|block| block.kind.name == "cloud" || (block.kind.name == "backend" && block.label(0) == Some("remote")))
+}
+
+fn environments(project: &Project, root: ModuleId) -> impl Iterator<Item = &Environment> {
+    project.environments().iter().filter(move |one| one.root == root && one.inputs != Inputs::Hypothetical)
+}
+
+fn reached_roots(project: &Project, changes: &[Change]) -> Vec<ModuleId> {
         let is_changed = |path: &Path| changes.iter().any(|change| change.real_path == path);
         let changed = project.documents().iter().filter(|document| is_changed(&project.file(document.id).real_path));
         let mut pending: Vec<ModuleId> = changed.flat_map(|document| project.users(document.id)).copied().collect();
@@ -121,27 +199,16 @@ impl Verifier {
                 pending.extend(project.calling_modules(module));
             }
         }
-        let environments = project
-            .environments()
-            .iter()
-            .filter(|one| reached.contains(&one.root) && one.inputs != Inputs::Hypothetical);
-        let mut questions: Vec<Question<'a>> = environments
-            .map(|one| Question {
-                root: one.root,
-                environment: if self.depth == Depth::Plan { &one.name } else { "" },
-                var_files: one.var_files.iter().map(|file| &*project.file(*file).real_path).collect(),
-            })
-            .collect();
-        if self.depth == Depth::Validate {
-            questions.dedup_by_key(|question| question.root);
-        }
-        questions
-    }
+    let modules = project.modules().iter().map(|module| module.id);
+    modules.filter(|id| reached.contains(id) && environments(project, *id).next().is_some()).collect()
 }
 
-fn objection(project: &Project, question: &Question<'_>, why: &str) -> Error {
-    let with = if question.environment.is_empty() { String::new() } else { format!("with {}, ", question.environment) };
-    Error::at(&project.folder(question.root).path, format!("changes not written: {with}{why}"))
+fn objection(project: &Project, root: ModuleId, why: &str) -> Error {
+    Error::at(&project.folder(root).path, format!("changes not written: {why}"))
+}
+
+fn not_copied(error: std::io::Error) -> Error {
+    Error::io("--verify", "make a scratch copy", &error)
 }
 
 /// The old and the new name of each `module` block that the changes rename.

@@ -7,7 +7,7 @@ use std::{env, fs, io};
 use serde_json::{Map, json};
 use tempfile::TempDir;
 
-use super::engine::{Engines, one_line};
+use super::engine::Engines;
 use super::scratch::DATA_DIRECTORY;
 use crate::source::Error;
 use crate::terraform::LockFile;
@@ -26,16 +26,15 @@ pub fn print_schemas(root: &Path, lock_file: &LockFile, engine: Option<&Path>) -
         return Err(Error::at(root, "no providers are installed here; run `terraform init -backend=false` first"));
     };
     let empty = empty_root(root, lock_file).map_err(|error| Error::io(root, "make a scratch root", &error))?;
+    let engine = engines.in_root(empty.path().to_owned());
     let run = |args: &[&OsStr]| {
-        let (program, mut command) = engines.command(empty.path());
         // Options meant for the user's own root, such as `-backend-config` or `-upgrade`, have no place here.
-        command.args(args).env_remove("TF_CLI_ARGS").env_remove("TF_CLI_ARGS_init").env_remove("TF_WORKSPACE");
-        let output = command.output().map_err(|error| Error::io(program, "run", &error))?;
-        if !output.status.success() {
-            let (program, said) = (program.display(), one_line(&output.stderr));
-            return Err(Error::at(root, format!("{program} cannot load the providers ({}) {said}", output.status)));
+        let ran = engine.run(engine.command(&[]).args(args).env_remove("TF_CLI_ARGS_init").env_remove("TF_WORKSPACE"))?;
+        if !ran.status.success() {
+            let (program, status, said) = (engine.program.display(), ran.status, ran.stderr);
+            return Err(Error::at(root, format!("{program} cannot load the providers ({status}) {said}")));
         }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        Ok(ran.stdout)
     };
     run(&["init".as_ref(), "-input=false".as_ref(), "-no-color".as_ref(), "-plugin-dir".as_ref(), installed.as_ref()])?;
     let printed = run(&["providers", "schema", "-json", "-no-color"].map(OsStr::new))?;

@@ -29,7 +29,11 @@ pub struct Scratch {
 impl Scratch {
     /// Copies `trees`, and gives each of `roots` its own data directory. All paths have their links resolved.
     pub fn new<'a>(trees: impl Iterator<Item = &'a Path>, roots: impl Iterator<Item = &'a Path>) -> io::Result<Self> {
-        let directory = tempfile::Builder::new().prefix("tfmod-verify-").tempdir()?;
+        let mut builder = tempfile::Builder::new();
+        // The copy may hold state, and a plan holds every secret. Windows has a temporary directory for each user.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let directory = builder.prefix("tfmod-verify-").tempdir()?;
         let scratch = Self { top: directory.path().canonicalize()?, _directory: directory };
         let trees: BTreeSet<&Path> = trees.collect();
         let outermost: Vec<&Path> =
@@ -48,6 +52,11 @@ impl Scratch {
 
     pub fn path_of(&self, real: &Path) -> PathBuf {
         self.top.join(real.components().filter(|part| matches!(part, Component::Normal(_))).collect::<PathBuf>())
+    }
+
+    /// Where a plan is saved, to go with the rest of the copy.
+    pub fn plan_file(&self) -> PathBuf {
+        self.top.join(".tfmod-verify.tfplan")
     }
 
     pub fn make(&self, Change { real_path, kind, new, .. }: &Change) -> io::Result<()> {
