@@ -10,6 +10,7 @@ import argparse
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import tree_sitter_go
@@ -35,10 +36,8 @@ def main() -> None:
     options = parser.parse_args()
     for file in sorted(options.old.glob("internal/**/*.go")):
         relative = file.relative_to(options.old)
-        is_schema = not file.name.endswith("_test.go") and "migration" not in relative.parts
-        if not is_schema or not (options.new / relative).is_file():
-            continue
-        old, new = arguments(file), arguments(options.new / relative)
+        old = {} if "migration" in relative.parts else arguments(file)
+        new = counterpart(old, options.old / relative, options.new / relative) if old else {}
         for name in sorted(old.keys() & new.keys()):
             for field in options.field or FIELDS:
                 before, after = ({fields.get(field, "-") for fields in side[name]} for side in (old, new))
@@ -46,10 +45,23 @@ def main() -> None:
                     print(f"{file.stem} {name} {field}: {' | '.join(sorted(before))} -> {' | '.join(sorted(after))}")
 
 
+def counterpart(old: Arguments, old_file: Path, new_file: Path) -> Arguments:
+    """What the file declares now. A renamed one is told by its arguments."""
+    if new_file.is_file():
+        return arguments(new_file)
+    added = [arguments(file) for file in new_file.parent.glob("*.go") if not (old_file.parent / file.name).exists()]
+
+    def likeness(new: Arguments) -> float:
+        return len(old.keys() & new.keys()) / len(old.keys() | new.keys())
+
+    return max((new for new in added if likeness(new) > 0.5), key=likeness, default={})
+
+
+@cache
 def arguments(file: Path) -> Arguments:
     found: Arguments = defaultdict(list)
     code = file.read_bytes()
-    if b"Schema" not in code:
+    if b"Schema" not in code or file.name.endswith("_test.go"):
         return found
     for function in PARSER.parse(code).root_node.named_children:
         own: Arguments = defaultdict(list)
@@ -73,9 +85,24 @@ def declare(node: Node, own: Arguments) -> None:
         for fields in own.get(name, [])[-1:]:
             fields.pop(field, None)
             fields.update(kept(field, right))
+    elif re.match(r"func\(\) \*\w+\.Schema", text(right)):
+        own[name].append(built(right))
     elif "Type" in (fields := literal(right)):
         # An assignment replaces what the same function declared above it.
         own[name] = (own[name][:-1] if node.type == "assignment_statement" else own[name]) + [fields]
+
+
+def built(function: Node) -> Fields:
+    """The fields of `func() *Schema { s := &Schema{...}; if flag { s.Field = value }; return s }()`."""
+    fields: Fields = {}
+    for node in live(function):
+        if node.type == "composite_literal" and not fields:
+            fields = literal(node)
+        elif node.type == "assignment_statement":
+            field = text(node.named_children[0]).rpartition(".")[2]
+            fields.pop(field, None)
+            fields.update(kept(field, node.named_children[-1]))
+    return fields
 
 
 def literal(node: Node) -> Fields:

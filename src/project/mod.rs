@@ -37,6 +37,8 @@ pub struct Project {
     documents: Arc<[Arc<Document>]>,
     modules: Arc<[Arc<Module>]>,
     graph: Arc<Graph>,
+    /// The modules before any revision.
+    loaded: Arc<[Arc<Module>]>,
 }
 
 /// The project's shape, which most edits leave as it is.
@@ -90,7 +92,8 @@ impl Project {
             })
             .collect();
         let graph = Arc::new(Graph { layout, environments, users, callers, exposures, engines });
-        Self { documents: documents.into(), modules: modules.into(), graph }
+        let modules: Arc<[Arc<Module>]> = modules.into();
+        Self { documents: documents.into(), loaded: modules.clone(), modules, graph }
     }
 
     /// Whether another state of this project has the same files, calls and environments.
@@ -163,6 +166,11 @@ impl Project {
 
     pub fn module(&self, id: ModuleId) -> &Module {
         &self.modules[id.index()]
+    }
+
+    /// A module before any revision, or as it is if a revision made it. Its spans are those of the old texts.
+    pub fn as_loaded(&self, id: ModuleId) -> &Module {
+        self.loaded.get(id.index()).unwrap_or(&self.modules[id.index()])
     }
 
     pub fn folder(&self, id: ModuleId) -> &Folder {

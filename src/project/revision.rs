@@ -45,7 +45,8 @@ impl Project {
         let (tree, schemas) = (Arc::new(NoTree), Schemas::embedded());
         let empty = Self::new(Layout { files: Vec::new(), folders: Vec::new(), tree, schemas }, Vec::new());
         let created = files.into_iter().map(|(path, text)| NewFile::new(&Folder::default(), path, text.to_owned()));
-        empty.revised(Revision { created: created.collect(), ..Revision::default() })
+        let project = empty.revised(Revision { created: created.collect(), ..Revision::default() });
+        Self { loaded: project.modules.clone(), ..project }
     }
 
     /// Files and modules keep their ids, and whatever the revision does not reach is shared with this project.
@@ -72,13 +73,13 @@ impl Project {
         let calls_alike = |id: &ModuleId| self.module(*id).sources() == modules[id.index()].sources();
         if created.is_empty() && removed.is_empty() && stale.iter().all(calls_alike) {
             providers::carry_over(self, &stale, &mut modules);
-            return Self { documents: documents.into(), modules: modules.into(), graph: self.graph.clone() };
+            return Self { documents: documents.into(), modules: modules.into(), ..self.clone() };
         }
         let mut draft = Draft { layout: self.graph.layout.clone(), documents, modules };
         removed.into_iter().for_each(|file| draft.remove(file));
         draft.add(created, Access::Selected);
         draft.link();
-        Self::with_modules(draft.layout, draft.documents, draft.modules)
+        Self { loaded: self.loaded.clone(), ..Self::with_modules(draft.layout, draft.documents, draft.modules) }
     }
 }
 

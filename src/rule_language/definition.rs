@@ -45,9 +45,17 @@ pub enum Claim {
 pub fn load(source: Source) -> Result<Vec<Definition>, Error> {
     let reader = Reader::file(source)?;
     let body = &reader.document().body;
-    reader.allow(body, &[], &["rule"])?;
+    reader.allow(body, &[], &["rule", "preset"])?;
+    let mut presets = Vec::new();
+    for preset in body.blocks_of("preset") {
+        let [name] = reader.labels(preset)?;
+        if presets.contains(&&name.name) {
+            return Err(reader.error(name.span, format!("there is already a preset named `{}`", name.name)));
+        }
+        presets.push(&name.name);
+    }
     let mut definitions: Vec<Definition> = Vec::new();
-    for block in &body.blocks {
+    for block in body.blocks_of("rule") {
         let definition = Definition::read(&reader, block)?;
         if definitions.iter().any(|earlier| earlier.rule.name == definition.rule.name) {
             return Err(definition.name_taken());

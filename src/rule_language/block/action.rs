@@ -54,6 +54,13 @@ pub enum Verb {
     Report {
         if_absent: bool,
     },
+    Default(Defaults),
+}
+
+/// What an argument is taken to be where it is not set, each as code. `None` leaves it to the service.
+pub struct Defaults {
+    pub was: Option<String>,
+    pub now: Option<String>,
 }
 
 pub struct Move {

@@ -74,6 +74,20 @@ impl<'a, 'p> Occurrence<'a, 'p> {
         Ok(edits)
     }
 
+    /// The argument's value, where it is a short constant.
+    pub fn literal(&self) -> Option<&'p str> {
+        let Item::Argument(argument) = self.item else { return None };
+        Some(self.model.text(argument.value.span)).filter(|text| argument.value.is_constant() && is_short(text))
+    }
+
+    /// For a message: what a short constant becomes. Empty for any other value.
+    pub fn literal_change(&self, value: &Template) -> String {
+        match (self.literal(), self.fill(value)) {
+            (Some(old), Ok(new)) if old != new.text && is_short(&new.text) => format!(", `{old}` becoming `{}`", new.text),
+            _ => String::new(),
+        }
+    }
+
     fn fill(&self, template: &Template) -> Result<Code, Obstacle> {
         template.folded(self.model, &self.fillings).ok_or(Obstacle::Unwritable)
     }
@@ -309,6 +323,10 @@ pub fn added(model: &Model<'_>, scope: &Scope<'_>, name: &str, value: &Code) -> 
         Some(last) if model.text(scope.block().span).contains('\n') => vec![model.edit().add_after(last.span(), &line)],
         _ => model.edit().append(scope.block(), &line),
     }
+}
+
+fn is_short(code: &str) -> bool {
+    code.len() <= 40 && !code.contains('\n')
 }
 
 fn nest(blocks: &[Name], text: &str) -> String {

@@ -15,7 +15,7 @@ use crate::syntax::{BinaryOp, Body, Call, Expr, ExprKind, Part, Precedence, Spla
 use crate::value::{Shape, Truth, Value};
 
 /// The questions that only a condition may ask, each with its number of arguments.
-pub const QUESTIONS: [(&str, usize); 4] = [("has", 1), ("takes", 2), ("surely", 1), ("is_collection", 1)];
+pub const QUESTIONS: [(&str, usize); 5] = [("has", 1), ("takes", 2), ("ever", 1), ("surely", 1), ("is_collection", 1)];
 
 /// The argument's value, or the nested block.
 pub const VALUE: &str = "VALUE";
@@ -136,6 +136,7 @@ impl<'a> Folder<'a, '_> {
                 let mut values = written.iter().chain(code.values(model));
                 truth(values.any(|value| choices.members().any(|choice| choice.equals(value) == Truth::Yes)))
             }
+            ("ever", [condition]) => truth(self.ever(condition)?),
             ("surely", [condition]) => truth(self.fill(condition).and_then(|code| code.expr.as_bool()) == Some(true)),
             (name, [value]) if let Some(question) = value_predicate(name) => {
                 Some(self.fill(value)?.ask(model, question))
@@ -162,6 +163,27 @@ impl<'a> Folder<'a, '_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether a condition on one argument holds for a value that it has in some known environment.
+    fn ever(&self, condition: &Expr) -> Option<bool> {
+        const SUBJECT: &str = "subject";
+        let is_argument = |part: &Expr| {
+            let is_code = |name| matches!(self.fillings.get(name), Some(Filling::Code(_)));
+            self.member(part).is_some() || part.as_name().is_some_and(is_code)
+        };
+        let holes = condition.find_all(is_argument);
+        let code = self.fill(holes.first()?)?;
+        if !holes.iter().all(|hole| self.fill(hole).is_some_and(|other| other.text == code.text)) {
+            return None;
+        }
+        let substitutions = holes.iter().map(|hole| self.template.substitute(hole, SUBJECT));
+        let test = Code::parse(self.template.text_with(condition, substitutions.collect()))?;
+        let holds = |value: &Value| {
+            let answer = evaluate_standalone(&test.expr, &[(SUBJECT.into(), value.clone())]);
+            answer.is_ok_and(|answer| answer.as_bool() == Some(true))
+        };
+        Some(code.constant().iter().chain(code.values(self.model)).any(holds))
     }
 
     /// `BLOCK.filter[*].name`: an argument of each nested block of one name.

@@ -1,6 +1,6 @@
 //! Reads the actions of a block rule, and refuses those that could never work.
 
-use super::action::{Action, Move, Path, Reading, Shape, Target, TargetKind, Verb, Written};
+use super::action::{Action, Defaults, Move, Path, Reading, Shape, Target, TargetKind, Verb, Written};
 use super::fold::{BLOCK, ELEMENT, KEY, QUESTIONS, SOURCE, VALUE, value_predicate};
 use crate::eval::functions;
 use crate::rule_language::hole::Holes;
@@ -11,7 +11,7 @@ use crate::syntax::{Block, Body, Call, Expr, ExprKind, Name};
 use crate::terraform::{Constraint, Version};
 
 /// Each action's own arguments.
-const VERBS: [(&str, &[&str]); 8] = [
+const VERBS: [(&str, &[&str]); 9] = [
     ("move", &["to", "value", "for_each", "read", "from", "absorbs"]),
     ("convert", &["value", "until"]),
     ("remove", &["computed"]),
@@ -19,17 +19,22 @@ const VERBS: [(&str, &[&str]); 8] = [
     ("toggle", &["block", "value"]),
     ("export", &["to", "read", "until"]),
     ("reshape", &["to", "until"]),
-    ("report", &["absent"]),
+    ("report", &["absent", "until"]),
+    ("default", &["was", "now", "until"]),
 ];
 
 pub fn target(reader: &Reader, block: &Block) -> Read<Target> {
-    let (Some(kind), [_, ..]) = (TargetKind::named(&block.kind.name), &block.labels[..]) else {
+    let own = Loader { reader, block };
+    let listed = own.strings("names")?.into_iter().map(|(name, _)| Name::from(name));
+    let names: Vec<Name> = block.labels.iter().map(|label| label.name.clone()).chain(listed).collect();
+    let (Some(kind), [_, ..]) = (TargetKind::named(&block.kind.name), &names[..]) else {
         return Err(reader.error(block.header(), "expected at least one label, naming what it applies to"));
     };
-    let arguments: &[&str] = if kind == TargetKind::Provider { &["raise"] } else { &[] };
+    let arguments: &[&str] = if kind == TargetKind::Provider { &["names", "raise"] } else { &["names"] };
     reader.allow(&block.body, arguments, &VERBS.map(|(verb, _)| verb))?;
     let mut actions = Vec::new();
     for action in &block.body.blocks {
+        let action = &with_preset(reader, action)?;
         let loader = Loader { reader, block: action };
         if matches!(action.kind.name.as_str(), "export" | "reshape") && !kind.has_attributes() {
             return Err(reader.error(action.kind.span, "only resources and data sources have attributes to read"));
@@ -45,7 +50,23 @@ pub fn target(reader: &Reader, block: &Block) -> Read<Target> {
     if actions.is_empty() && raise.is_none() {
         return Err(reader.error(block.header(), "this block holds no action"));
     }
-    Ok(Target { kind, names: block.labels.iter().map(|label| label.name.clone()).collect(), actions, raise })
+    Ok(Target { kind, names, actions, raise })
+}
+
+/// The action with the arguments of the file's `preset` block that it names, but for those that it sets itself.
+fn with_preset(reader: &Reader, action: &Block) -> Read<Block> {
+    let mut whole = action.clone();
+    let Some(written) = action.body.value("preset") else { return Ok(whole) };
+    let (name, presets) = (reader.string(written)?, || reader.document().body.blocks_of("preset"));
+    let Some(preset) = presets().find(|preset| preset.label(0) == Some(name)) else {
+        let known: Vec<&str> = presets().filter_map(|preset| preset.label(0)).collect();
+        return Err(reader.unknown(written.span, "preset", name, &known));
+    };
+    let shared = preset.body.attributes.iter().filter(|shared| action.body.attribute(&shared.key.name).is_none());
+    whole.body.attributes.retain(|own| own.key.name != "preset");
+    whole.body.attributes.extend(shared.cloned());
+    whole.body.blocks.extend(preset.body.blocks.iter().cloned());
+    Ok(whole)
 }
 
 fn version(reader: &Reader, expr: &Expr) -> Read<Version> {
@@ -63,13 +84,13 @@ impl Loader<'_> {
     fn action(&self, path: Option<Path>) -> Read<Action> {
         let (reader, body, verb) = (self.reader, &self.block.body, self.block.kind.name.as_str());
         let own = VERBS.iter().filter(|(name, _)| *name == verb).flat_map(|(_, arguments)| *arguments).copied();
-        let mut arguments: Vec<&str> = own.chain(["advice"]).collect();
+        let mut arguments: Vec<&str> = own.chain(["advice", "preset"]).collect();
         // These two are about readers, and have no argument to ask about.
         if !matches!(verb, "export" | "reshape") {
             arguments.push("where");
         }
         reader.allow(body, &arguments, if verb == "move" { &["content", "also"] } else { &[] })?;
-        let has_value = path.is_some() && verb != "set" && !self.flag("absent")?;
+        let has_value = path.is_some() && !matches!(verb, "set" | "default") && !self.flag("absent")?;
         let holes: &[&str] = if has_value { &[VALUE, BLOCK] } else { &[BLOCK] };
         let value = || self.template(reader.required(self.block, "value")?, holes, Use::Code);
         let verb = match (verb, &path) {
@@ -86,6 +107,7 @@ impl Loader<'_> {
                 Verb::Convert(value()?)
             }
             ("remove", _) => Verb::Remove { is_computed: self.flag("computed")? },
+            ("default", _) => Verb::Default(self.defaults()?),
             ("set", _) => Verb::Set(value()?),
             ("toggle", Some(path)) => Verb::Toggle { block: self.toggled(path)?, present: value()? },
             ("export", Some(path)) => Verb::Export(self.reading(path)?),
@@ -149,6 +171,14 @@ impl Loader<'_> {
             also: also.map(|also| self.arguments(&also.body, &holes)).transpose()?.unwrap_or_default(),
             absorbs: self.strings("absorbs")?.into_iter().map(|(name, _)| name.into()).collect(),
         })
+    }
+
+    fn defaults(&self) -> Read<Defaults> {
+        let text = |name| self.block.body.value(name).map(|value| self.reader.text(value.span).to_owned());
+        match (text("was"), text("now")) {
+            (None, None) => Err(self.reader.error(self.block.header(), "give `was`, `now` or both")),
+            (was, now) => Ok(Defaults { was, now }),
+        }
     }
 
     fn reading(&self, path: &Path) -> Read<Reading> {

@@ -7,14 +7,16 @@ mod dynamic;
 mod fold;
 mod ignored;
 mod load;
+mod null;
+mod order;
 mod readers;
 mod scope;
-
 mod visit;
 
 use std::sync::Arc;
 
 use self::action::Target;
+use self::constraint::Raise;
 use self::visit::Visit;
 use super::definition::{Claim, Header};
 use super::reader::{Read, Reader};
@@ -43,6 +45,8 @@ pub enum Obstacle {
     OtherValue,
     #[error("this may also read something that keeps the old name, such as a variable of an object type")]
     MixedReader,
+    #[error("a set has no order of its own, so this may now get other elements; read the value that the argument is given")]
+    Reordered,
     #[error("in JSON, only plain renames are made")]
     Json,
     #[error("the change cannot be written for code of this form")]
@@ -84,7 +88,9 @@ fn findings(model: &Model<'_>, module: &Module, targets: &[Target], message: &st
         }
     }
     for (target, version) in targets.iter().filter_map(|target| Some((target, target.raise?))) {
-        found.extend(target.names.iter().flat_map(|provider| constraint::raise(module, provider, version, message)));
+        for provider in &target.names {
+            found.extend(Raise { provider, version, message }.findings(model.project, module));
+        }
     }
     found
 }

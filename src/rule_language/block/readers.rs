@@ -174,6 +174,23 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// False where the value goes straight to a function that takes no notice of order, or to a resource.
+    pub fn may_mind_order(&self) -> bool {
+        let site = self.site.outermost();
+        match site.parent() {
+            Some(parent) => {
+                !["toset", "length", "contains", "sort"].iter().any(|name| parent.args_of(name).is_some())
+            }
+            None => self.is_passed_on(),
+        }
+    }
+
+    /// Whether the value as it is becomes an output or a local, whose own readers may take it for a list.
+    pub fn is_passed_on(&self) -> bool {
+        let is_named = self.site.blocks.first().is_some_and(|top| matches!(&*top.kind.name, "output" | "locals"));
+        is_named && self.site.is_whole()
+    }
+
     fn steps(&self, model: &Model<'_>, from: &Path, to: &Path) -> Result<Vec<Edit>, Obstacle> {
         if from == to {
             return Ok(Vec::new());

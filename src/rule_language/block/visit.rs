@@ -1,7 +1,10 @@
 //! Applies a target's actions to one block, and words what they find.
 
-use super::action::{Action, Move, Path, Reading, Shape, Target, Verb, Written};
+use super::action::{Action, Defaults, Move, Path, Reading, Shape, Target, Verb, Written};
 use super::argument::{self, Occurrence};
+use super::constraint::Moment;
+use super::null::may_be_null;
+use super::order::Order;
 use super::fold::{BLOCK, SOURCE, VALUE};
 use super::readers::{self, Reader};
 use super::scope::{Item, Scope};
@@ -54,9 +57,15 @@ impl<'a, 'p> Visit<'a, 'p> {
 
     pub fn findings(mut self) -> Vec<Finding> {
         for action in &self.target.actions {
+            let is_warning = matches!(action.verb, Verb::Report { .. } | Verb::Default(_));
+            // A warning must outlast the raising of the constraint, or the run would end without it.
+            if is_warning && !self.is_old(action, Moment::AsLoaded) {
+                continue;
+            }
             match (&action.verb, &action.path) {
                 (_, None) => self.report_block(action),
-                (Verb::Report { if_absent: true }, Some(path)) => self.report_absence(action, path),
+                (Verb::Report { if_absent: true }, Some(path)) => self.report_absence(action, path, ""),
+                (Verb::Default(defaults), Some(path)) => self.report_absence(action, path, &consequence(defaults)),
                 (Verb::Report { .. }, Some(path)) => self.report(action, path),
                 (Verb::Move(change), Some(path)) => self.relocate(action, path, change),
                 (Verb::Convert(value), Some(path)) => self.convert(action, path, value),
@@ -80,14 +89,24 @@ impl<'a, 'p> Visit<'a, 'p> {
         }
     }
 
-    fn report_absence(&mut self, action: &Action, path: &Path) {
-        for scope in self.lacking(action, path, |item| matches!(item, Item::Argument(given) if given.value.is_null())) {
-            self.found.push(self.finding(action, scope.header(), format!("`{}` is not set", path.name)));
+    fn report_absence(&mut self, action: &Action, path: &Path, consequence: &str) {
+        let is_void = |item: &Item<'a>| matches!(item, Item::Argument(given) if may_be_null(self.model, &given.value));
+        for scope in self.lacking(action, path, is_void) {
+            let (span, state) = match scope.body().attribute(&path.name).filter(|given| !given.value.is_null()) {
+                Some(given) => (given.key.span, "may be null"),
+                None => (scope.header(), "is not set"),
+            };
+            self.found.push(self.finding(action, span, format!("`{}` {state}{consequence}", path.name)));
         }
     }
 
     fn report(&mut self, action: &Action, path: &Path) {
-        let mut spans: Vec<Span> = self.occurrences(action, path).iter().map(|old| old.item.header()).collect();
+        for old in self.occurrences(action, path) {
+            // Under a condition it is the value that matters.
+            let label = old.literal().filter(|_| action.is_conditional()).map(|value| format!("`{path} = {value}`"));
+            self.push(self.finding(action, old.item.header(), label.unwrap_or_else(|| format!("`{path}`"))));
+        }
+        let mut spans = Vec::new();
         if !action.is_conditional() {
             spans.extend(Scope::of(self.block).keys_in_values(path));
             spans.extend(self.readers(path).iter().map(|reader| reader.member.name_span));
@@ -129,15 +148,21 @@ impl<'a, 'p> Visit<'a, 'p> {
         for name in &change.absorbs {
             followers.extend(self.each_reader(&from.beside(name), |_| Err(Obstacle::OtherValue)));
         }
-        let wording = (format!("`{from}` is now `{}`", change.to), format!("move `{from}` to `{}`", change.to));
+        let values = match (&change.value, &occurrences[..]) {
+            (Written::Value(value), [only]) => only.literal_change(value),
+            _ => String::new(),
+        };
+        let to = &change.to;
+        let wording = (format!("`{from}` is now `{to}`{values}"), format!("move `{from}` to `{to}`{values}"));
         self.propose(action, &wording, arguments, followers, !is_plain);
         self.blocks_as_values(action, from, &wording.0);
     }
 
     fn convert(&mut self, action: &Action, path: &Path, value: &Template) {
-        let wording = (format!("`{path}` takes another form"), format!("convert `{path}`"));
-        let occurrences = if self.is_old(action) { self.occurrences(action, path) } else { Vec::new() };
+        let occurrences = if self.is_old(action, Moment::Now) { self.occurrences(action, path) } else { Vec::new() };
         for old in occurrences {
+            let values = old.literal_change(value);
+            let wording = (format!("`{path}` takes another form{values}"), format!("convert `{path}`{values}"));
             let edits = self.native(old.item.span(), false, || old.converted(value));
             if !edits.as_ref().is_ok_and(Vec::is_empty) {
                 self.propose(action, &wording, vec![Change { span: old.item.header(), edits }], Vec::new(), false);
@@ -195,14 +220,24 @@ impl<'a, 'p> Visit<'a, 'p> {
                 reader.redirected(self.model, (from, to), read.as_ref(), false)
             }),
         };
-        let readers = if self.is_old(action) { self.each_reader(from, redirected) } else { Vec::new() };
+        let readers = if self.is_old(action, Moment::Now) { self.each_reader(from, redirected) } else { Vec::new() };
         let label = if from == to { format!("`{from}` has another form") } else { format!("`{from}` is now `{to}`") };
         self.propose(action, &(label, format!("read `{to}`")), Vec::new(), readers, false);
     }
 
     fn reshape(&mut self, action: &Action, path: &Path, shape: Shape) {
-        let is_old = self.is_old(action);
+        let is_old = self.is_old(action, Moment::Now);
+        let order = self.whole.map_or(Order::Unwritten, |whole| Order::of(self.model, whole, path));
+        let is_reordered = shape == Shape::Set && order == Order::MayChange;
+        // Code that was written for the set may read it whole, and looks no different.
+        let was_list = action.until.is_some() && self.is_old(action, Moment::AsLoaded);
         let reshaped = |reader: &Reader<'a>| match reader.reshaped(self.model, shape, is_old) {
+            Ok(edits) if is_reordered && (!edits.is_empty() || (was_list && reader.may_mind_order())) => {
+                Err(Obstacle::Reordered)
+            }
+            Ok(edits) if edits.is_empty() && shape == Shape::Set && was_list && reader.is_passed_on() => {
+                self.native(reader.member.name_span, false, || Ok(self.model.edit().call("tolist", reader.site.expr)))
+            }
             Ok(edits) if !edits.is_empty() => self.native(reader.member.name_span, false, || Ok(edits)),
             other => other,
         };
@@ -278,7 +313,14 @@ impl<'a, 'p> Visit<'a, 'p> {
     }
 
     fn finding(&self, action: &Action, span: Span, label: String) -> Finding {
-        let message = if label.is_empty() { self.message.to_owned() } else { format!("{}: {label}", self.message) };
+        let mut message = self.message.to_owned();
+        // A rule for several types cannot name the one at hand.
+        if let Some(kind) = self.block.label(0).filter(|kind| self.target.kind.has_attributes() && !message.contains(kind)) {
+            message += &format!(" ({}{kind})", if self.block.kind.name == "data" { "data." } else { "" });
+        }
+        if !label.is_empty() {
+            message += &format!(": {label}");
+        }
         let declaration = if self.block.span.contains(span) { None } else { Some(self.block.header()) };
         Finding::new(span, message).related(declaration, "declared here").note(action.advice.clone())
     }
@@ -377,8 +419,13 @@ impl<'a, 'p> Visit<'a, 'p> {
         action.condition.as_ref().is_none_or(|condition| condition.holds(self.model, fillings))
     }
 
-    fn is_old(&self, action: &Action) -> bool {
+    fn is_old(&self, action: &Action, moment: Moment) -> bool {
         let provider = self.block.label(0).and_then(|kind| kind.split('_').next()).unwrap_or_default();
-        action.until.is_none_or(|version| !constraint::is_reached(self.model, self.module.id, provider, version))
+        action.until.is_none_or(|version| !constraint::is_reached(self.model.project, self.module.id, provider, version, moment))
     }
+}
+
+fn consequence(Defaults { was, now }: &Defaults) -> String {
+    let shown = |value: &Option<String>| value.as_ref().map_or("the service's choice".into(), |value| format!("`{value}`"));
+    format!(", and its default changes from {} to {}", shown(was), shown(now))
 }
