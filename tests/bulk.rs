@@ -12,6 +12,7 @@ fn the_script_commits_each_fix_and_goes_on_past_bad_repositories() {
     }
     let tree = Tree::new(&[
         (".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"),
+        ("rules.hcl", "rule \"own\" {\n  message = \"m\"\n  match   = upper(X)\n}\n"),
         ("repos/bad settings/.tfmod.hcl", "selct = []\n"),
         ("repos/broken/main.tf", BROKEN),
         ("repos/clean/main.tf", FIXED),
@@ -33,8 +34,13 @@ fn the_script_commits_each_fix_and_goes_on_past_bad_repositories() {
 
     let path = format!("{}:{}", Path::new(TFMOD).parent().unwrap().display(), env::var("PATH").unwrap());
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/migrate-repositories.sh");
-    let ran =
-        Ran::of(tree.command("sh").args([script, "repos", "tidy"]).env("PATH", path).env("HOME", tree.root())).exits(1);
+    let ran = Ran::of(
+        tree.command("sh")
+            .args([script, "repos", "tidy", "fix", "--rules", "rules.hcl"])
+            .env("PATH", path)
+            .env("HOME", tree.root()),
+    )
+    .exits(1);
     let rows: Vec<String> =
         ran.stdout.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     assert!(rows[1].starts_with("bad settings failed: see "), "{rows:?}");
@@ -49,6 +55,7 @@ fn the_script_commits_each_fix_and_goes_on_past_bad_repositories() {
         ]
     );
     assert_eq!([git("broken", &["show", "main:main.tf"]), git("broken", &["show", "tidy:main.tf"])], [BROKEN, FIXED]);
-    assert_eq!(git("clean", &["branch"]), "* main\n");
+    assert_eq!([git("clean", &["branch"]), git("bad settings", &["branch"])], ["* main\n"; 2]);
+    assert_eq!(git("broken", &["branch"]), "* main\n  tidy\n");
     assert_eq!(tree.read("repos/dirty/main.tf"), BROKEN);
 }

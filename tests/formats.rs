@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{BROKEN, FIXED, Tree, UNPARSABLE};
+use crate::support::{BROKEN, FIXED, Ran, TFMOD, Tree, UNPARSABLE, has};
 
 const FORMATS: [&str; 5] = ["text", "concise", "json", "sarif", "github"];
 
@@ -74,6 +74,29 @@ fn sarif_has_what_the_schema_requires_and_a_fix_that_applies() {
     let replacement = &change["replacements"][0];
     let region = ["startLine", "startColumn", "endLine", "endColumn"].map(|key| &replacement["deletedRegion"][key]);
     assert_eq!(edited(&source, region, &replacement["insertedContent"]["text"]), FIXED.replace("\"a\"", "\"größe\""));
+}
+
+#[test]
+fn sarif_doubles_the_braces_that_would_be_placeholders() {
+    let rule = "rule \"own\" {\n  message = \"use {0} or {}\"\n  match   = upper(X)\n}\n";
+    let tree = Tree::new(&[("own.hcl", rule), ("main.tf", "output \"a\" {\n  value = upper(\"a\")\n}\n")]);
+    let log = tree.run(&["check", "--rules", "own.hcl", "--format", "sarif"]).exits(1).json();
+    assert_eq!(log["runs"][0]["results"][0]["message"]["text"], "use {{0}} or {{}}");
+}
+
+#[test]
+fn a_diff_of_files_outside_the_working_directory_starts_from_above_them() {
+    let tree = Tree::new(&[("stacks/app/main.tf", BROKEN), ("stacks/other/README", "")]);
+    let diff = || {
+        let mut command = tree.command(TFMOD);
+        Ran::of(command.current_dir(tree.path("stacks/other")).args(["fix", "../app", "--dry-run"]))
+    };
+    diff().exits(1).says("--- a/app/main.tf").says("stacks, so run `git apply` there");
+    if has("git") {
+        Ran::of(tree.command("git").arg("init")).exits(0);
+        tree.git_apply(&diff().bytes);
+        assert_eq!(tree.read("stacks/app/main.tf"), FIXED);
+    }
 }
 
 #[test]

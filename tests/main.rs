@@ -19,6 +19,7 @@ mod rule_language;
 mod schemas;
 mod state;
 mod support;
+mod upgrade_on_engine;
 
 // These need links, signals, a shell or a pseudo-terminal.
 #[cfg(unix)]

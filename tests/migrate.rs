@@ -150,9 +150,101 @@ fn a_faulty_action_is_refused_at_its_place() {
         ("remove \"a\" { where = takes(VALUE) }", "takes two arguments"),
         ("toggle \"a.on\" { block = \"b\" }", "holds the flag"),
         ("export \"a\" { read = !VALUE }", "passes VALUE to a function"),
+        ("default \"a\" {}", "give `was`, `now` or both"),
+        ("remove \"a\" { preset = \"absent\" }", "unknown preset `absent`"),
         ("reshape \"a\" { to = \"map\" }", "unknown shape"),
     ] {
         let rule = format!("rule \"r\" {{\n  message = \"m\"\n  resource \"t\" {{\n    {action}\n  }}\n}}\n");
         Tree::new(&[("r.hcl", &rule)]).run(&["test", "r.hcl"]).exits(2).says("r.hcl:4:").says(complaint);
     }
+}
+
+/// A module that requires this version of a provider.
+fn requiring(provider: &str, version: &str, rest: &str) -> String {
+    let entry = format!("{provider} = {{ source = \"hashicorp/{provider}\", version = \"{version}\" }}");
+    format!("terraform {{\n  required_providers {{\n    {entry}\n  }}\n}}\n{rest}")
+}
+
+#[test]
+fn an_argument_that_may_be_null_is_warned_of_the_new_default() {
+    let sizes = "variable \"sizes\" {\n  type = map(object({ sku = optional(string), tier = optional(string, \"Basic\") }))\n}\n";
+    let variables = format!(
+        "{sizes}variable \"unset\" {{\n  default = null\n}}\nvariable \"needed\" {{}}\nlocals {{\n  alias = var.unset\n}}\n"
+    );
+    for (sku, is_warned) in [
+        ("var.unset", true),
+        ("local.alias", true),
+        ("each.value.sku", true),
+        ("try(var.needed.sku, null)", true),
+        ("lookup(var.needed, \"sku\", null)", true),
+        ("var.needed ? \"Basic\" : null", true),
+        ("each.value.tier", false),
+        ("var.needed", false),
+        ("coalesce(var.unset, \"Basic\")", false),
+        ("var.unset != null ? var.unset : \"Basic\"", false),
+        ("var.unset == null ? \"Basic\" : var.unset", false),
+    ] {
+        let address = format!("resource \"azurerm_public_ip\" \"a\" {{\n  for_each = var.sizes\n  sku = {sku}\n}}\n");
+        let ran = Tree::new(&[("main.tf", &address), ("variables.tf", &variables)]).run(&["migrate", "azurerm@4"]);
+        let warning = "`sku` may be null, and its default changes from `\"Basic\"` to `\"Standard\"`";
+        assert_eq!(ran.stdout.contains(warning), is_warned, "{sku}\n{}", ran.stdout);
+    }
+}
+
+#[test]
+fn a_null_that_a_rewrite_keeps_is_warned_of_too() {
+    let subnet = "variable \"on\" {\n  default = null\n}\n\nresource \"azurerm_subnet\" \"a\" {\n  \
+        enforce_private_link_endpoint_network_policies = var.on\n}\n";
+    let ran = Tree::new(&[("main.tf", subnet)]).run(&["migrate", "azurerm@4"]).exits(1);
+    ran.says("`private_endpoint_network_policies` may be null");
+}
+
+#[test]
+fn a_position_in_a_list_that_became_a_set_is_not_moved() {
+    let network = "variable \"ranges\" {\n  default = [\"10.0.0.0/16\"]\n}\n\n\
+        resource \"azurerm_virtual_network\" \"a\" {\n  address_space = var.ranges\n}\n\n\
+        output \"first\" {\n  value = azurerm_virtual_network.a.address_space[0]\n}\n";
+    let tree = Tree::new(&[("main.tf", network)]);
+    tree.run(&["migrate", "azurerm@4"]).exits(1).says("a set has no order");
+    assert_eq!(tree.read("main.tf"), network);
+}
+
+#[test]
+fn a_warning_about_old_code_outlasts_the_raised_constraint_by_one_run() {
+    let tree = Tree::new(&[("main.tf", &requiring("aws", "~> 4.0", ""))]);
+    tree.run(&["migrate", "aws@6"]).exits(1).says("written for aws `~> 4.0`, more than one major version behind");
+    assert_eq!(tree.read("main.tf"), requiring("aws", "~> 6.0", ""));
+    tree.run(&["migrate", "aws@6"]).exits(0);
+
+    let authorization = "resource \"aws_config_aggregate_authorization\" \"a\" {\n  \
+        account_id = \"1\"\n  region     = \"eu-west-1\"\n}\n";
+    let tree = Tree::new(&[("main.tf", &requiring("aws", "~> 5.0", authorization))]);
+    tree.run(&["migrate", "aws@6"]).exits(1).says("renaming it replaces").never_says("major version behind");
+    assert_eq!(tree.read("main.tf"), requiring("aws", "~> 6.0", authorization));
+    tree.run(&["migrate", "aws@6"]).exits(0);
+}
+
+#[test]
+fn a_called_module_that_is_not_migrated_must_allow_the_new_version() {
+    let calls = "module \"near\" {\n  source = \"../near\"\n}\n\nmodule \"far\" {\n  source = \"acme/far/aws\"\n}\n\n\
+        module \"open\" {\n  source = \"../open\"\n}\n";
+    let manifest = r#"{"Modules": [{"Key": "far", "Source": "host/acme/far/aws", "Dir": ".terraform/modules/far"}]}"#;
+    let tree = Tree::new(&[
+        ("app/main.tf", calls),
+        ("app/.terraform/modules/modules.json", manifest),
+        ("app/.terraform/modules/far/main.tf", &requiring("aws", ">= 5.0, < 6.0", "")),
+        ("near/main.tf", "module \"inner\" {\n  source = \"./inner\"\n}\n"),
+        ("near/inner/main.tf", &requiring("aws", "~> 5.0", "")),
+        ("open/main.tf", &requiring("aws", ">= 5.0", "")),
+    ]);
+    let ran = tree.run(&["migrate", "aws@6", "app"]).exits(1).says("module.near still requires aws `~> 5.0`");
+    ran.says("module.far still requires aws `>= 5.0, < 6.0`").never_says("module.open");
+    tree.run(&["migrate", "aws@6"]).exits(1).says("module.far still").never_says("module.near");
+}
+
+#[test]
+fn messages_name_the_type_and_the_values() {
+    let main = format!("{OLD_ADDRESS}resource \"aws_worklink_fleet\" \"a\" {{}}\n");
+    let ran = Tree::new(&[("main.tf", &main)]).run(&["migrate", "aws@6", "--format", "concise"]).exits(1);
+    ran.says("no longer has this type (aws_worklink_fleet)").says("`vpc` to `domain`, `true` becoming `\"vpc\"`");
 }

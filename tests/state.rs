@@ -163,3 +163,116 @@ fn verify_says_when_there_is_no_engine() {
     tree.run(&["fix", "--engine", "tofu"]).exits(2).says("--verify");
     assert_eq!(tree.read("main.tf"), ZONES);
 }
+
+/// Only in production does upper case change the name.
+const NAMED: &str = r#"variable "name" {}
+
+resource "terraform_data" "db" {
+  triggers_replace = trimspace(var.name)
+}
+"#;
+const UPPER: [&str; 3] = ["rewrite", "trimspace(X)", "upper(X)"];
+const STAGES: [(&str, &str); 3] =
+    [("main.tf", NAMED), ("dev.tfvars", "name = \"DEV\"\n"), ("prod.tfvars", "name = \"prod\"\n")];
+
+impl Root {
+    fn apply_in(&self, workspace: &str, args: &[&str]) {
+        self.engine(&["workspace", "select", "-or-create", workspace]);
+        self.engine(&[&["apply", "-input=false", "-auto-approve"], args].concat());
+    }
+}
+
+#[test]
+fn verify_plans_each_environment_against_its_own_state() {
+    // The second workspace is found by its name, or else by being up to date.
+    for (root, production) in roots(&STAGES).into_iter().zip(["prod", "live-eu"]) {
+        root.apply_in(production, &["-var-file=prod.tfvars"]);
+        root.apply_in("dev", &["-var-file=dev.tfvars"]);
+        let before = root.tree.contents();
+        let why =
+            format!("with prod.tfvars, in the workspace {production}, the new plan would replace terraform_data.db");
+        root.verified(&UPPER, "plan").exits(2).says(&why).never_says("with dev.tfvars");
+        assert_eq!(root.tree.contents(), before);
+        root.verified(&["rename", "terraform_data.db", "main"], "plan").exits(0);
+    }
+}
+
+#[test]
+fn verify_stops_where_an_environment_has_no_known_state() {
+    for root in roots(&STAGES) {
+        root.engine(&["apply", "-input=false", "-auto-approve", "-var-file=dev.tfvars"]);
+        root.verified(&UPPER, "plan").exits(2).says("cannot tell which state belongs to prod.tfvars");
+        let with = |file| root.verified(&[&UPPER[..], &["--dry-run", "--var-file", file]].concat(), "plan");
+        with("dev.tfvars").exits(1);
+        with("prod.tfvars").exits(2).says("both plans would replace terraform_data.db, but with other values");
+    }
+}
+
+#[test]
+fn verify_plans_each_workspace_of_a_root_without_var_files() {
+    let main = "resource \"terraform_data\" \"db\" {\n  \
+        triggers_replace = trimspace({ dev = \"DEV\", prod = \"prod\" }[terraform.workspace])\n}\n";
+    for root in roots(&[("main.tf", main)]) {
+        root.apply_in("prod", &[]);
+        root.apply_in("dev", &[]);
+        root.verified(&UPPER, "plan").exits(2).says("in the workspace prod, the new plan").never_says("default");
+    }
+}
+
+#[test]
+fn verify_shows_updates_and_outputs_and_stops_a_fix_that_claims_to_be_safe() {
+    let main = "resource \"terraform_data\" \"db\" {\n  input = trimspace(terraform.workspace)\n}\n\n\
+        output \"name\" {\n  value = trimspace(terraform.workspace)\n}\n";
+    // Through a value that only the engine knows, so that the guard cannot refute the claim.
+    let main = main.replace("terraform.workspace", "terraform_data.seed.output")
+        + "\nresource \"terraform_data\" \"seed\" {\n  input = \"s3cret\"\n}\n";
+    let rule =
+        "rule \"own\" {\n  message = \"m\"\n  safety = \"safe\"\n  match = trimspace(X)\n  replace = upper(X)\n}\n";
+    for root in roots(&[("main.tf", &main), ("own.hcl", rule)]) {
+        root.apply();
+        root.verified(&["rename", "output.name", "title"], "plan").exits(0);
+        root.tree.write("main.tf", &main);
+        let update = "the new plan would update terraform_data.db (input)";
+        let ran = root.verified(&["fix", "--rules", "own.hcl"], "plan").exits(2).never_says("S3CRET");
+        ran.says(&format!("changes not written: {update}")).says("would update output.name");
+        assert_eq!(root.tree.read("main.tf"), main);
+        root.verified(&UPPER, "plan").exits(0).says(&format!("note: .: {update}")).says("would update output.name");
+    }
+}
+
+#[test]
+fn verify_takes_only_the_variables_from_the_users_engine_arguments() {
+    for root in roots(&[("main.tf", &format!("{NAMED}{ZONES}"))]) {
+        root.engine(&["apply", "-input=false", "-auto-approve", "-var=name=prod"]);
+        let before = root.tree.contents();
+        let flags = format!("-target=terraform_data.zone -var 'name=prod' -out={}", root.tree.path("saved").display());
+        let mut command = root.tree.command(TFMOD);
+        command.env("TF_CLI_ARGS_plan", flags).args(UPPER).args(["--verify", "plan", "--engine", root.engine]);
+        Ran::of(&mut command).exits(2).says("the new plan would replace terraform_data.db");
+        assert_eq!(root.tree.contents(), before);
+    }
+}
+
+/// The stand-in engine notes each call, and the permissions of the copy.
+#[cfg(unix)]
+#[test]
+fn verify_keeps_its_copy_private_and_never_plans_on_a_remote_backend() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let engine = "#!/bin/sh\nls -ld \"$TMPDIR\"/tfmod-verify-* >>\"$TMPDIR/calls\"\necho '{\"valid\": true}'\n";
+    for backend in ["cloud {}", "backend \"remote\" {}"] {
+        let main = format!("terraform {{\n  {backend}\n}}\n{NAMED}");
+        let (tree, temporary) = (Tree::new(&[("main.tf", &main), ("engine", engine)]), Tree::new(&[("calls", "")]));
+        std::fs::set_permissions(tree.path("engine"), std::fs::Permissions::from_mode(0o755)).unwrap();
+        let verified = |step| {
+            let mut command = tree.command(TFMOD);
+            Ran::of(
+                command.env("TMPDIR", temporary.root()).args(UPPER).args(["--verify", step, "--engine", "./engine"]),
+            )
+        };
+        verified("plan").exits(2).says("a plan would upload the code");
+        assert_eq!(temporary.read("calls"), "");
+        verified("validate").exits(0);
+        assert!(temporary.read("calls").starts_with("drwx------"), "{}", temporary.read("calls"));
+    }
+}

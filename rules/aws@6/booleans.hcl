@@ -1,14 +1,16 @@
-# Arguments that took 0 and 1 for false and true.
+# Arguments that took 1, "t", "TRUE" and the like, and now take only true and false.
+
+preset "boolean" {
+  where = ever(contains(["0", "1", "f", "t", "F", "T", "False", "True", "FALSE", "TRUE"], tostring(VALUE)))
+  value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "t", "true"], lower(VALUE))
+}
 
 rule "aws-6-accessanalyzer-archive-rule-booleans" {
   message = "aws 6 changes aws_accessanalyzer_archive_rule"
   caveat  = "The result is written for aws 6."
 
   resource "aws_accessanalyzer_archive_rule" {
-    convert "filter.exists" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "filter.exists" { preset = "boolean" }
   }
 
   test {
@@ -35,10 +37,7 @@ rule "aws-6-lb-target-group-booleans" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_lb_target_group" "aws_alb_target_group" {
-    convert "preserve_client_ip" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "preserve_client_ip" { preset = "boolean" }
   }
 
   test {
@@ -61,10 +60,7 @@ rule "aws-6-cloudtrail-event-data-store-booleans" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_cloudtrail_event_data_store" {
-    convert "suspend" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "suspend" { preset = "boolean" }
   }
 
   test {
@@ -87,10 +83,7 @@ rule "aws-6-spot-fleet-request-booleans" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_spot_fleet_request" {
-    convert "terminate_instances_on_delete" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "terminate_instances_on_delete" { preset = "boolean" }
   }
 
   test {
@@ -113,10 +106,7 @@ rule "aws-6-elasticache-cluster-booleans" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_elasticache_cluster" {
-    convert "auto_minor_version_upgrade" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "auto_minor_version_upgrade" { preset = "boolean" }
   }
 
   test {
@@ -139,10 +129,7 @@ rule "aws-6-elasticache-replication-group-booleans" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_elasticache_replication_group" {
-    convert "at_rest_encryption_enabled" "auto_minor_version_upgrade" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "at_rest_encryption_enabled" "auto_minor_version_upgrade" { preset = "boolean" }
   }
 
   test {
@@ -167,10 +154,7 @@ rule "aws-6-evidently-feature-booleans" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_evidently_feature" {
-    convert "variations.value.bool_value" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "variations.value.bool_value" { preset = "boolean" }
   }
 
   test {
@@ -201,15 +185,9 @@ rule "aws-6-imagebuilder-container-recipe-booleans" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_imagebuilder_container_recipe" {
-    convert "instance_configuration.block_device_mapping.ebs.delete_on_termination" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "instance_configuration.block_device_mapping.ebs.delete_on_termination" { preset = "boolean" }
 
-    convert "instance_configuration.block_device_mapping.ebs.encrypted" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "instance_configuration.block_device_mapping.ebs.encrypted" { preset = "boolean" }
   }
 
   test {
@@ -247,8 +225,7 @@ rule "aws-6-imagebuilder-image-recipe-booleans" {
 
   resource "aws_imagebuilder_image_recipe" {
     convert "block_device_mapping.ebs.delete_on_termination" "block_device_mapping.ebs.encrypted" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
+      preset = "boolean"
     }
   }
 
@@ -282,25 +259,17 @@ rule "aws-6-launch-template-booleans" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_launch_template" {
-    convert "ebs_optimized" "block_device_mappings.ebs.delete_on_termination" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "ebs_optimized" "block_device_mappings.ebs.delete_on_termination" { preset = "boolean" }
 
     convert "block_device_mappings.ebs.encrypted" "network_interfaces.associate_carrier_ip_address" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
+      preset = "boolean"
     }
 
     convert "network_interfaces.associate_public_ip_address" "network_interfaces.delete_on_termination" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
+      preset = "boolean"
     }
 
-    convert "network_interfaces.primary_ipv6" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "network_interfaces.primary_ipv6" { preset = "boolean" }
   }
 
   test {
@@ -344,6 +313,20 @@ rule "aws-6-launch-template-booleans" {
       }
     HCL
   }
+
+  test {
+    before = <<-HCL
+      resource "aws_launch_template" "this" {
+        ebs_optimized = "True"
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_launch_template" "this" {
+        ebs_optimized = true
+      }
+    HCL
+  }
 }
 
 rule "aws-6-mq-broker-booleans" {
@@ -351,10 +334,7 @@ rule "aws-6-mq-broker-booleans" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_mq_broker" {
-    convert "logs.audit" {
-      where = takes(VALUE, [0, 1, "0", "1"])
-      value = VALUE == null ? null : VALUE == "" ? null : contains(["1", "true"], tostring(VALUE))
-    }
+    convert "logs.audit" { preset = "boolean" }
   }
 
   test {

@@ -10,6 +10,7 @@ rule "aws-6-instance" {
 
     report "user_data" {
       where  = has(BLOCK.user_data)
+      until  = "6.0"
       advice = "the state and plans now show this text unhashed; keep secrets out of it"
     }
   }
@@ -48,8 +49,9 @@ rule "aws-6-spot-instance-request" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_spot_instance_request" {
-    move "cpu_core_count" { to = "cpu_options.core_count" }
-    move "cpu_threads_per_core" { to = "cpu_options.threads_per_core" }
+    report "cpu_core_count" "cpu_threads_per_core" {
+      advice = "drop it, or set it in `cpu_options`, which replaces the request"
+    }
     remove "block_duration_minutes" { advice = "AWS no longer sells Spot blocks" }
     remove "network_interface.network_card_index" { computed = true }
   }
@@ -57,8 +59,6 @@ rule "aws-6-spot-instance-request" {
   test {
     before = <<-HCL
       resource "aws_spot_instance_request" "this" {
-        cpu_core_count         = 2
-        cpu_threads_per_core   = 1
         block_duration_minutes = 60
 
         network_interface {
@@ -70,17 +70,21 @@ rule "aws-6-spot-instance-request" {
 
     after = <<-HCL
       resource "aws_spot_instance_request" "this" {
-
-        cpu_options {
-          core_count       = 2
-          threads_per_core = 1
-        }
-
         network_interface {
           device_index = 0
         }
       }
     HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_spot_instance_request" "this" {
+        cpu_core_count = 2
+      }
+    HCL
+
+    findings = 1
   }
 }
 

@@ -51,10 +51,11 @@ rule "aws-6-elasticache-replication-group" {
   message = "aws 6 changes aws_elasticache_replication_group"
 
   resource "aws_elasticache_replication_group" {
-    report "auth_token_update_strategy" {
-      absent = true
+    default "auth_token_update_strategy" {
+      was    = "ROTATE"
+      now    = null
       where  = has(BLOCK.auth_token)
-      advice = "the default, \"ROTATE\", is gone, and changing a token needs a strategy"
+      advice = "changing a token needs a strategy"
     }
   }
 
@@ -77,7 +78,7 @@ rule "aws-6-elasticache-engine" {
 
   resource "aws_elasticache_replication_group" "aws_elasticache_user" "aws_elasticache_user_group" {
     convert "engine" {
-      where = takes(VALUE, ["REDIS", "Redis", "VALKEY", "Valkey"])
+      where = ever(VALUE != lower(VALUE))
       value = VALUE == null ? null : lower(VALUE)
     }
   }
@@ -99,13 +100,9 @@ rule "aws-6-elasticache-engine" {
 
 rule "aws-6-opensearch-domain" {
   message = "aws 6 changes aws_opensearch_domain"
-  caveat  = "The result is written for aws 6."
 
   resource "aws_opensearch_domain" {
-    export "kibana_endpoint" {
-      to     = "dashboard_endpoint"
-      advice = "Dashboards takes the place of Kibana, under another URL path"
-    }
+    report "kibana_endpoint" { advice = "read `dashboard_endpoint`, whose URL has another path" }
   }
 
   test {
@@ -117,25 +114,15 @@ rule "aws-6-opensearch-domain" {
       }
     HCL
 
-    after = <<-HCL
-      resource "aws_opensearch_domain" "this" {}
-
-      output "read" {
-        value = aws_opensearch_domain.this.dashboard_endpoint
-      }
-    HCL
+    findings = 1
   }
 }
 
 rule "aws-6-data-opensearch-domain" {
   message = "aws 6 changes data.aws_opensearch_domain"
-  caveat  = "The result is written for aws 6."
 
   data "aws_opensearch_domain" {
-    export "kibana_endpoint" {
-      to     = "dashboard_endpoint"
-      advice = "Dashboards takes the place of Kibana, under another URL path"
-    }
+    report "kibana_endpoint" { advice = "read `dashboard_endpoint`, whose URL has another path" }
   }
 
   test {
@@ -147,13 +134,7 @@ rule "aws-6-data-opensearch-domain" {
       }
     HCL
 
-    after = <<-HCL
-      data "aws_opensearch_domain" "this" {}
-
-      output "read" {
-        value = data.aws_opensearch_domain.this.dashboard_endpoint
-      }
-    HCL
+    findings = 1
   }
 }
 
@@ -207,14 +188,15 @@ rule "aws-6-redshift-cluster" {
     report "logging" { advice = "declare an aws_redshift_logging for this cluster" }
     report "snapshot_copy" { advice = "declare an aws_redshift_snapshot_copy for this cluster" }
 
-    report "encrypted" {
-      absent = true
-      advice = "the default is now true; set it to false to leave an unencrypted cluster as it is"
+    default "encrypted" {
+      was    = false
+      now    = true
+      advice = "set it to false to leave an unencrypted cluster as it is"
     }
 
-    report "publicly_accessible" {
-      absent = true
-      advice = "the default is now false; set it to true if the cluster must stay public"
+    default "publicly_accessible" {
+      was = true
+      now = false
     }
   }
 
@@ -279,6 +261,36 @@ rule "aws-6-lakeformation-opt-in" {
             value = "sales"
           }
         }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "aws-6-lakeformation-data-cells-filter" {
+  message = "aws 6 changes aws_lakeformation_data_cells_filter"
+  caveat  = "The result is written for aws 6."
+
+  resource "aws_lakeformation_data_cells_filter" {
+    reshape "table_data.column_wildcard.excluded_column_names" {
+      to    = "set"
+      until = "6.0"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_lakeformation_data_cells_filter" "this" {
+        table_data {
+          column_wildcard {
+            excluded_column_names = ["b", "a"]
+          }
+        }
+      }
+
+      output "first" {
+        value = aws_lakeformation_data_cells_filter.this.table_data[0].column_wildcard[0].excluded_column_names[0]
       }
     HCL
 

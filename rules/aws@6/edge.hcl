@@ -5,7 +5,10 @@ rule "aws-6-api-gateway-account" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_api_gateway_account" {
-    remove "reset_on_delete" {
+    remove "reset_on_delete" {}
+
+    report {
+      until  = "6.0"
       advice = "destroying the resource now always resets the account; a `removed` block avoids that"
     }
   }
@@ -211,9 +214,9 @@ rule "aws-6-wafv2-web-acl" {
   message = "aws 6 changes aws_wafv2_web_acl"
 
   resource "aws_wafv2_web_acl" {
-    report "rule.statement.managed_rule_group_statement.managed_rule_group_configs.aws_managed_rules_bot_control_rule_set.enable_machine_learning" {
-      absent = true
-      advice = "the default was true and is now false; set it to true to keep machine learning on"
+    default "rule.statement.managed_rule_group_statement.managed_rule_group_configs.aws_managed_rules_bot_control_rule_set.enable_machine_learning" {
+      was = true
+      now = false
     }
   }
 

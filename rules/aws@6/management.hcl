@@ -195,3 +195,56 @@ rule "aws-6-auditmanager-control" {
     findings = 1
   }
 }
+
+rule "aws-6-ssoadmin-account-assignment" {
+  message = "aws 6 changes aws_ssoadmin_account_assignment"
+
+  resource "aws_ssoadmin_account_assignment" {
+    report "target_type" {
+      absent = true
+      advice = "it is now required; \"AWS_ACCOUNT\" is the only value, and replaces an assignment whose state has none"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_ssoadmin_account_assignment" "this" {
+        target_id = "123456789012"
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "aws-6-guardduty-detector-feature" {
+  message = "aws 6 changes aws_guardduty_detector_feature"
+  caveat  = "The result is written for aws 6."
+
+  resource "aws_guardduty_detector_feature" {
+    reshape "additional_configuration" {
+      to    = "set"
+      until = "6.0"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_guardduty_detector_feature" "this" {
+        additional_configuration {
+          name = "b"
+        }
+
+        additional_configuration {
+          name = "a"
+        }
+      }
+
+      output "first" {
+        value = aws_guardduty_detector_feature.this.additional_configuration[0]
+      }
+    HCL
+
+    findings = 1
+  }
+}

@@ -5,9 +5,12 @@ rule "aws-6-eip" {
   caveat  = "The result is written for aws 6."
 
   resource "aws_eip" {
+    # Every address is in a VPC now, whatever the flag said, and asking for "standard" would replace it.
+    remove "vpc" { where = VALUE == false }
+
     move "vpc" {
       to    = "domain"
-      value = VALUE == null ? null : VALUE ? "vpc" : "standard"
+      value = coalesce(VALUE, false) ? "vpc" : null
       read  = VALUE == null ? null : VALUE == "vpc"
     }
   }
@@ -33,38 +36,33 @@ rule "aws-6-eip" {
       }
     HCL
   }
-}
-
-rule "aws-6-flow-log" {
-  message = "aws 6 changes aws_flow_log"
-  caveat  = "The result is written for aws 6."
-
-  resource "aws_flow_log" {
-    move "log_group_name" {
-      to    = "log_destination"
-      from  = ["aws_cloudwatch_log_group.name", "aws_cloudwatch_log_group.id"]
-      value = SOURCE.arn
-    }
-
-    report "log_group_name" { advice = "set `log_destination` to the log group's ARN" }
-  }
 
   test {
     before = <<-HCL
-      resource "aws_cloudwatch_log_group" "flows" {}
-
-      resource "aws_flow_log" "this" {
-        log_group_name = aws_cloudwatch_log_group.flows.name
+      resource "aws_eip" "this" {
+        vpc      = false
+        instance = "i-1"
       }
     HCL
 
     after = <<-HCL
-      resource "aws_cloudwatch_log_group" "flows" {}
-
-      resource "aws_flow_log" "this" {
-        log_destination = aws_cloudwatch_log_group.flows.arn
+      resource "aws_eip" "this" {
+        instance = "i-1"
       }
     HCL
+  }
+}
+
+rule "aws-6-flow-log" {
+  message = "aws 6 changes aws_flow_log"
+
+  resource "aws_flow_log" {
+    report "log_group_name" {
+      advice = <<-EOT
+        set `log_destination` to the log group's ARN; that replaces a flow log which AWS reports by the group's
+        name alone
+      EOT
+    }
   }
 
   test {
@@ -138,19 +136,31 @@ rule "aws-6-lb-listener" {
 
   resource "aws_lb_listener" "aws_alb_listener" {
     remove "mutual_authentication.advertise_trust_store_ca_names" {
-      where  = BLOCK.mode != "verify"
+      where  = lower(BLOCK.mode) != "verify"
       advice = "it is only allowed, and only had an effect, in the mode \"verify\""
     }
 
     remove "mutual_authentication.ignore_client_certificate_expiry" "mutual_authentication.trust_store_arn" {
-      where  = BLOCK.mode != "verify"
+      where  = lower(BLOCK.mode) != "verify"
       advice = "it is only allowed, and only had an effect, in the mode \"verify\""
     }
 
     report "mutual_authentication.trust_store_arn" {
       absent = true
-      where  = takes(BLOCK.mode, ["verify"])
+      where  = ever(lower(BLOCK.mode) == "verify")
       advice = "the mode \"verify\" now needs a trust store"
+    }
+
+    # The provider takes any letter case, yet allows a trust store only beside "verify".
+    convert "mutual_authentication.mode" {
+      where = ever(VALUE != lower(VALUE))
+      value = lower(VALUE)
+    }
+
+    report "mutual_authentication.trust_store_arn" "mutual_authentication.ignore_client_certificate_expiry" {
+      where  = ever(lower(BLOCK.mode) != "verify") && ever(VALUE != null)
+      until  = "6.0"
+      advice = "it is only allowed in the mode \"verify\"; make it null in any other"
     }
   }
 
@@ -189,5 +199,25 @@ rule "aws-6-lb-listener" {
     HCL
 
     findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "aws_lb_listener" "this" {
+        mutual_authentication {
+          mode            = "Verify"
+          trust_store_arn = "arn"
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "aws_lb_listener" "this" {
+        mutual_authentication {
+          mode            = "verify"
+          trust_store_arn = "arn"
+        }
+      }
+    HCL
   }
 }

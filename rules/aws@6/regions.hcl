@@ -33,10 +33,12 @@ rule "aws-6-cloudformation-stack-set-instance" {
 
 rule "aws-6-config-aggregate-authorization" {
   message = "aws 6 changes aws_config_aggregate_authorization"
-  caveat  = "The result is written for aws 6."
 
   resource "aws_config_aggregate_authorization" {
-    move "region" { to = "authorized_aws_region" }
+    report "region" {
+      until  = "6.0"
+      advice = "it is deprecated for `authorized_aws_region` and still works; renaming it replaces the authorization"
+    }
   }
 
   test {
@@ -44,21 +46,9 @@ rule "aws-6-config-aggregate-authorization" {
       resource "aws_config_aggregate_authorization" "this" {
         region = "eu-west-1"
       }
-
-      output "read" {
-        value = aws_config_aggregate_authorization.this.region
-      }
     HCL
 
-    after = <<-HCL
-      resource "aws_config_aggregate_authorization" "this" {
-        authorized_aws_region = "eu-west-1"
-      }
-
-      output "read" {
-        value = aws_config_aggregate_authorization.this.authorized_aws_region
-      }
-    HCL
+    findings = 1
   }
 }
 
@@ -126,10 +116,15 @@ rule "aws-6-data-servicequotas-templates" {
 
 rule "aws-6-ssmincidents-replication-set" {
   message = "aws 6 changes aws_ssmincidents_replication_set"
-  caveat  = "The result is written for aws 6."
 
   resource "aws_ssmincidents_replication_set" {
-    move "region" { to = "regions" }
+    report "region" {
+      until  = "6.0"
+      advice = <<-EOT
+        it is deprecated for `regions` and still works; read the plan when you rename it: dropping a region
+        deletes its data
+      EOT
+    }
   }
 
   test {
@@ -141,13 +136,7 @@ rule "aws-6-ssmincidents-replication-set" {
       }
     HCL
 
-    after = <<-HCL
-      resource "aws_ssmincidents_replication_set" "this" {
-        regions {
-          name = "eu-west-1"
-        }
-      }
-    HCL
+    findings = 1
   }
 }
 

@@ -6,6 +6,12 @@ rule "azurerm-4-analysis-services-server" {
 
   resource "azurerm_analysis_services_server" {
     move "enable_power_bi_service" { to = "power_bi_service_enabled" }
+
+    report "power_bi_service_enabled" {
+      absent = true
+      where  = has(BLOCK.ipv4_firewall_rule)
+      advice = "it must now be set beside `ipv4_firewall_rule`; it was false unless set"
+    }
   }
 
   test {
@@ -21,18 +27,27 @@ rule "azurerm-4-analysis-services-server" {
       }
     HCL
   }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_analysis_services_server" "this" {
+        ipv4_firewall_rule {
+          name = "office"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
 }
 
 rule "azurerm-4-databricks-workspace" {
   message = "azurerm 4 changes azurerm_databricks_workspace"
 
   resource "azurerm_databricks_workspace" {
-    report "custom_parameters.no_public_ip" {
-      absent = true
-      advice = <<-EOT
-        Azure used to choose it, and the default is now true, and a change replaces the workspace; set it if
-        yours differs
-      EOT
+    default "custom_parameters.no_public_ip" {
+      now    = true
+      advice = "a change replaces the workspace"
     }
   }
 
@@ -199,7 +214,12 @@ rule "azurerm-4-synapse-spark-pool" {
   resource "azurerm_synapse_spark_pool" {
     report "spark_version" {
       absent = true
-      advice = "it is now required"
+      advice = "it is now required; the default was \"2.4\""
+    }
+
+    report "spark_version" {
+      where  = takes(VALUE, ["2.4", "3.1", 2.4, 3.1])
+      advice = "this version is no longer offered"
     }
   }
 
@@ -210,15 +230,25 @@ rule "azurerm-4-synapse-spark-pool" {
 
     findings = 1
   }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_synapse_spark_pool" "this" {
+        spark_version = "2.4"
+      }
+    HCL
+
+    findings = 1
+  }
 }
 
 rule "azurerm-4-synapse-vulnerability-assessment" {
   message = "azurerm 4 changes Synapse assessments"
 
   resource "azurerm_synapse_sql_pool_vulnerability_assessment" "azurerm_synapse_workspace_vulnerability_assessment" {
-    report "recurring_scans.email_subscription_admins_enabled" {
-      absent = true
-      advice = "the default was false and is now true; set it to keep what you have"
+    default "recurring_scans.email_subscription_admins_enabled" {
+      was = false
+      now = true
     }
   }
 

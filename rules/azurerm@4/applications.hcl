@@ -3,17 +3,56 @@
 rule "azurerm-4-health-check" {
   message = "azurerm 4 changes health checks"
 
-  resource "azurerm_linux_web_app" "azurerm_windows_web_app" "azurerm_linux_function_app" "azurerm_windows_function_app" {
+  resource {
+    names = [
+      "azurerm_linux_web_app",
+      "azurerm_linux_web_app_slot",
+      "azurerm_windows_web_app",
+      "azurerm_windows_web_app_slot",
+      "azurerm_linux_function_app",
+      "azurerm_windows_function_app",
+    ]
+
     report "site_config.health_check_eviction_time_in_min" {
       absent = true
       where  = has(BLOCK.health_check_path)
       advice = "it must now be set with `health_check_path`; Azure waits 10 minutes unless told otherwise"
+    }
+
+    report "site_config.health_check_path" {
+      absent = true
+      where  = has(BLOCK.health_check_eviction_time_in_min)
+      advice = "it must now be set with `health_check_eviction_time_in_min`, or both left out"
     }
   }
 
   test {
     before = <<-HCL
       resource "azurerm_linux_web_app" "this" {
+        site_config {
+          health_check_path = "/health"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_linux_web_app_slot" "this" {
+        site_config {
+          health_check_eviction_time_in_min = 5
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_linux_web_app_slot" "this" {
         site_config {
           health_check_path = "/health"
         }
@@ -51,9 +90,9 @@ rule "azurerm-4-logic-app-standard" {
   message = "azurerm 4 changes azurerm_logic_app_standard"
 
   resource "azurerm_logic_app_standard" {
-    report "version" {
-      absent = true
-      advice = "the default was \"~3\" and is now \"~4\"; set it to keep what you have"
+    default "version" {
+      was = "~3"
+      now = "~4"
     }
 
     report "site_config.ip_restriction" "site_config.scm_ip_restriction" {
@@ -120,10 +159,11 @@ rule "azurerm-4-nginx-deployment" {
   resource "azurerm_nginx_deployment" {
     report "configuration" { advice = "declare an azurerm_nginx_configuration for this deployment" }
 
-    report "capacity" {
-      absent = true
+    default "capacity" {
+      was    = 20
+      now    = null
       where  = !has(BLOCK.auto_scale_profile)
-      advice = "the default of 20 is gone; set it, or add an `auto_scale_profile`"
+      advice = "set it, or add an `auto_scale_profile`"
     }
   }
 
@@ -150,47 +190,18 @@ rule "azurerm-4-nginx-deployment" {
 
 rule "azurerm-4-signalr-service" {
   message = "azurerm 4 changes azurerm_signalr_service"
-  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_signalr_service" {
-    move "live_trace_enabled" {
-      to       = "live_trace"
-      where    = !has(BLOCK.live_trace)
-      for_each = VALUE == null ? [] : [VALUE]
-      read     = anytrue(VALUE[*].enabled)
-
-      content {
-        enabled = ELEMENT
-      }
+    report "live_trace_enabled" {
+      until  = "4.0"
+      advice = "it is deprecated and still works; the `live_trace` block is a separate setting of the service"
     }
-
-    report "live_trace_enabled" { advice = "`enabled` in the `live_trace` block takes its place" }
   }
 
   test {
     before = <<-HCL
       resource "azurerm_signalr_service" "this" {
         live_trace_enabled = true
-      }
-    HCL
-
-    after = <<-HCL
-      resource "azurerm_signalr_service" "this" {
-        live_trace {
-          enabled = true
-        }
-      }
-    HCL
-  }
-
-  test {
-    before = <<-HCL
-      resource "azurerm_signalr_service" "this" {
-        live_trace_enabled = true
-
-        live_trace {
-          enabled = true
-        }
       }
     HCL
 
@@ -204,7 +215,7 @@ rule "azurerm-4-spring-cloud-gateway-route-config" {
   resource "azurerm_spring_cloud_gateway_route_config" {
     report "protocol" {
       absent = true
-      advice = "it is now required"
+      advice = "it is now required; the default was \"HTTP\""
     }
   }
 
@@ -223,13 +234,28 @@ rule "azurerm-4-dashboard-grafana" {
   resource "azurerm_dashboard_grafana" {
     report "grafana_major_version" {
       absent = true
-      advice = "it is now required; give the version that the instance runs"
+      advice = "it is now required; the default was \"9\""
+    }
+
+    report "grafana_major_version" {
+      where  = takes(VALUE, ["9", "10", 9, 10])
+      advice = "later 4.x releases take only 11 and 12"
     }
   }
 
   test {
     before = <<-HCL
       resource "azurerm_dashboard_grafana" "this" {}
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_dashboard_grafana" "this" {
+        grafana_major_version = 10
+      }
     HCL
 
     findings = 1
@@ -259,14 +285,14 @@ rule "azurerm-4-iothub" {
   message = "azurerm 4 changes azurerm_iothub"
 
   resource "azurerm_iothub" {
-    report "fallback_route.enabled" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now true; set it if yours differs"
-    }
+    default "fallback_route.enabled" { now = true }
 
-    report "event_hub_partition_count" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now 4; set it if yours differs"
+    default "event_hub_partition_count" { now = 4 }
+
+    default "min_tls_version" {
+      was    = null
+      now    = "1.2"
+      advice = "later 4.x releases have this default, and the change replaces the hub"
     }
   }
 
@@ -277,6 +303,35 @@ rule "azurerm-4-iothub" {
       }
     HCL
 
-    findings = 2
+    findings = 3
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_iothub" "this" {
+        event_hub_partition_count = 4
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-iotcentral-application" {
+  message = "azurerm 4 changes azurerm_iotcentral_application"
+
+  resource "azurerm_iotcentral_application" {
+    default "template" {
+      now    = "iotc-pnp-preview@1.0.0"
+      advice = "a change replaces the application"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_iotcentral_application" "this" {}
+    HCL
+
+    findings = 1
   }
 }

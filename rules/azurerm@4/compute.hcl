@@ -25,6 +25,13 @@ rule "azurerm-4-virtual-machine-scale-set" {
     }
 
     export "scale_in_policy" { to = "scale_in.rule" }
+
+    default "extension_operations_enabled" {
+      was    = false
+      now    = true
+      where  = takes(BLOCK.provision_vm_agent, [false])
+      advice = "the change replaces the scale set"
+    }
   }
 
   test {
@@ -98,6 +105,16 @@ rule "azurerm-4-virtual-machine-scale-set" {
       }
     HCL
   }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_linux_virtual_machine_scale_set" "this" {
+        provision_vm_agent = false
+      }
+    HCL
+
+    findings = 1
+  }
 }
 
 rule "azurerm-4-disk-encryption" {
@@ -154,6 +171,11 @@ rule "azurerm-4-image" {
       absent = true
       advice = "it is now required"
     }
+
+    report "source_virtual_machine_id" {
+      where  = has(BLOCK.source_virtual_machine_id) && has(BLOCK.data_disk)
+      advice = "it can no longer be set beside `data_disk`"
+    }
   }
 
   test {
@@ -166,6 +188,20 @@ rule "azurerm-4-image" {
     HCL
 
     findings = 2
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_image" "this" {
+        source_virtual_machine_id = "id"
+
+        data_disk {
+          storage_type = "Standard_LRS"
+        }
+      }
+    HCL
+
+    findings = 1
   }
 }
 

@@ -1,5 +1,9 @@
 # Container apps, groups and registries, and look-ups of clusters.
 
+preset "legacy-entra-id" {
+  advice = "every cluster now uses the Entra ID integration that AKS manages"
+}
+
 rule "azurerm-4-data-kubernetes-cluster" {
   message = "azurerm 4 changes data.azurerm_kubernetes_cluster"
   caveat  = "The result is written for azurerm 4."
@@ -9,17 +13,11 @@ rule "azurerm-4-data-kubernetes-cluster" {
     export "agent_pool_profile.enable_node_public_ip" { to = "agent_pool_profile.node_public_ip_enabled" }
     report "agent_pool_profile.enable_host_encryption" { advice = "the data source no longer reports it" }
 
-    report "azure_active_directory_role_based_access_control.client_app_id" {
-      advice = "every cluster now uses the Entra ID integration that AKS manages"
-    }
+    report "azure_active_directory_role_based_access_control.client_app_id" { preset = "legacy-entra-id" }
 
-    report "azure_active_directory_role_based_access_control.server_app_id" {
-      advice = "every cluster now uses the Entra ID integration that AKS manages"
-    }
+    report "azure_active_directory_role_based_access_control.server_app_id" { preset = "legacy-entra-id" }
 
-    report "azure_active_directory_role_based_access_control.managed" {
-      advice = "every cluster now uses the Entra ID integration that AKS manages"
-    }
+    report "azure_active_directory_role_based_access_control.managed" { preset = "legacy-entra-id" }
 
     report "storage_profile.disk_driver_version" { advice = "the data source no longer reports it" }
   }
@@ -103,10 +101,12 @@ rule "azurerm-4-data-kubernetes-cluster-node-pool" {
 
 rule "azurerm-4-kubernetes-fleet-manager" {
   message = "azurerm 4 changes azurerm_kubernetes_fleet_manager"
-  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_kubernetes_fleet_manager" {
-    remove "hub_profile" { advice = "the service ignores it" }
+    report "hub_profile" {
+      until  = "4.0"
+      advice = "it is deprecated and no longer sent; check in the plan that dropping it does not replace the fleet"
+    }
   }
 
   test {
@@ -118,10 +118,7 @@ rule "azurerm-4-kubernetes-fleet-manager" {
       }
     HCL
 
-    after = <<-HCL
-      resource "azurerm_kubernetes_fleet_manager" "this" {
-      }
-    HCL
+    findings = 1
   }
 }
 
@@ -191,14 +188,16 @@ rule "azurerm-4-container-group" {
   caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_container_group" {
-    remove "container.gpu" "container.gpu_limit" { advice = "Azure has retired GPU container instances" }
+    report "container.gpu" "container.gpu_limit" {
+      advice = "Azure has retired GPU container instances; without it the container has no GPU"
+    }
 
     convert "container.liveness_probe.http_get.scheme" "container.readiness_probe.http_get.scheme" {
-      where = takes(VALUE, ["Http", "Https", "HTTP", "HTTPS"])
+      where = ever(VALUE != lower(VALUE))
       value = VALUE == null ? null : lower(VALUE)
     }
 
-    report "network_profile_id" { advice = "set `subnet_ids` to the profile's subnet" }
+    report "network_profile_id" { advice = "it is deprecated and has no effect; `subnet_ids` takes its place" }
   }
 
   test {
@@ -206,14 +205,6 @@ rule "azurerm-4-container-group" {
       resource "azurerm_container_group" "this" {
         container {
           name = "app"
-
-          gpu {
-            count = 1
-          }
-
-          gpu_limit {
-            count = 1
-          }
 
           liveness_probe {
             http_get {
@@ -257,6 +248,20 @@ rule "azurerm-4-container-group" {
 
       resource "azurerm_container_group" "this" {
         network_profile_id = var.profile_id
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_container_group" "this" {
+        container {
+          gpu {
+            count = 1
+          }
+        }
       }
     HCL
 
@@ -352,6 +357,31 @@ rule "azurerm-4-container-registry" {
           virtual_network {
             subnet_id = var.subnet_id
           }
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-container-registry-task" {
+  message = "azurerm 4 changes azurerm_container_registry_task"
+
+  resource "azurerm_container_registry_task" {
+    report "agent_pool_name" {
+      where  = has(BLOCK.agent_pool_name) && has(BLOCK.agent_setting)
+      advice = "it can no longer be set beside `agent_setting`"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_container_registry_task" "this" {
+        agent_pool_name = "pool"
+
+        agent_setting {
+          cpu = 2
         }
       }
     HCL

@@ -33,10 +33,7 @@ rule "azurerm-4-cosmosdb-account" {
       EOT
     }
 
-    report "minimal_tls_version" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now \"Tls12\"; set it if yours differs"
-    }
+    default "minimal_tls_version" { now = "Tls12" }
   }
 
   test {
@@ -206,8 +203,14 @@ rule "azurerm-4-redis-cache" {
     move "redis_configuration.enable_authentication" { to = "redis_configuration.authentication_enabled" }
 
     convert "family" {
-      where = takes(VALUE, ["c", "p"])
+      where = ever(VALUE != upper(VALUE))
       value = upper(VALUE)
+    }
+
+    default "redis_configuration.data_persistence_authentication_method" {
+      was   = "SAS"
+      now   = null
+      until = "4.0"
     }
   }
 
@@ -233,6 +236,18 @@ rule "azurerm-4-redis-cache" {
         }
       }
     HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_redis_cache" "this" {
+        redis_configuration {
+          maxmemory_delta = 2
+        }
+      }
+    HCL
+
+    findings = 1
   }
 }
 
@@ -311,5 +326,49 @@ rule "azurerm-4-data-redis-enterprise-database" {
       data "azurerm_redis_enterprise_database" "this" {
       }
     HCL
+  }
+}
+
+rule "azurerm-4-cosmosdb-cassandra-datacenter" {
+  message = "azurerm 4 changes azurerm_cosmosdb_cassandra_datacenter"
+
+  resource "azurerm_cosmosdb_cassandra_datacenter" {
+    default "sku_name" { now = "Standard_E16s_v5" }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_cosmosdb_cassandra_datacenter" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-mssql-server-security-alert-policy" {
+  message = "azurerm 4 changes azurerm_mssql_server_security_alert_policy"
+
+  resource "azurerm_mssql_server_security_alert_policy" {
+    report "storage_endpoint" {
+      absent = true
+      where  = has(BLOCK.storage_account_access_key)
+      advice = "it must now be set with `storage_account_access_key`"
+    }
+
+    report "storage_account_access_key" {
+      absent = true
+      where  = has(BLOCK.storage_endpoint)
+      advice = "it must now be set with `storage_endpoint`"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_mssql_server_security_alert_policy" "this" {
+        storage_endpoint = "url"
+      }
+    HCL
+
+    findings = 1
   }
 }

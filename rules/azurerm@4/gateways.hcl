@@ -4,12 +4,10 @@ rule "azurerm-4-public-ip" {
   message = "azurerm 4 changes azurerm_public_ip"
 
   resource "azurerm_public_ip" {
-    report "sku" {
-      absent = true
-      advice = <<-EOT
-        the default was "Basic" and is now "Standard", which replaces the address; set it to keep what you
-        have
-      EOT
+    default "sku" {
+      was    = "Basic"
+      now    = "Standard"
+      advice = "the change replaces the address"
     }
   }
 
@@ -26,12 +24,10 @@ rule "azurerm-4-lb" {
   message = "azurerm 4 changes azurerm_lb"
 
   resource "azurerm_lb" {
-    report "sku" {
-      absent = true
-      advice = <<-EOT
-        the default was "Basic" and is now "Standard", which replaces the load balancer; set it to keep what
-        you have
-      EOT
+    default "sku" {
+      was    = "Basic"
+      now    = "Standard"
+      advice = "the change replaces the load balancer"
     }
   }
 
@@ -208,10 +204,7 @@ rule "azurerm-4-traffic-manager-endpoint" {
   message = "azurerm 4 changes Traffic Manager endpoints"
 
   resource "azurerm_traffic_manager_azure_endpoint" "azurerm_traffic_manager_external_endpoint" "azurerm_traffic_manager_nested_endpoint" {
-    report "weight" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now 1; set it if yours differs"
-    }
+    default "weight" { now = 1 }
   }
 
   test {

@@ -2,20 +2,19 @@
 
 rule "azurerm-4-consumption-budget" {
   message = "azurerm 4 changes budgets"
-  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_consumption_budget_management_group" "azurerm_consumption_budget_resource_group" "azurerm_consumption_budget_subscription" {
-    remove "filter.not" { advice = "the service no longer takes exclusions, so the budget counts these costs too" }
+    report "filter.not" {
+      advice = <<-EOT
+        exclusions are gone, and without this one the budget counts these costs too; list what it should count
+      EOT
+    }
   }
 
   test {
     before = <<-HCL
-      resource "azurerm_consumption_budget_management_group" "this" {
+      resource "azurerm_consumption_budget_subscription" "this" {
         filter {
-          dimension {
-            name = "ResourceId"
-          }
-
           not {
             tag {
               name = "team"
@@ -25,15 +24,7 @@ rule "azurerm-4-consumption-budget" {
       }
     HCL
 
-    after = <<-HCL
-      resource "azurerm_consumption_budget_management_group" "this" {
-        filter {
-          dimension {
-            name = "ResourceId"
-          }
-        }
-      }
-    HCL
+    findings = 1
   }
 }
 
@@ -42,23 +33,22 @@ rule "azurerm-4-policy-remediation" {
   caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_resource_policy_remediation" "azurerm_resource_group_policy_remediation" "azurerm_subscription_policy_remediation" "azurerm_management_group_policy_remediation" {
-    move "policy_definition_id" { to = "policy_definition_reference_id" }
+    remove "policy_definition_id" {
+      advice = "it was never sent; `policy_definition_reference_id` takes another kind of ID"
+    }
   }
 
   test {
     before = <<-HCL
-      variable "reference" {}
-
-      resource "azurerm_resource_policy_remediation" "this" {
-        policy_definition_id = var.reference
+      resource "azurerm_subscription_policy_remediation" "this" {
+        name                 = "r"
+        policy_definition_id = "id"
       }
     HCL
 
     after = <<-HCL
-      variable "reference" {}
-
-      resource "azurerm_resource_policy_remediation" "this" {
-        policy_definition_reference_id = var.reference
+      resource "azurerm_subscription_policy_remediation" "this" {
+        name = "r"
       }
     HCL
   }
@@ -249,5 +239,24 @@ rule "azurerm-4-sentinel-log-analytics-workspace-onboarding" {
     HCL
 
     findings = 2
+  }
+}
+
+rule "azurerm-4-sentinel-alert-rule-nrt" {
+  message = "azurerm 4 changes azurerm_sentinel_alert_rule_nrt"
+
+  resource "azurerm_sentinel_alert_rule_nrt" {
+    report "event_grouping" {
+      absent = true
+      advice = "it is now required; give the `aggregation_method` that the rule has"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_sentinel_alert_rule_nrt" "this" {}
+    HCL
+
+    findings = 1
   }
 }

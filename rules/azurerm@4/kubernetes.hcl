@@ -1,5 +1,17 @@
 # Kubernetes clusters and their node pools.
 
+preset "legacy-entra-id" {
+  advice = "only the Entra ID integration that AKS manages is left; upgrade the cluster to it, then drop this"
+}
+
+preset "unused-legacy-entra-id" {
+  where = VALUE == null || BLOCK.managed == true
+}
+
+preset "preview" {
+  advice = "the provider no longer offers this preview feature; drop it, or set it through the AzAPI provider"
+}
+
 rule "azurerm-4-kubernetes-cluster" {
   message = "azurerm 4 changes azurerm_kubernetes_cluster"
   caveat  = "The result is written for azurerm 4."
@@ -36,7 +48,7 @@ rule "azurerm-4-kubernetes-cluster" {
     remove "storage_profile.disk_driver_version" { where = VALUE == null || VALUE == "v1" }
 
     report "storage_profile.disk_driver_version" {
-      advice = "the provider no longer offers this preview feature; drop it, or set it through the AzAPI provider"
+      preset = "preview"
     }
 
     move "web_app_routing.dns_zone_id" {
@@ -58,20 +70,35 @@ rule "azurerm-4-kubernetes-cluster" {
       advice = "AKS no longer reports it"
     }
 
-    report "node_os_upgrade_channel" {
-      absent = true
-      advice = "the default is now \"NodeImage\", which replaces node images weekly; \"None\" turns that off"
+    default "node_os_upgrade_channel" {
+      now    = "NodeImage"
+      advice = "that replaces node images weekly; \"None\" turns it off"
     }
 
-    report "image_cleaner_interval_hours" {
-      absent = true
-      where  = takes(BLOCK.image_cleaner_enabled, [true])
-      advice = "the default of 48 is gone; set it while the cleaner is on"
+    default "image_cleaner_interval_hours" {
+      was   = 48
+      now   = null
+      where = takes(BLOCK.image_cleaner_enabled, [true])
     }
 
     report "service_mesh_profile.revisions" {
       absent = true
       advice = "it is now required; list the Istio revision that the cluster runs"
+    }
+
+    default "auto_scaler_profile.skip_nodes_with_local_storage" {
+      was = true
+      now = false
+    }
+
+    report "windows_profile.admin_password" {
+      absent = true
+      advice = "it is now required"
+    }
+
+    convert "network_profile.network_plugin_mode" {
+      where = ever(VALUE != lower(VALUE))
+      value = VALUE == null ? null : lower(VALUE)
     }
   }
 
@@ -222,6 +249,52 @@ rule "azurerm-4-kubernetes-cluster" {
 
     findings = 3
   }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kubernetes_cluster" "this" {
+        node_os_upgrade_channel = "None"
+
+        auto_scaler_profile {
+          expander = "random"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kubernetes_cluster" "this" {
+        node_os_upgrade_channel = "None"
+
+        windows_profile {
+          admin_username = "admin"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kubernetes_cluster" "this" {
+        network_profile {
+          network_plugin_mode = "Overlay"
+        }
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_kubernetes_cluster" "this" {
+        network_profile {
+          network_plugin_mode = "overlay"
+        }
+      }
+    HCL
+  }
 }
 
 rule "azurerm-4-kubernetes-cluster-entra-id" {
@@ -229,34 +302,26 @@ rule "azurerm-4-kubernetes-cluster-entra-id" {
   caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_kubernetes_cluster" {
-    remove "azure_active_directory_role_based_access_control.managed" { where = !takes(VALUE, [false]) }
+    remove "azure_active_directory_role_based_access_control.managed" { where = VALUE == true }
 
-    remove "azure_active_directory_role_based_access_control.client_app_id" {
-      where = VALUE == null || (has(BLOCK.managed) && !takes(BLOCK.managed, [false]))
-    }
+    remove "azure_active_directory_role_based_access_control.client_app_id" { preset = "unused-legacy-entra-id" }
 
-    remove "azure_active_directory_role_based_access_control.server_app_id" {
-      where = VALUE == null || (has(BLOCK.managed) && !takes(BLOCK.managed, [false]))
-    }
+    remove "azure_active_directory_role_based_access_control.server_app_id" { preset = "unused-legacy-entra-id" }
 
-    remove "azure_active_directory_role_based_access_control.server_app_secret" {
-      where = VALUE == null || (has(BLOCK.managed) && !takes(BLOCK.managed, [false]))
-    }
+    remove "azure_active_directory_role_based_access_control.server_app_secret" { preset = "unused-legacy-entra-id" }
 
-    report "azure_active_directory_role_based_access_control.managed" {
-      advice = "only the Entra ID integration that AKS manages is left; upgrade the cluster to it, then drop this"
-    }
+    report "azure_active_directory_role_based_access_control.managed" { preset = "legacy-entra-id" }
 
-    report "azure_active_directory_role_based_access_control.client_app_id" {
-      advice = "only the Entra ID integration that AKS manages is left; upgrade the cluster to it, then drop this"
-    }
+    report "azure_active_directory_role_based_access_control.client_app_id" { preset = "legacy-entra-id" }
 
-    report "azure_active_directory_role_based_access_control.server_app_id" {
-      advice = "only the Entra ID integration that AKS manages is left; upgrade the cluster to it, then drop this"
-    }
+    report "azure_active_directory_role_based_access_control.server_app_id" { preset = "legacy-entra-id" }
 
-    report "azure_active_directory_role_based_access_control.server_app_secret" {
-      advice = "only the Entra ID integration that AKS manages is left; upgrade the cluster to it, then drop this"
+    report "azure_active_directory_role_based_access_control.server_app_secret" { preset = "legacy-entra-id" }
+
+    report "azure_active_directory_role_based_access_control.tenant_id" {
+      absent = true
+      where  = !has(BLOCK.admin_group_object_ids)
+      advice = "the block now needs this or `admin_group_object_ids`; the provider's own tenant was used"
     }
   }
 
@@ -306,7 +371,19 @@ rule "azurerm-4-kubernetes-cluster-entra-id" {
       }
     HCL
 
-    findings = 4
+    findings = 5
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kubernetes_cluster" "this" {
+        azure_active_directory_role_based_access_control {
+          azure_rbac_enabled = true
+        }
+      }
+    HCL
+
+    findings = 1
   }
 }
 
@@ -321,12 +398,12 @@ rule "azurerm-4-kubernetes-cluster-default-pool" {
     remove "default_node_pool.custom_ca_trust_enabled" { where = VALUE == null || VALUE == false }
 
     report "default_node_pool.custom_ca_trust_enabled" "default_node_pool.message_of_the_day" {
-      advice = "the provider no longer offers this preview feature; drop it, or set it through the AzAPI provider"
+      preset = "preview"
     }
 
     report "default_node_pool.workload_runtime" {
       where  = takes(VALUE, ["KataMshvVmIsolation"])
-      advice = "the provider no longer offers this preview feature; drop it, or set it through the AzAPI provider"
+      preset = "preview"
     }
 
     remove "default_node_pool.node_taints" {
@@ -336,6 +413,16 @@ rule "azurerm-4-kubernetes-cluster-default-pool" {
     report "default_node_pool.type" {
       where  = takes(VALUE, ["AvailabilitySet"])
       advice = "availability sets are no longer offered; the cluster must move to scale sets"
+    }
+
+    default "default_node_pool.kubelet_config.cpu_cfs_quota_enabled" {
+      was = false
+      now = true
+    }
+
+    report "default_node_pool.os_sku" {
+      where  = takes(VALUE, ["CBLMariner", "Mariner"])
+      advice = "it is now called \"AzureLinux\"; check in the plan that the pool is not replaced"
     }
   }
 
@@ -377,6 +464,32 @@ rule "azurerm-4-kubernetes-cluster-default-pool" {
 
     findings = 4
   }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kubernetes_cluster" "this" {
+        default_node_pool {
+          kubelet_config {
+            pod_max_pid = 100
+          }
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kubernetes_cluster" "this" {
+        default_node_pool {
+          os_sku = "Mariner"
+        }
+      }
+    HCL
+
+    findings = 1
+  }
 }
 
 rule "azurerm-4-kubernetes-cluster-node-pool" {
@@ -390,12 +503,22 @@ rule "azurerm-4-kubernetes-cluster-node-pool" {
     remove "custom_ca_trust_enabled" { where = VALUE == null || VALUE == false }
 
     report "custom_ca_trust_enabled" "message_of_the_day" {
-      advice = "the provider no longer offers this preview feature; drop it, or set it through the AzAPI provider"
+      preset = "preview"
     }
 
     report "workload_runtime" {
       where  = takes(VALUE, ["KataMshvVmIsolation"])
-      advice = "the provider no longer offers this preview feature; drop it, or set it through the AzAPI provider"
+      preset = "preview"
+    }
+
+    default "kubelet_config.cpu_cfs_quota_enabled" {
+      was = false
+      now = true
+    }
+
+    report "os_sku" {
+      where  = takes(VALUE, ["CBLMariner", "Mariner"])
+      advice = "it is now called \"AzureLinux\"; check in the plan that the pool is not replaced"
     }
   }
 
@@ -428,5 +551,27 @@ rule "azurerm-4-kubernetes-cluster-node-pool" {
     HCL
 
     findings = 3
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kubernetes_cluster_node_pool" "this" {
+        kubelet_config {
+          pod_max_pid = 100
+        }
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_kubernetes_cluster_node_pool" "this" {
+        os_sku = "Mariner"
+      }
+    HCL
+
+    findings = 1
   }
 }

@@ -1,5 +1,16 @@
 # Service Bus and Event Hubs.
 
+preset "namespace-reference" {
+  to      = "namespace_id"
+  from    = ["azurerm_servicebus_namespace.name"]
+  value   = SOURCE.id
+  absorbs = ["resource_group_name"]
+}
+
+preset "zones" {
+  advice = "Azure now spreads a namespace over zones wherever the region has them"
+}
+
 rule "azurerm-4-servicebus-queue" {
   message = "azurerm 4 changes azurerm_servicebus_queue"
   caveat  = "The result is written for azurerm 4."
@@ -86,12 +97,9 @@ rule "azurerm-4-servicebus-namespace" {
   caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_servicebus_namespace" {
-    remove "zone_redundant" { advice = "Azure now spreads a namespace over zones wherever the region has them" }
+    remove "zone_redundant" { preset = "zones" }
 
-    report "minimum_tls_version" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now \"1.2\"; set it if yours differs"
-    }
+    default "minimum_tls_version" { now = "1.2" }
   }
 
   test {
@@ -120,7 +128,7 @@ rule "azurerm-4-data-servicebus-namespace" {
   message = "azurerm 4 changes data.azurerm_servicebus_namespace"
 
   data "azurerm_servicebus_namespace" {
-    report "zone_redundant" { advice = "Azure now spreads a namespace over zones wherever the region has them" }
+    report "zone_redundant" { preset = "zones" }
   }
 
   test {
@@ -141,12 +149,9 @@ rule "azurerm-4-eventhub-namespace" {
   caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_eventhub_namespace" {
-    remove "zone_redundant" { advice = "Azure now spreads a namespace over zones wherever the region has them" }
+    remove "zone_redundant" { preset = "zones" }
 
-    report "minimum_tls_version" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now \"1.2\"; set it if yours differs"
-    }
+    default "minimum_tls_version" { now = "1.2" }
   }
 
   test {
@@ -175,7 +180,7 @@ rule "azurerm-4-data-eventhub-namespace" {
   message = "azurerm 4 changes data.azurerm_eventhub_namespace"
 
   data "azurerm_eventhub_namespace" {
-    report "zone_redundant" { advice = "Azure now spreads a namespace over zones wherever the region has them" }
+    report "zone_redundant" { preset = "zones" }
   }
 
   test {
@@ -196,14 +201,9 @@ rule "azurerm-4-data-servicebus-entity" {
   caveat  = "The result is written for azurerm 4."
 
   data "azurerm_servicebus_queue" "azurerm_servicebus_topic" {
-    move "namespace_name" {
-      to      = "namespace_id"
-      from    = ["azurerm_servicebus_namespace.name"]
-      value   = SOURCE.id
-      absorbs = ["resource_group_name"]
-    }
+    move "namespace_name" { preset = "namespace-reference" }
 
-    report "namespace_name" { advice = "set `namespace_id` in place of the names" }
+    report "namespace_name" { advice = "it is deprecated; set `namespace_id` in place of the names" }
   }
 
   test {
@@ -241,14 +241,9 @@ rule "azurerm-4-data-servicebus-namespace-authorization-rule" {
   caveat  = "The result is written for azurerm 4."
 
   data "azurerm_servicebus_namespace_authorization_rule" {
-    move "namespace_name" {
-      to      = "namespace_id"
-      from    = ["azurerm_servicebus_namespace.name"]
-      value   = SOURCE.id
-      absorbs = ["resource_group_name"]
-    }
+    move "namespace_name" { preset = "namespace-reference" }
 
-    report "namespace_name" { advice = "set `namespace_id` in place of the names" }
+    report "namespace_name" { advice = "it is deprecated; set `namespace_id` in place of the names" }
   }
 
   test {
@@ -293,7 +288,7 @@ rule "azurerm-4-data-servicebus-subscription" {
       absorbs = ["namespace_name", "resource_group_name"]
     }
 
-    report "topic_name" { advice = "set `topic_id` in place of the names" }
+    report "topic_name" { advice = "it is deprecated; set `topic_id` in place of the names" }
   }
 
   test {

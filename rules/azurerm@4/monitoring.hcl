@@ -13,7 +13,7 @@ rule "azurerm-4-diagnostic-logs" {
     }
 
     report "enabled_log.retention_policy" {
-      advice = "retention is no longer set here; declare an azurerm_storage_management_policy on the storage account"
+      advice = "it is deprecated; declare an azurerm_storage_management_policy on the storage account"
     }
   }
 
@@ -72,7 +72,12 @@ rule "azurerm-4-monitor-diagnostic-setting" {
 
   resource "azurerm_monitor_diagnostic_setting" {
     report "metric.retention_policy" {
-      advice = "retention is no longer set here; declare an azurerm_storage_management_policy on the storage account"
+      advice = "it is deprecated; declare an azurerm_storage_management_policy on the storage account"
+    }
+
+    report {
+      where  = !has(BLOCK.log) && !has(BLOCK.enabled_log) && !has(BLOCK.metric) && !has(BLOCK.enabled_metric)
+      advice = "it needs an `enabled_log` or a metric; delete a setting that collects nothing"
     }
   }
 
@@ -84,6 +89,16 @@ rule "azurerm-4-monitor-diagnostic-setting" {
             enabled = true
           }
         }
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_monitor_diagnostic_setting" "this" {
+        name = "empty"
       }
     HCL
 
@@ -319,10 +334,7 @@ rule "azurerm-4-application-insights" {
   message = "azurerm 4 changes azurerm_application_insights"
 
   resource "azurerm_application_insights" {
-    report "daily_data_cap_in_gb" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now 100; set it if yours differs"
-    }
+    default "daily_data_cap_in_gb" { now = 100 }
   }
 
   test {
@@ -342,6 +354,11 @@ rule "azurerm-4-log-analytics-workspace" {
       where  = takes(VALUE, ["Free"])
       advice = "the \"Free\" tier is gone; \"PerGB2018\" is the usual choice"
     }
+
+    report "retention_in_days" {
+      where  = takes(VALUE, [7])
+      advice = "the least is now 30"
+    }
   }
 
   test {
@@ -352,5 +369,75 @@ rule "azurerm-4-log-analytics-workspace" {
     HCL
 
     findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_log_analytics_workspace" "this" {
+        retention_in_days = 7
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-log-analytics-cluster" {
+  message = "azurerm 4 changes azurerm_log_analytics_cluster"
+
+  resource "azurerm_log_analytics_cluster" {
+    default "size_gb" {
+      was = 1000
+      now = 100
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_log_analytics_cluster" "this" {}
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_log_analytics_cluster" "this" {
+        size_gb = 1000
+      }
+    HCL
+
+    findings = 0
+  }
+}
+
+rule "azurerm-4-log-analytics-linked-storage-account" {
+  message = "azurerm 4 changes azurerm_log_analytics_linked_storage_account"
+
+  resource "azurerm_log_analytics_linked_storage_account" {
+    report "data_source_type" {
+      where  = ever(!contains(["CustomLogs", "AzureWatson", "Query", "Alerts", "Ingestion"], VALUE))
+      advice = "letter case now counts: \"CustomLogs\", \"AzureWatson\", \"Query\", \"Alerts\" or \"Ingestion\""
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_log_analytics_linked_storage_account" "this" {
+        data_source_type = "customlogs"
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_log_analytics_linked_storage_account" "this" {
+        data_source_type = "Query"
+      }
+    HCL
+
+    findings = 0
   }
 }

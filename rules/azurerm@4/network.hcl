@@ -105,10 +105,9 @@ rule "azurerm-4-subnet" {
 
   resource "azurerm_subnet" {
     move "private_endpoint_network_policies_enabled" {
-      to     = "private_endpoint_network_policies"
-      value  = VALUE == null ? null : VALUE ? "Enabled" : "Disabled"
-      read   = VALUE == null ? null : VALUE == "Enabled"
-      advice = "null used to mean \"Enabled\" and now means \"Disabled\""
+      to    = "private_endpoint_network_policies"
+      value = VALUE == null ? null : VALUE ? "Enabled" : "Disabled"
+      read  = VALUE == null ? null : VALUE == "Enabled"
     }
 
     # Despite their names, the two `enforce_` arguments turned the policies off.
@@ -124,11 +123,14 @@ rule "azurerm-4-subnet" {
       read  = VALUE == null ? null : !VALUE
     }
 
-    reshape "delegation.service_delegation.actions" { to = "set" }
+    reshape "delegation.service_delegation.actions" {
+      to    = "set"
+      until = "4.0"
+    }
 
-    report "private_endpoint_network_policies" {
-      absent = true
-      advice = "the default was \"Enabled\" and is now \"Disabled\"; set it to keep what you have"
+    default "private_endpoint_network_policies" {
+      was = "Enabled"
+      now = "Disabled"
     }
   }
 
@@ -239,8 +241,8 @@ rule "azurerm-4-virtual-network" {
     }
 
     reshape "address_space" {
-      to     = "set"
-      advice = "a set is sorted, so with several ranges a position may now give another one"
+      to    = "set"
+      until = "4.0"
     }
   }
 
@@ -268,5 +270,197 @@ rule "azurerm-4-virtual-network" {
         value = tolist(azurerm_virtual_network.this.address_space)[0]
       }
     HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_virtual_network" "this" {
+        address_space = ["10.2.0.0/16", "10.1.0.0/16"]
+      }
+
+      output "read" {
+        value = azurerm_virtual_network.this.address_space[0]
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_virtual_network" "this" {
+        address_space = ["10.2.0.0/16", "10.1.0.0/16"]
+      }
+
+      output "read" {
+        value = azurerm_virtual_network.this.address_space
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_virtual_network" "this" {
+        address_space = ["10.1.0.0/16", "10.2.0.0/16"]
+      }
+
+      output "read" {
+        value = azurerm_virtual_network.this.address_space[1]
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_virtual_network" "this" {
+        address_space = ["10.1.0.0/16", "10.2.0.0/16"]
+      }
+
+      output "read" {
+        value = tolist(azurerm_virtual_network.this.address_space)[1]
+      }
+    HCL
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_virtual_network" "this" {
+        address_space = ["10.1.0.0/16"]
+      }
+
+      output "read" {
+        value = azurerm_virtual_network.this.address_space
+      }
+    HCL
+
+    after = <<-HCL
+      resource "azurerm_virtual_network" "this" {
+        address_space = ["10.1.0.0/16"]
+      }
+
+      output "read" {
+        value = tolist(azurerm_virtual_network.this.address_space)
+      }
+    HCL
+  }
+}
+
+rule "azurerm-4-network-watcher-flow-log" {
+  message = "azurerm 4 changes azurerm_network_watcher_flow_log"
+
+  resource "azurerm_network_watcher_flow_log" {
+    default "version" { now = 1 }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_network_watcher_flow_log" "this" {}
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-network-security-rule" {
+  message = "azurerm 4 changes azurerm_network_security_rule"
+
+  resource "azurerm_network_security_rule" {
+    report {
+      where = (
+        !has(BLOCK.source_address_prefix) && !has(BLOCK.source_address_prefixes) &&
+        !has(BLOCK.source_application_security_group_ids)
+      )
+      advice = "it now needs one of `source_address_prefix`, its plural, and `source_application_security_group_ids`"
+    }
+
+    report "source_application_security_group_ids" {
+      where = (
+        ever(VALUE != null) &&
+        (ever(BLOCK.source_address_prefix != null) || ever(BLOCK.source_address_prefixes != null))
+      )
+      until  = "4.0"
+      advice = "it can no longer be set beside an address prefix, even if it is empty"
+    }
+
+    report {
+      where = (
+        !has(BLOCK.destination_address_prefix) && !has(BLOCK.destination_address_prefixes) &&
+        !has(BLOCK.destination_application_security_group_ids)
+      )
+      advice = <<-EOT
+        it now needs one of `destination_address_prefix`, its plural, and
+        `destination_application_security_group_ids`
+      EOT
+    }
+
+    report "destination_application_security_group_ids" {
+      where = (
+        ever(VALUE != null) &&
+        (ever(BLOCK.destination_address_prefix != null) || ever(BLOCK.destination_address_prefixes != null))
+      )
+      until  = "4.0"
+      advice = "it can no longer be set beside an address prefix, even if it is empty"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_network_security_rule" "this" {
+        source_address_prefix = "*"
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_network_security_rule" "this" {
+        source_address_prefix                 = "*"
+        destination_address_prefix            = "*"
+        source_application_security_group_ids = []
+      }
+    HCL
+
+    findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_network_security_rule" "this" {
+        source_address_prefix      = "*"
+        destination_address_prefix = "*"
+      }
+    HCL
+
+    findings = 0
+  }
+}
+
+rule "azurerm-4-network-function-collector-policy" {
+  message = "azurerm 4 changes azurerm_network_function_collector_policy"
+  caveat  = "The result is written for azurerm 4."
+
+  resource "azurerm_network_function_collector_policy" {
+    reshape "ipfx_ingestion.source_resource_ids" {
+      to    = "set"
+      until = "4.0"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_network_function_collector_policy" "this" {
+        ipfx_ingestion {
+          source_resource_ids = ["b", "a"]
+        }
+      }
+
+      output "first" {
+        value = azurerm_network_function_collector_policy.this.ipfx_ingestion[0].source_resource_ids[0]
+      }
+    HCL
+
+    findings = 1
   }
 }

@@ -43,10 +43,8 @@ rule "azurerm-4-automation-software-update" {
       value = VALUE == null ? null : [VALUE]
     }
 
-    move "windows.classification_included" {
-      to    = "windows.classifications_included"
-      read  = one(VALUE)
-      value = VALUE == null ? null : [VALUE]
+    report "windows.classification_included" {
+      advice = "3.117 does not send it; list in `classifications_included` what the schedule should install"
     }
 
     remove "operating_system" { where = has(BLOCK.linux) || has(BLOCK.windows) }
@@ -85,25 +83,19 @@ rule "azurerm-4-automation-software-update" {
   test {
     before = <<-HCL
       resource "azurerm_automation_software_update_configuration" "this" {
-        windows {
-          classification_included = "Critical"
-        }
+        operating_system = "Linux"
       }
     HCL
 
-    after = <<-HCL
-      resource "azurerm_automation_software_update_configuration" "this" {
-        windows {
-          classifications_included = ["Critical"]
-        }
-      }
-    HCL
+    findings = 1
   }
 
   test {
     before = <<-HCL
       resource "azurerm_automation_software_update_configuration" "this" {
-        operating_system = "Linux"
+        windows {
+          classification_included = "Critical"
+        }
       }
     HCL
 
@@ -343,10 +335,7 @@ rule "azurerm-4-machine-learning-compute-cluster" {
   message = "azurerm 4 changes azurerm_machine_learning_compute_cluster"
 
   resource "azurerm_machine_learning_compute_cluster" {
-    report "ssh_public_access_enabled" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now false; set it if yours differs"
-    }
+    default "ssh_public_access_enabled" { now = false }
   }
 
   test {
@@ -360,15 +349,28 @@ rule "azurerm-4-machine-learning-compute-cluster" {
 
 rule "azurerm-4-machine-learning-workspace" {
   message = "azurerm 4 changes azurerm_machine_learning_workspace"
-  caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_machine_learning_workspace" {
-    move "public_access_behind_virtual_network_enabled" { to = "public_network_access_enabled" }
-
-    report "public_network_access_enabled" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now true; set it if yours differs"
+    report "public_access_behind_virtual_network_enabled" {
+      advice = <<-EOT
+        3.117 ignores it, so its value is no guide to `public_network_access_enabled`; drop it, and set that to
+        what the workspace has
+      EOT
     }
+
+    default "public_network_access_enabled" {
+      was    = false
+      now    = true
+      advice = "set it to false to keep the workspace private"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_machine_learning_workspace" "this" {}
+    HCL
+
+    findings = 1
   }
 
   test {
@@ -378,19 +380,7 @@ rule "azurerm-4-machine-learning-workspace" {
       }
     HCL
 
-    after = <<-HCL
-      resource "azurerm_machine_learning_workspace" "this" {
-        public_network_access_enabled = true
-      }
-    HCL
-  }
-
-  test {
-    before = <<-HCL
-      resource "azurerm_machine_learning_workspace" "this" {}
-    HCL
-
-    findings = 1
+    findings = 2
   }
 }
 
@@ -421,5 +411,26 @@ rule "azurerm-4-cognitive-deployment" {
         }
       }
     HCL
+  }
+}
+
+rule "azurerm-4-backup-protected-vm" {
+  message = "azurerm 4 changes azurerm_backup_protected_vm"
+
+  resource "azurerm_backup_protected_vm" {
+    report "protection_state" {
+      where  = takes(VALUE, ["Invalid", "IRPending", "ProtectionError", "ProtectionPaused"])
+      advice = "only \"Protected\", \"BackupsSuspended\" and \"ProtectionStopped\" can now be set"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_backup_protected_vm" "this" {
+        protection_state = "IRPending"
+      }
+    HCL
+
+    findings = 1
   }
 }

@@ -50,6 +50,17 @@ rule "azurerm-4-provider" {
         ARM_SUBSCRIPTION_ID
       EOT
     }
+
+    default "features.log_analytics_workspace.permanently_delete_on_destroy" {
+      was = true
+      now = false
+    }
+
+    report "features.recovery_service.vm_backup_stop_protection_and_retain_data_on_destroy" {
+      absent = true
+      where  = !has(BLOCK.vm_backup_suspend_protection_and_retain_data_on_destroy)
+      advice = "later 4.x releases need this or its `vm_backup_suspend_` twin in the block; it was false unless set"
+    }
   }
 
   test {
@@ -72,6 +83,21 @@ rule "azurerm-4-provider" {
     HCL
 
     findings = 1
+  }
+
+  test {
+    before = <<-HCL
+      provider "azurerm" {
+        subscription_id = "id"
+
+        features {
+          log_analytics_workspace {}
+          recovery_service {}
+        }
+      }
+    HCL
+
+    findings = 2
   }
 }
 
@@ -150,16 +176,17 @@ rule "azurerm-4-replaced-type" {
     }
   }
 
-  resource "azurerm_sql_database" "azurerm_sql_elasticpool" "azurerm_sql_failover_group" "azurerm_sql_firewall_rule" {
-    report {
-      advice = <<-EOT
-        declare the azurerm_mssql_ type of the same name, import the object into it, and take the old one
-        out of the state
-      EOT
-    }
-  }
+  resource {
+    names = [
+      "azurerm_sql_database",
+      "azurerm_sql_elasticpool",
+      "azurerm_sql_failover_group",
+      "azurerm_sql_firewall_rule",
+      "azurerm_sql_managed_*",
+      "azurerm_sql_server",
+      "azurerm_sql_virtual_network_rule",
+    ]
 
-  resource "azurerm_sql_managed_*" "azurerm_sql_server" "azurerm_sql_virtual_network_rule" {
     report {
       advice = <<-EOT
         declare the azurerm_mssql_ type of the same name, import the object into it, and take the old one
@@ -194,34 +221,18 @@ rule "azurerm-4-replaced-type" {
     report { advice = "Azure has retired versions 1 and 2; move to azurerm_app_service_environment_v3" }
   }
 
-  resource "azurerm_mariadb_*" "azurerm_mysql_active_directory_administrator" "azurerm_mysql_configuration" {
-    report {
-      advice = <<-EOT
-        Azure has retired these servers; move the data to a MySQL flexible server
-        (azurerm_mysql_flexible_server)
-      EOT
-    }
-  }
+  resource {
+    names = [
+      "azurerm_mariadb_*",
+      "azurerm_mysql_active_directory_administrator",
+      "azurerm_mysql_configuration",
+      "azurerm_mysql_database",
+      "azurerm_mysql_firewall_rule",
+      "azurerm_mysql_server",
+      "azurerm_mysql_server_key",
+      "azurerm_mysql_virtual_network_rule",
+    ]
 
-  resource "azurerm_mysql_database" {
-    report {
-      advice = <<-EOT
-        Azure has retired these servers; move the data to a MySQL flexible server
-        (azurerm_mysql_flexible_server)
-      EOT
-    }
-  }
-
-  resource "azurerm_mysql_firewall_rule" "azurerm_mysql_server" "azurerm_mysql_server_key" {
-    report {
-      advice = <<-EOT
-        Azure has retired these servers; move the data to a MySQL flexible server
-        (azurerm_mysql_flexible_server)
-      EOT
-    }
-  }
-
-  resource "azurerm_mysql_virtual_network_rule" {
     report {
       advice = <<-EOT
         Azure has retired these servers; move the data to a MySQL flexible server
@@ -281,23 +292,22 @@ rule "azurerm-4-replaced-type" {
 rule "azurerm-4-retired-type" {
   message = "azurerm 4 no longer has this type"
 
-  resource "azurerm_cosmosdb_notebook_workspace" "azurerm_databox_edge_order" "azurerm_disk_pool*" {
-    report { advice = "Azure has retired the service; take the resource out of the state before upgrading" }
-  }
+  resource {
+    names = [
+      "azurerm_cosmosdb_notebook_workspace",
+      "azurerm_databox_edge_order",
+      "azurerm_disk_pool*",
+      "azurerm_integration_service_environment",
+      "azurerm_iot_time_series_insights_*",
+      "azurerm_lab_service_*",
+      "azurerm_logz_*",
+      "azurerm_video_analyzer",
+      "azurerm_video_analyzer_edge_module",
+      "azurerm_media_*",
+      "azurerm_mobile_network*",
+      "azurerm_spatial_anchors_account",
+    ]
 
-  resource "azurerm_integration_service_environment" "azurerm_iot_time_series_insights_*" "azurerm_lab_service_*" {
-    report { advice = "Azure has retired the service; take the resource out of the state before upgrading" }
-  }
-
-  resource "azurerm_logz_*" {
-    report { advice = "Azure has retired the service; take the resource out of the state before upgrading" }
-  }
-
-  resource "azurerm_video_analyzer" "azurerm_video_analyzer_edge_module" "azurerm_media_*" "azurerm_mobile_network*" {
-    report { advice = "Azure has retired the service; take the resource out of the state before upgrading" }
-  }
-
-  resource "azurerm_spatial_anchors_account" {
     report { advice = "Azure has retired the service; take the resource out of the state before upgrading" }
   }
 

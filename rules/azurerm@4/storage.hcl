@@ -1,5 +1,20 @@
 # Storage accounts and their content.
 
+preset "table-reference" {
+  to      = "storage_table_id"
+  from    = ["azurerm_storage_table.name"]
+  value   = SOURCE.id
+  absorbs = ["storage_account_name"]
+}
+
+preset "table-url" {
+  to      = "storage_table_id"
+  where   = has(BLOCK.storage_account_name)
+  value   = "https://${BLOCK.storage_account_name}.table.core.windows.net/Tables('${VALUE}')"
+  absorbs = ["storage_account_name"]
+  advice  = "the URL is that of the public cloud; a sovereign cloud has another domain"
+}
+
 rule "azurerm-4-storage-account" {
   message = "azurerm 4 changes azurerm_storage_account"
   caveat  = "The result is written for azurerm 4."
@@ -7,9 +22,9 @@ rule "azurerm-4-storage-account" {
   resource "azurerm_storage_account" {
     move "enable_https_traffic_only" { to = "https_traffic_only_enabled" }
 
-    report "cross_tenant_replication_enabled" {
-      absent = true
-      advice = "the default was true and is now false; set it to keep what you have"
+    default "cross_tenant_replication_enabled" {
+      was = true
+      now = false
     }
   }
 
@@ -153,20 +168,9 @@ rule "azurerm-4-storage-table-entity" {
   caveat  = "The result is written for azurerm 4."
 
   resource "azurerm_storage_table_entity" {
-    move "table_name" {
-      to      = "storage_table_id"
-      from    = ["azurerm_storage_table.name"]
-      value   = SOURCE.id
-      absorbs = ["storage_account_name"]
-    }
+    move "table_name" { preset = "table-reference" }
 
-    move "table_name" {
-      to      = "storage_table_id"
-      where   = has(BLOCK.storage_account_name)
-      value   = "https://${BLOCK.storage_account_name}.table.core.windows.net/Tables('${VALUE}')"
-      absorbs = ["storage_account_name"]
-      advice  = "the URL is that of the public cloud; a sovereign cloud has another domain"
-    }
+    move "table_name" { preset = "table-url" }
 
     report "table_name" "storage_account_name" { advice = "`storage_table_id` now names it" }
   }
@@ -230,20 +234,9 @@ rule "azurerm-4-data-storage-table-entity" {
   caveat  = "The result is written for azurerm 4."
 
   data "azurerm_storage_table_entity" "azurerm_storage_table_entities" {
-    move "table_name" {
-      to      = "storage_table_id"
-      from    = ["azurerm_storage_table.name"]
-      value   = SOURCE.id
-      absorbs = ["storage_account_name"]
-    }
+    move "table_name" { preset = "table-reference" }
 
-    move "table_name" {
-      to      = "storage_table_id"
-      where   = has(BLOCK.storage_account_name)
-      value   = "https://${BLOCK.storage_account_name}.table.core.windows.net/Tables('${VALUE}')"
-      absorbs = ["storage_account_name"]
-      advice  = "the URL is that of the public cloud; a sovereign cloud has another domain"
-    }
+    move "table_name" { preset = "table-url" }
 
     report "table_name" "storage_account_name" { advice = "`storage_table_id` now names it" }
   }
@@ -329,15 +322,27 @@ rule "azurerm-4-netapp-volume" {
   message = "azurerm 4 changes azurerm_netapp_volume"
 
   resource "azurerm_netapp_volume" {
-    report "network_features" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now \"Basic\"; set it if yours differs"
+    default "network_features" { now = "Basic" }
+
+    default "snapshot_directory_visible" {
+      was = false
+      now = true
     }
   }
 
   test {
     before = <<-HCL
       resource "azurerm_netapp_volume" "this" {}
+    HCL
+
+    findings = 2
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_netapp_volume" "this" {
+        network_features = "Basic"
+      }
     HCL
 
     findings = 1
@@ -348,10 +353,7 @@ rule "azurerm-4-netapp-pool" {
   message = "azurerm 4 changes azurerm_netapp_pool"
 
   resource "azurerm_netapp_pool" {
-    report "qos_type" {
-      absent = true
-      advice = "Azure used to choose it, and the default is now \"Auto\"; set it if yours differs"
-    }
+    default "qos_type" { now = "Auto" }
   }
 
   test {
@@ -401,6 +403,27 @@ rule "azurerm-4-managed-hsm-role" {
 
       resource "azurerm_key_vault_managed_hardware_security_module_role_assignment" "this" {
         vault_base_url = var.url
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-data-protection-backup-vault" {
+  message = "azurerm 4 changes azurerm_data_protection_backup_vault"
+
+  resource "azurerm_data_protection_backup_vault" {
+    report "datastore_type" {
+      where  = takes(VALUE, ["SnapshotStore"])
+      advice = "it is now \"OperationalStore\"; check in the plan that the vault is not replaced"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_data_protection_backup_vault" "this" {
+        datastore_type = "SnapshotStore"
       }
     HCL
 

@@ -1,5 +1,16 @@
 # Web apps and their slots.
 
+preset "docker" {
+  advice = <<-EOT
+    set `docker_image_name` to the image with its tag and `docker_registry_url` to its registry, and
+    move any DOCKER_REGISTRY_SERVER_ app settings beside them
+  EOT
+}
+
+preset "docker-reader" {
+  advice = "read `docker_image_name` and `docker_registry_url`"
+}
+
 rule "azurerm-4-web-app" {
   message = "azurerm 4 changes web apps"
   caveat  = "The result is written for azurerm 4."
@@ -19,6 +30,11 @@ rule "azurerm-4-web-app" {
 
     move "site_config.auto_heal_setting.trigger.status_code.win32_status" {
       to = "site_config.auto_heal_setting.trigger.status_code.win32_status_code"
+    }
+
+    reshape "site_config.auto_heal_setting.trigger.status_code" {
+      to    = "set"
+      until = "4.0"
     }
   }
 
@@ -101,10 +117,7 @@ rule "azurerm-4-linux-web-app" {
 
   resource "azurerm_linux_web_app" "azurerm_linux_web_app_slot" {
     report "site_config.application_stack.docker_image" "site_config.application_stack.docker_image_tag" {
-      advice = <<-EOT
-        set `docker_image_name` to the image with its tag and `docker_registry_url` to its registry, and
-        move any DOCKER_REGISTRY_SERVER_ app settings beside them
-      EOT
+      preset = "docker"
     }
   }
 
@@ -128,28 +141,18 @@ rule "azurerm-4-windows-web-app" {
   message = "azurerm 4 changes azurerm_windows_web_app"
 
   resource "azurerm_windows_web_app" "azurerm_windows_web_app_slot" {
-    report "site_config.application_stack.docker_container_name" {
-      advice = <<-EOT
-        set `docker_image_name` to the image with its tag and `docker_registry_url` to its registry, and
-        move any DOCKER_REGISTRY_SERVER_ app settings beside them
-      EOT
-    }
+    report "site_config.application_stack.docker_container_name" { preset = "docker" }
 
-    report "site_config.application_stack.docker_container_registry" {
-      advice = <<-EOT
-        set `docker_image_name` to the image with its tag and `docker_registry_url` to its registry, and
-        move any DOCKER_REGISTRY_SERVER_ app settings beside them
-      EOT
-    }
+    report "site_config.application_stack.docker_container_registry" { preset = "docker" }
 
-    report "site_config.application_stack.docker_container_tag" {
-      advice = <<-EOT
-        set `docker_image_name` to the image with its tag and `docker_registry_url` to its registry, and
-        move any DOCKER_REGISTRY_SERVER_ app settings beside them
-      EOT
-    }
+    report "site_config.application_stack.docker_container_tag" { preset = "docker" }
 
     report "site_config.application_stack.python_version" { advice = "set `python = true`" }
+
+    report "site_config.application_stack.node_version" {
+      where  = takes(VALUE, ["~12"])
+      advice = "this version is no longer offered"
+    }
   }
 
   test {
@@ -167,6 +170,20 @@ rule "azurerm-4-windows-web-app" {
     HCL
 
     findings = 4
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_windows_web_app" "this" {
+        site_config {
+          application_stack {
+            node_version = "~12"
+          }
+        }
+      }
+    HCL
+
+    findings = 1
   }
 }
 
@@ -246,17 +263,11 @@ rule "azurerm-4-data-windows-web-app" {
   message = "azurerm 4 changes data.azurerm_windows_web_app"
 
   data "azurerm_windows_web_app" {
-    report "site_config.application_stack.docker_container_name" {
-      advice = "read `docker_image_name` and `docker_registry_url`"
-    }
+    report "site_config.application_stack.docker_container_name" { preset = "docker-reader" }
 
-    report "site_config.application_stack.docker_container_registry" {
-      advice = "read `docker_image_name` and `docker_registry_url`"
-    }
+    report "site_config.application_stack.docker_container_registry" { preset = "docker-reader" }
 
-    report "site_config.application_stack.docker_container_tag" {
-      advice = "read `docker_image_name` and `docker_registry_url`"
-    }
+    report "site_config.application_stack.docker_container_tag" { preset = "docker-reader" }
   }
 
   test {

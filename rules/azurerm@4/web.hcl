@@ -68,7 +68,10 @@ rule "azurerm-4-api-management-api-tag" {
   message = "azurerm 4 changes azurerm_api_management_api_tag"
 
   resource "azurerm_api_management_api_tag" {
-    report { advice = "the tag's ID now holds the API's revision, so the upgrade creates it anew" }
+    report {
+      until  = "4.0"
+      advice = "the tag's ID now holds the API's revision, so the upgrade creates it anew"
+    }
   }
 
   test {
@@ -252,5 +255,51 @@ rule "azurerm-4-cdn-frontdoor-origin" {
         enabled = true
       }
     HCL
+  }
+}
+
+rule "azurerm-4-api-management-diagnostic" {
+  message = "azurerm 4 changes azurerm_api_management_diagnostic"
+
+  resource "azurerm_api_management_diagnostic" {
+    default "operation_name_format" {
+      was   = "Name"
+      now   = null
+      where = takes(BLOCK.identifier, ["applicationinsights"])
+      until = "4.0"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_api_management_diagnostic" "this" {
+        identifier = "applicationinsights"
+      }
+    HCL
+
+    findings = 1
+  }
+}
+
+rule "azurerm-4-cdn-frontdoor-origin-group" {
+  message = "azurerm 4 changes azurerm_cdn_frontdoor_origin_group"
+
+  resource "azurerm_cdn_frontdoor_origin_group" {
+    report "health_probe.interval_in_seconds" {
+      where  = ever(VALUE > 255)
+      advice = "the most is now 255"
+    }
+  }
+
+  test {
+    before = <<-HCL
+      resource "azurerm_cdn_frontdoor_origin_group" "this" {
+        health_probe {
+          interval_in_seconds = 600
+        }
+      }
+    HCL
+
+    findings = 1
   }
 }

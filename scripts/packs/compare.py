@@ -54,8 +54,7 @@ def main() -> int:
     options = parser.parse_args()
     provider = options.pack.partition("@")[0]
     old, new = schema.load(options.old, provider), schema.load(options.new, provider)
-    rules = [rule for file in sorted((RULES / options.pack).glob("*.hcl")) for rule in blocks.load(file)]
-    targets = [block for rule in rules for block in rule.blocks if block.kind in ("resource", "data", "provider")]
+    targets = [target for file in sorted((RULES / options.pack).glob("*.hcl")) for target in targets_in(file)]
 
     problems = [problem for target in targets for problem in wrong_writes(target, old, new)]
     counts: Counter[str] = Counter()
@@ -73,6 +72,20 @@ def main() -> int:
     for problem in problems:
         print(f"error: {problem}")
     return 1 if problems else 0
+
+
+def targets_in(file: Path) -> Iterator[Block]:
+    """Each target with all its names as labels, and its actions with the arguments of their presets."""
+    top = blocks.load(file)
+    presets = {block.labels[0]: block for block in top if block.kind == "preset"}
+    for target in (block for rule in top if rule.kind == "rule" for block in rule.blocks):
+        if target.kind in ("resource", "data", "provider"):
+            target.labels += re.findall(r'"([^"]+)"', target.arguments.get("names", ""))
+            for action in target.blocks:
+                if preset := presets.get(text(action, "preset")):
+                    action.arguments = preset.arguments | action.arguments
+                    action.blocks += preset.blocks
+            yield target
 
 
 def applies(target: Block, key: tuple[str, str]) -> bool:
@@ -106,8 +119,8 @@ def written(action: Block) -> Iterator[tuple[str, bool]]:
         yield text(action, "to"), False
     elif action.kind == "toggle":
         yield text(action, "block"), True
-    elif action.kind in ("set", "convert", "reshape", "export") or text(action, "absent") == "true":
-        yield from ((label, action.kind in ("set", "convert", "report")) for label in action.labels)
+    elif action.kind in ("set", "convert", "reshape", "export", "default") or text(action, "absent") == "true":
+        yield from ((label, action.kind in ("set", "convert", "report", "default")) for label in action.labels)
 
 
 def fates(old: Node, new: Node | None, actions: list[Block], prefix: str = "") -> Iterator[tuple[str, str]]:

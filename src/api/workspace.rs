@@ -135,9 +135,11 @@ impl Workspace {
         if destination == Destination::Diff {
             let base = self.survey.diff_base();
             let diff = |change: &Change| (change.path.clone(), diff::unified_from(base, change));
-            let notes = report.notes.into_iter().chain(base.iter().filter(|_| !changes.is_empty()).map(|base| {
-                format!("the diff's paths start from {}, so run `git apply` there", base.display())
-            }));
+            let notes = report.notes.into_iter().chain(
+                base.iter()
+                    .filter(|_| !changes.is_empty())
+                    .map(|base| format!("the diff's paths start from {}, so run `git apply` there", base.display())),
+            );
             return Report { diffs: changes.iter().map(diff).collect(), notes: notes.collect(), ..report };
         }
         write_together(&changes).map_or_else(|error| self.unfixed(unit, error), |()| report)

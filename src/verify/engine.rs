@@ -64,7 +64,8 @@ impl Engines {
 impl Engine<'_> {
     /// Installs the providers that a root lacks, and touches neither its backend nor its modules. `Some` says why not.
     pub fn install_providers(&self) -> Result<Option<String>, Error> {
-        let ran = self.run(&mut self.command(&["init", "-backend=false", "-get=false", "-input=false", "-no-color"]))?;
+        let ran =
+            self.run(&mut self.command(&["init", "-backend=false", "-get=false", "-input=false", "-no-color"]))?;
         Ok(if ran.status.success() { None } else { Some(ran.stderr) })
     }
 

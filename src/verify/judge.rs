@@ -70,13 +70,18 @@ fn pairs<'a>(schemas: Schemas, old: &'a [Planned], new: &'a [Planned]) -> Vec<Pa
 
     // What is yet to be created has no state to move, and is simply planned under its new address.
     let may_be_one = |old: &Planned, new: &Planned| {
-        old.kind == new.kind && new.action == Action::Create && (old.action == Action::Create || old.kind == Kind::Output)
+        old.kind == new.kind
+            && new.action == Action::Create
+            && (old.action == Action::Create || old.kind == Kind::Output)
     };
     pair_off(&mut old_left, &mut new_left, |old, new| {
         may_be_one(old, new) && values::differing(schemas, old, new).is_empty()
     });
-    pairs.extend(pair_off(&mut old_left, &mut new_left, |old, new| may_be_one(old, new) && old.kind != Kind::Output)
-        .into_iter().map(|[old, new]| Pair { old: Some(old), new: Some(new) }));
+    pairs.extend(
+        pair_off(&mut old_left, &mut new_left, |old, new| may_be_one(old, new) && old.kind != Kind::Output)
+            .into_iter()
+            .map(|[old, new]| Pair { old: Some(old), new: Some(new) }),
+    );
     pairs.extend(new_left.into_iter().map(|new| Pair { old: None, new: Some(new) }));
     pairs.extend(old_left.into_iter().map(|old| Pair { old: Some(old), new: None }));
     pairs

@@ -121,8 +121,9 @@ impl<'a> Trial<'a> {
     fn questions(&self, root: ModuleId) -> Result<Vec<Question<'a>>, Error> {
         match self.verifier.depth {
             Depth::Validate => {
- let first = environments(self.project, root).take(1);
- Ok(first.map(|environment| Question { environment, workspace: None }).collect()) }
+                let first = environments(self.project, root).take(1);
+                Ok(first.map(|environment| Question { environment, workspace: None }).collect())
+            }
             Depth::Plan => pairing::plans(self, root),
         }
     }
@@ -186,19 +187,18 @@ fn environments(project: &Project, root: ModuleId) -> impl Iterator<Item = &Envi
 }
 
 fn reached_roots(project: &Project, changes: &[Change]) -> Vec<ModuleId> {
-        let is_changed = |path: &Path| changes.iter().any(|change| change.real_path == path);
-        let changed = project.documents().iter().filter(|document| is_changed(&project.file(document.id).real_path));
-        let mut pending: Vec<ModuleId> = changed.flat_map(|document| project.users(document.id)).copied().collect();
-        let created = changes.iter().filter(|change| change.kind == ChangeKind::Created);
-        pending.extend(
-            created.filter_map(|change| change.real_path.ancestors().find_map(|above| project.module_in(above))),
-        );
-        let mut reached = FxHashSet::default();
-        while let Some(module) = pending.pop() {
-            if reached.insert(module) {
-                pending.extend(project.calling_modules(module));
-            }
+    let is_changed = |path: &Path| changes.iter().any(|change| change.real_path == path);
+    let changed = project.documents().iter().filter(|document| is_changed(&project.file(document.id).real_path));
+    let mut pending: Vec<ModuleId> = changed.flat_map(|document| project.users(document.id)).copied().collect();
+    let created = changes.iter().filter(|change| change.kind == ChangeKind::Created);
+    pending
+        .extend(created.filter_map(|change| change.real_path.ancestors().find_map(|above| project.module_in(above))));
+    let mut reached = FxHashSet::default();
+    while let Some(module) = pending.pop() {
+        if reached.insert(module) {
+            pending.extend(project.calling_modules(module));
         }
+    }
     let modules = project.modules().iter().map(|module| module.id);
     modules.filter(|id| reached.contains(id) && environments(project, *id).next().is_some()).collect()
 }

@@ -21,7 +21,8 @@ pub fn differing<'a>(schemas: Schemas, old: &'a Planned, new: &'a Planned) -> Ve
         return if is_same { Vec::new() } else { vec![""] };
     }
     let parts = [&old.after, &old.unknown, &new.after, &new.unknown];
-    let names: BTreeSet<&String> = parts.into_iter().filter_map(Value::as_object).flat_map(|part| part.keys()).collect();
+    let names: BTreeSet<&String> =
+        parts.into_iter().filter_map(Value::as_object).flat_map(|part| part.keys()).collect();
     let differs = |name: &&String| match schemas {
         // What is unknown before an apply is the provider's choice, and versions choose differently.
         Schemas::Differ if old.after.get(name).is_some() => {
@@ -82,13 +83,22 @@ mod tests {
 
     fn replaced(before: Value, after: Value) -> Planned {
         let (kind, address) = (Kind::Resource { type_name: "t".into() }, "t.a".to_owned());
-        Planned { kind, action: Action::Replace, stored_at: address.clone(), address, before, after, unknown: json!({}) }
+        Planned {
+            kind,
+            action: Action::Replace,
+            stored_at: address.clone(),
+            address,
+            before,
+            after,
+            unknown: json!({}),
+        }
     }
 
     #[test]
     fn across_versions_a_renamed_argument_is_held_against_the_state() {
         let old = replaced(json!({}), json!({ "sku": "Basic", "old_name": 1, "rule": [{ "port": 80 }], "tags": null }));
-        let after = json!({ "sku": "Standard", "kept": 1, "moved": 2, "rule": [{ "port": 80, "extra": 1 }], "tags": {} });
+        let after =
+            json!({ "sku": "Standard", "kept": 1, "moved": 2, "rule": [{ "port": 80, "extra": 1 }], "tags": {} });
         let new = replaced(json!({ "kept": 1, "moved": 1 }), after);
         assert_eq!(differing(Schemas::Differ, &old, &new), ["moved", "sku"]);
         assert_eq!(differing(Schemas::Same, &old, &new), ["kept", "moved", "old_name", "rule", "sku", "tags"]);

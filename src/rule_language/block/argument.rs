@@ -83,7 +83,9 @@ impl<'a, 'p> Occurrence<'a, 'p> {
     /// For a message: what a short constant becomes. Empty for any other value.
     pub fn literal_change(&self, value: &Template) -> String {
         match (self.literal(), self.fill(value)) {
-            (Some(old), Ok(new)) if old != new.text && is_short(&new.text) => format!(", `{old}` becoming `{}`", new.text),
+            (Some(old), Ok(new)) if old != new.text && is_short(&new.text) => {
+                format!(", `{old}` becoming `{}`", new.text)
+            }
             _ => String::new(),
         }
     }

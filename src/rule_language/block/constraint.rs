@@ -68,14 +68,18 @@ impl Raise<'_> {
         };
         let mut found = Vec::new();
         for call in module.calls() {
-            let unchanged = project.callee(module.id, call).map(|callee| unselected(project, callee)).unwrap_or_default();
+            let unchanged =
+                project.callee(module.id, call).map(|callee| unselected(project, callee)).unwrap_or_default();
             let Some(written) = unchanged.into_iter().flat_map(|callee| self.written(callee)).find(forbids) else {
                 continue;
             };
             let (name, old) = (call.label(0).unwrap_or_default(), written.as_str().unwrap_or_default());
             let message = format!("{}: module.{name} still requires {} `{old}`", self.message, self.provider);
-            let advice = "call a version of the module that allows it, or migrate the module too; until then `init` fails";
-            found.push(Finding::new(call.header(), message).related(written.span, "required here").note(advice.to_owned()));
+            let advice =
+                "call a version of the module that allows it, or migrate the module too; until then `init` fails";
+            found.push(
+                Finding::new(call.header(), message).related(written.span, "required here").note(advice.to_owned()),
+            );
         }
         found
     }

@@ -45,7 +45,9 @@ pub enum Obstacle {
     OtherValue,
     #[error("this may also read something that keeps the old name, such as a variable of an object type")]
     MixedReader,
-    #[error("a set has no order of its own, so this may now get other elements; read the value that the argument is given")]
+    #[error(
+        "a set has no order of its own, so this may now get other elements; read the value that the argument is given"
+    )]
     Reordered,
     #[error("in JSON, only plain renames are made")]
     Json,

@@ -70,9 +70,9 @@ impl Search<'_, '_> {
             _ => {
                 let places = model.trace(expr).places;
                 // A type with a default for the attribute ends the search, whatever its callers leave out.
-                let mut said = places.iter().filter_map(|place| {
-                    optionality(project.module(place.module).block(&place.symbol)?, place)
-                });
+                let mut said = places
+                    .iter()
+                    .filter_map(|place| optionality(project.module(place.module).block(&place.symbol)?, place));
                 said.next().unwrap_or(false)
             }
         }

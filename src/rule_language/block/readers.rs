@@ -178,9 +178,7 @@ impl<'a> Reader<'a> {
     pub fn may_mind_order(&self) -> bool {
         let site = self.site.outermost();
         match site.parent() {
-            Some(parent) => {
-                !["toset", "length", "contains", "sort"].iter().any(|name| parent.args_of(name).is_some())
-            }
+            Some(parent) => !["toset", "length", "contains", "sort"].iter().any(|name| parent.args_of(name).is_some()),
             None => self.is_passed_on(),
         }
     }

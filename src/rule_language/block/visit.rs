@@ -3,9 +3,9 @@
 use super::action::{Action, Defaults, Move, Path, Reading, Shape, Target, Verb, Written};
 use super::argument::{self, Occurrence};
 use super::constraint::Moment;
+use super::fold::{BLOCK, SOURCE, VALUE};
 use super::null::may_be_null;
 use super::order::Order;
-use super::fold::{BLOCK, SOURCE, VALUE};
 use super::readers::{self, Reader};
 use super::scope::{Item, Scope};
 use super::{Obstacle, constraint, ignored};
@@ -315,7 +315,9 @@ impl<'a, 'p> Visit<'a, 'p> {
     fn finding(&self, action: &Action, span: Span, label: String) -> Finding {
         let mut message = self.message.to_owned();
         // A rule for several types cannot name the one at hand.
-        if let Some(kind) = self.block.label(0).filter(|kind| self.target.kind.has_attributes() && !message.contains(kind)) {
+        if let Some(kind) =
+            self.block.label(0).filter(|kind| self.target.kind.has_attributes() && !message.contains(kind))
+        {
             message += &format!(" ({}{kind})", if self.block.kind.name == "data" { "data." } else { "" });
         }
         if !label.is_empty() {
@@ -421,11 +423,14 @@ impl<'a, 'p> Visit<'a, 'p> {
 
     fn is_old(&self, action: &Action, moment: Moment) -> bool {
         let provider = self.block.label(0).and_then(|kind| kind.split('_').next()).unwrap_or_default();
-        action.until.is_none_or(|version| !constraint::is_reached(self.model.project, self.module.id, provider, version, moment))
+        action.until.is_none_or(|version| {
+            !constraint::is_reached(self.model.project, self.module.id, provider, version, moment)
+        })
     }
 }
 
 fn consequence(Defaults { was, now }: &Defaults) -> String {
-    let shown = |value: &Option<String>| value.as_ref().map_or("the service's choice".into(), |value| format!("`{value}`"));
+    let shown =
+        |value: &Option<String>| value.as_ref().map_or("the service's choice".into(), |value| format!("`{value}`"));
     format!(", and its default changes from {} to {}", shown(was), shown(now))
 }
