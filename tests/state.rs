@@ -220,20 +220,16 @@ fn verify_plans_each_workspace_of_a_root_without_var_files() {
 }
 
 #[test]
-fn verify_shows_updates_and_outputs_and_stops_a_fix_that_claims_to_be_safe() {
-    let main = "resource \"terraform_data\" \"db\" {\n  input = trimspace(terraform.workspace)\n}\n\n\
-        output \"name\" {\n  value = trimspace(terraform.workspace)\n}\n";
-    // Through a value that only the engine knows, so that the guard cannot refute the claim.
-    let main = main.replace("terraform.workspace", "terraform_data.seed.output")
-        + "\nresource \"terraform_data\" \"seed\" {\n  input = \"s3cret\"\n}\n";
-    let rule =
-        "rule \"own\" {\n  message = \"m\"\n  safety = \"safe\"\n  match = trimspace(X)\n  replace = upper(X)\n}\n";
+fn verify_shows_updates_and_outputs_and_stops_a_fix_that_claims_to_keep_the_plan() {
+    let main = "resource \"terraform_data\" \"db\" {\n  input = trimspace(\"s3cret\")\n}\n\n\
+        output \"name\" {\n  value = trimspace(\"a\")\n}\n".to_owned();
+    let rule = "rule \"own\" {\n  message = \"m\"\n  group = \"modernize\"\n  match = trimspace(X)\n  replace = upper(X)\n}\n";
     for root in roots(&[("main.tf", &main), ("own.hcl", rule)]) {
         root.apply();
         root.verified(&["rename", "output.name", "title"], "plan").exits(0);
         root.tree.write("main.tf", &main);
         let update = "the new plan would update terraform_data.db (input)";
-        let ran = root.verified(&["fix", "--rules", "own.hcl"], "plan").exits(2).never_says("S3CRET");
+        let ran = root.verified(&["fix", "--rules", "own.hcl", "--unsafe"], "plan").exits(2).never_says("S3CRET");
         ran.says(&format!("changes not written: {update}")).says("would update output.name");
         assert_eq!(root.tree.read("main.tf"), main);
         root.verified(&UPPER, "plan").exits(0).says(&format!("note: .: {update}")).says("would update output.name");
