@@ -222,8 +222,10 @@ fn verify_plans_each_workspace_of_a_root_without_var_files() {
 #[test]
 fn verify_shows_updates_and_outputs_and_stops_a_fix_that_claims_to_keep_the_plan() {
     let main = "resource \"terraform_data\" \"db\" {\n  input = trimspace(\"s3cret\")\n}\n\n\
-        output \"name\" {\n  value = trimspace(\"a\")\n}\n".to_owned();
-    let rule = "rule \"own\" {\n  message = \"m\"\n  group = \"modernize\"\n  match = trimspace(X)\n  replace = upper(X)\n}\n";
+        output \"name\" {\n  value = trimspace(\"a\")\n}\n"
+        .to_owned();
+    let rule =
+        "rule \"own\" {\n  message = \"m\"\n  group = \"modernize\"\n  match = trimspace(X)\n  replace = upper(X)\n}\n";
     for root in roots(&[("main.tf", &main), ("own.hcl", rule)]) {
         root.apply();
         root.verified(&["rename", "output.name", "title"], "plan").exits(0);

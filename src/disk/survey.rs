@@ -48,13 +48,12 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Fails only if a path that was given does not exist, or a stored schema cannot be read.
     /// See [`Scope::diff_base`].
     pub fn diff_base(&self) -> Option<&Path> {
         self.scope.diff_base()
     }
 
-    /// Fails only if a path that was given does not exist.
+    /// Fails only if a path that was given does not exist, or a stored schema cannot be read.
     pub fn new(targets: &Targets) -> Result<Self, Error> {
         let scope = Scope::new(&targets.paths)?;
         let schemas = SchemaStore::of_user().schemas()?;

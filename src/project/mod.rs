@@ -19,6 +19,7 @@ use rustc_hash::FxHashSet;
 
 use crate::source::{FileId, Span};
 use crate::syntax::{Block, Call, Document, Expr};
+use crate::terraform::schema::Schemas;
 use crate::terraform::{FileRole, Symbol, local_source, template_path};
 use crate::value::Name;
 
@@ -123,6 +124,10 @@ impl Project {
         let folder = self.folder(module);
         let mut members = folder.configuration.iter();
         members.any(|member| member.file == file && folder.real_path.join(&member.path) == self.file(file).real_path)
+    }
+
+    pub fn schemas(&self) -> &Schemas {
+        &self.graph.layout.schemas
     }
 
     pub fn tree(&self) -> &dyn FileTree {

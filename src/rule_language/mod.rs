@@ -12,6 +12,7 @@ mod pattern;
 mod predicate;
 mod reader;
 mod requires;
+mod target;
 mod template;
 
 pub use definition::{Definition, load, one_off};

@@ -1,6 +1,9 @@
 //! The provider upgrades of `tfmod migrate`. They are embedded as text, and parsed only when one is asked for.
 
+use std::sync::Arc;
+
 use super::definition::load;
+use super::target::Target;
 use crate::rule::RuleSet;
 use crate::source::{Error, Source};
 
@@ -8,18 +11,20 @@ pub struct Pack {
     /// The provider and the major version that it leads to: `aws@6`.
     pub name: &'static str,
     pub summary: &'static str,
+    target: Target,
     /// Each file's path in the repository, and its text.
     files: &'static [(&'static str, &'static str)],
 }
 
 macro_rules! pack {
-    ($name:literal, $summary:literal, [$($file:literal),* $(,)?]) => {
+    ($provider:literal, $major:literal, $summary:literal, [$($file:literal),* $(,)?]) => {
         Pack {
-            name: $name,
+            name: concat!($provider, "@", $major),
+            target: Target { provider: $provider, major: $major },
             summary: $summary,
             files: &[$((
-                concat!("rules/", $name, "/", $file, ".hcl"),
-                include_str!(concat!("../../rules/", $name, "/", $file, ".hcl")),
+                concat!("rules/", $provider, "@", $major, "/", $file, ".hcl"),
+                include_str!(concat!("../../rules/", $provider, "@", $major, "/", $file, ".hcl")),
             )),*],
         }
     };
@@ -27,12 +32,14 @@ macro_rules! pack {
 
 pub const PACKS: &[Pack] = &[
     pack!(
-        "aws@6",
+        "aws",
+        6,
         "hashicorp/aws from 5.x to 6.x",
         ["booleans", "compute", "data", "edge", "jobs", "lists", "management", "network", "provider", "regions"]
     ),
     pack!(
-        "azurerm@4",
+        "azurerm",
+        4,
         "hashicorp/azurerm from 3.x to 4.x",
         [
             "analytics",
@@ -64,7 +71,13 @@ impl Pack {
 
     pub fn rules(&self) -> Result<RuleSet, Error> {
         let files = self.files.iter().map(|(path, text)| load(Source::new(path, (*text).to_owned())));
-        Ok(files.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().map(|definition| definition.rule).collect())
+        let definitions = files.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
+        let written: RuleSet = definitions.map(|definition| definition.rule).collect();
+        Ok(written.iter().cloned().chain([Arc::new(self.target.rule(written.clone()))]).collect())
+    }
+
+    pub fn provider(&self) -> &'static str {
+        self.target.provider
     }
 }
 

@@ -29,7 +29,8 @@ pub fn print_schemas(root: &Path, lock_file: &LockFile, engine: Option<&Path>) -
     let engine = engines.in_root(empty.path().to_owned());
     let run = |args: &[&OsStr]| {
         // Options meant for the user's own root, such as `-backend-config` or `-upgrade`, have no place here.
-        let ran = engine.run(engine.command(&[]).args(args).env_remove("TF_CLI_ARGS_init").env_remove("TF_WORKSPACE"))?;
+        let ran =
+            engine.run(engine.command(&[]).args(args).env_remove("TF_CLI_ARGS_init").env_remove("TF_WORKSPACE"))?;
         if !ran.status.success() {
             let (program, status, said) = (engine.program.display(), ran.status, ran.stderr);
             return Err(Error::at(root, format!("{program} cannot load the providers ({status}) {said}")));

@@ -45,7 +45,7 @@ impl Migrate {
         let selection = SelectionArgs { ignore, ..SelectionArgs::default() };
         let mut fixing = Run { input, selection, output, rules }.prepare(&write, true)?;
         if let Some(verifier) = &mut fixing.workspace.verifier {
-            verifier.upgraded_provider = pack.name.split('@').next();
+            verifier.upgraded_provider = Some(pack.provider());
         }
         fixing.finish()
     }

@@ -8,7 +8,7 @@ use crate::rule::Finding;
 use crate::rule_language::requires::provider_versions;
 use crate::source::quote;
 use crate::syntax::Expr;
-use crate::terraform::{Constraint, Version};
+use crate::terraform::{Constraint, ProviderSource, Version};
 
 /// A provider, and the version that its constraints are raised to.
 pub struct Raise<'a> {
@@ -49,15 +49,24 @@ impl Raise<'_> {
     fn too_far_behind(&self, project: &Project, module: &Module) -> Option<Finding> {
         let (provider, previous) = (self.provider, self.version.0.checked_sub(1)?);
         let is_behind = |old: &&str| Constraint::parse(old).is_some_and(|old| old.ends_before(Version(previous, 0, 0)));
-        let old = self.written(project.as_loaded(module.id)).filter_map(Expr::as_str).find(is_behind)?;
-        let written = self.written(module).next()?;
+        let required = self.written(project.as_loaded(module.id)).filter_map(Expr::as_str).find(is_behind);
+        let locked = || {
+            let lock_file = project.folder(module.id).lock_file.as_ref()?.as_ref().ok()?;
+            let newest = lock_file.versions_of(&ProviderSource::implied_by(provider)?).max()?;
+            let is_old = !is_reached(project, module.id, provider, self.version, Moment::AsLoaded);
+            Some(newest.in_full()).filter(|_| is_old && newest.0 < previous)
+        };
+        let old = required.map(str::to_owned).or_else(locked)?;
+        let mut configurations = module.other_blocks.iter().filter(|block| block.kind.name == "provider");
+        let configuration = configurations.find(|block| block.label(0) == Some(provider)).map(|block| block.header());
+        let span = self.written(module).next().map(|written| written.span).or(configuration)?;
         let message = format!("the code was written for {provider} `{old}`, more than one major version behind");
         let advice = format!(
             "only the changes from {previous} to {} are made; earlier versions changed defaults too, so follow their \
              upgrade guides and read the plan",
             self.version.0
         );
-        Some(Finding::new(written.span, message).note(advice))
+        Some(Finding::new(span, message).note(advice))
     }
 
     /// The calls of modules that this run does not change, and that allow only older versions.

@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use self::action::Target;
 use self::constraint::Raise;
+pub use self::constraint::unselected;
 use self::visit::Visit;
 use super::definition::{Claim, Header};
 use super::reader::{Read, Reader};

@@ -12,6 +12,7 @@ mod embedded;
 mod file;
 mod node;
 mod provider;
+mod refusal;
 #[cfg(test)]
 mod tests;
 
@@ -28,6 +29,7 @@ pub use dump::ProviderDump;
 pub use file::SchemaFile;
 pub use provider::Provider;
 use provider::Selection;
+pub use refusal::{Reason, Refusal, Surroundings};
 
 /// Every known release of every provider. Cheap to clone, and clones share what has been decoded.
 #[derive(Clone)]
