@@ -248,3 +248,99 @@ fn messages_name_the_type_and_the_values() {
     let ran = Tree::new(&[("main.tf", &main)]).run(&["migrate", "aws@6", "--format", "concise"]).exits(1);
     ran.says("no longer has this type (aws_worklink_fleet)").says("`vpc` to `domain`, `true` becoming `\"vpc\"`");
 }
+
+const REFUSED: &str = r#"data "aws_subnet_ids" "gone" {}
+
+resource "aws_db_instance" "orders" {
+  name     = "orders"
+  address  = "db.example.com"
+  password = ["a"]
+  timeouts = {}
+
+  tags {}
+  blue_green_update {}
+  blue_green_update {}
+
+  dynamic "s3_import" {
+    for_each = []
+
+    content {
+      bucket_name           = "b"
+      ingestion_role        = "r"
+      source_engine         = "mysql"
+      source_engine_version = "8"
+      folder                = "f"
+    }
+  }
+
+  lifecycle {
+    ignore_changes = [security_group_names]
+  }
+}
+
+resource "aws_security_group" "all" {
+  count = 1
+
+  ingress {
+    from_port = 1
+    to_port   = 1
+    protocol  = "tcp"
+  }
+}
+
+output "reads" {
+  value = [
+    aws_db_instance.orders.db_name,
+    aws_db_instance.orders.master_user_secret.secret_arn,
+    aws_security_group.all[0].ingress[0],
+    aws_security_group.all[*].title,
+    aws_security_group.all[*].tags.anything,
+  ]
+}
+"#;
+
+#[test]
+fn whatever_the_new_schema_refuses_is_an_error() {
+    let report = Tree::new(&[("main.tf", REFUSED)]).json(&["migrate", "aws@6"]);
+    let told = |finding: &serde_json::Value| {
+        assert_eq!([&finding["rule"], &finding["severity"]], ["aws-6-schema", "error"]);
+        format!("{} {}", finding["line"], finding["message"].as_str().unwrap().split_once(": ").unwrap().1)
+    };
+    assert_eq!(
+        report["findings"].as_array().unwrap().iter().map(told).collect::<Vec<_>>(),
+        [
+            "1 there is no such type",
+            "3 `instance_class` is required",
+            "4 there is no argument `name`",
+            "5 `address` can only be read",
+            "6 `password` takes a single value",
+            "7 `timeouts` is a block, and takes no `=`",
+            "9 `tags` is an argument, and needs `=`",
+            "11 `blue_green_update` has too many blocks; the most is 1",
+            "21 there is no argument `folder`",
+            "26 there is no attribute `security_group_names`",
+            "43 `master_user_secret` is a collection, so take an element first",
+            "44 `ingress` is a set, which has no index",
+            "45 there is no attribute `title`",
+        ]
+    );
+}
+
+#[test]
+fn the_schema_spares_code_for_a_later_release_and_follows_calls() {
+    let unknown = "resource \"aws_of_next_year\" \"a\" {}\n";
+    for version in [">= 6.999", "~> 7.0"] {
+        Tree::new(&[("main.tf", &requiring("aws", version, unknown))]).run(&["migrate", "aws@6"]).exits(0);
+    }
+    let tree =
+        Tree::new(&[("app/main.tf", "module \"net\" {\n  source = \"../net\"\n}\n"), ("net/main.tf", OLD_ADDRESS)]);
+    tree.run(&["migrate", "aws@6", "app"]).exits(1).says("refuses module.net").says("there is no argument `vpc`");
+    tree.run(&["migrate", "aws@6"]).exits(0);
+}
+
+#[test]
+fn a_lock_file_shows_code_that_is_two_majors_behind() {
+    let lock = "provider \"registry.terraform.io/hashicorp/aws\" {\n  version = \"4.67.0\"\n}\n";
+    let tree = Tree::new(&[("main.tf", &requiring("aws", ">= 3.0", "")), (".terraform.lock.hcl", lock)]);
+    tree.run(&["migrate", "aws@6"]).exits(1).says("written for aws `4.67.0`");
+}

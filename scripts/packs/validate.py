@@ -17,6 +17,9 @@ from typing import Any
 
 from blocks import PARSER
 
+# A key file that is not in the repository, or a name that a caller's generated files declare.
+NOT_THE_PROVIDER = r"function (argument|call)|Reference to undeclared"
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -38,10 +41,12 @@ def main() -> int:
                 counts["modules skipped"] += 1
                 continue
             diagnostics = json.loads(run(copy, "terraform", "validate", "-json").stdout)["diagnostics"]
-            errors = [one for one in diagnostics if one["severity"] == "error"]
+            every = [one for one in diagnostics if one["severity"] == "error"]
+            errors = [error for error in every if not re.search(NOT_THE_PROVIDER, error["summary"])]
+            counts["errors that are not the provider's"] += len(every) - len(errors)
             missed = [error for error in errors if not is_found(copy, error, report["findings"])]
             # The other direction: an error of tfmod's own in a module that the engine accepts.
-            refused = [] if errors else [one for one in report["findings"] if one["severity"] == "error"]
+            refused = [] if every else [one for one in report["findings"] if one["severity"] == "error"]
         counts.update({"modules": 1, "modules with errors": bool(errors), "errors": len(errors), "missed": len(missed)})
         counts["refused, though valid"] += len(refused)
         print(f"{module}: {len(errors)} errors, {len(missed)} missed", flush=True)
