@@ -280,7 +280,7 @@ resource "aws_db_instance" "orders" {
 
 resource "aws_security_group" "all" {
   count = 1
-
+  arn   = try(var.settings.arn, null)
   ingress {
     from_port = 1
     to_port   = 1
@@ -297,6 +297,8 @@ output "reads" {
     aws_security_group.all[*].tags.anything,
   ]
 }
+
+variable "settings" {}
 "#;
 
 #[test]

@@ -17,8 +17,8 @@ from typing import Any
 
 from blocks import PARSER
 
-# A key file that is not in the repository, or a name that a caller's generated files declare.
-NOT_THE_PROVIDER = r"function (argument|call)|Reference to undeclared"
+# A key file that is not in the repository, or a variable or provider block that a wrapper generates.
+NOT_THE_PROVIDER = r"no file exists at|Reference to undeclared|Provider configuration not present"
 
 
 def main() -> int:
@@ -42,7 +42,7 @@ def main() -> int:
                 continue
             diagnostics = json.loads(run(copy, "terraform", "validate", "-json").stdout)["diagnostics"]
             every = [one for one in diagnostics if one["severity"] == "error"]
-            errors = [error for error in every if not re.search(NOT_THE_PROVIDER, error["summary"])]
+            errors = [error for error in every if not re.search(NOT_THE_PROVIDER, error["summary"] + error["detail"])]
             counts["errors that are not the provider's"] += len(every) - len(errors)
             missed = [error for error in errors if not is_found(copy, error, report["findings"])]
             # The other direction: an error of tfmod's own in a module that the engine accepts.

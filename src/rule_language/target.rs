@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::block::unselected;
+use super::block::{may_be_null, unselected};
 use super::requires::provider_versions;
 use crate::project::Module;
 use crate::rule::{Check, Finding, Group, Rule, RuleSet};
@@ -94,7 +94,11 @@ impl Target {
 
     fn refused<'a>(self, model: &Model<'_>, module: &'a Module, provider: &Provider) -> Vec<Refused<'a>> {
         let is_json = |span: Span| model.project.document(span.file).source.is_json();
-        let surroundings = Surroundings { is_json: &is_json, shape_of: &|expr| shape_of(model, expr) };
+        let is_left_null = |expr: &Expr| {
+            may_be_null(model, expr) && model.values(expr).iter().all(|value| value.is_null() || value.is_unknown())
+        };
+        let surroundings =
+            Surroundings { is_json: &is_json, is_left_null: &is_left_null, shape_of: &|expr| shape_of(model, expr) };
         let declared = module.blocks().map(|(_, block)| block);
         let mut all = Vec::new();
         for block in declared.chain(module.other_blocks.iter().map(Arc::as_ref)) {

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use self::action::Target;
 use self::constraint::Raise;
 pub use self::constraint::unselected;
+pub use self::null::may_be_null;
 use self::visit::Visit;
 use super::definition::{Claim, Header};
 use super::reader::{Read, Reader};

@@ -43,6 +43,8 @@ pub struct Surroundings<'a> {
     pub is_json: &'a dyn Fn(Span) -> bool,
     /// The shape that an expression has for every input, if that is known.
     pub shape_of: &'a dyn Fn(&Expr) -> Shape,
+    /// Whether an expression is null unless someone gives it a value, and nobody is known to.
+    pub is_left_null: &'a dyn Fn(&Expr) -> bool,
 }
 
 impl BlockSchema {
@@ -145,7 +147,7 @@ impl Check<'_> {
                 false => Some(Reason::UnknownArgument),
             };
         };
-        if !attribute.is_settable && !value.is_null() {
+        if !attribute.is_settable && !(self.surroundings.is_left_null)(value) {
             return Some(Reason::ReadOnly);
         }
         let (wanted, given) = (attribute.ty.shape(), (self.surroundings.shape_of)(value));
