@@ -17,8 +17,10 @@ from typing import Any
 
 from blocks import PARSER
 
-# A key file that is not in the repository, or a variable or provider block that a wrapper generates.
-NOT_THE_PROVIDER = r"no file exists at|Reference to undeclared|Provider configuration not present"
+# A file that is not in the repository, a removed function, or a variable or provider block that a wrapper generates.
+NOT_THE_PROVIDER = (
+    r"no file exists at|no such file|function was deprecated|Reference to undeclared|Provider configuration not present"
+)
 
 
 def main() -> int:
