@@ -346,3 +346,14 @@ fn a_lock_file_shows_code_that_is_two_majors_behind() {
     let tree = Tree::new(&[("main.tf", &requiring("aws", ">= 3.0", "")), (".terraform.lock.hcl", lock)]);
     tree.run(&["migrate", "aws@6"]).exits(1).says("written for aws `4.67.0`");
 }
+
+#[test]
+fn a_locked_old_schema_stops_no_rewrite_and_the_lints_see_the_new_one() {
+    let lock = "provider \"registry.terraform.io/hashicorp/aws\" {\n  version = \"5.100.0\"\n}\n";
+    let rest = "data \"aws_region\" \"here\" {}\n\nresource \"aws_eip\" \"a\" {}\n\nlocals {\n  address = aws_eip.a\n}\n\n\
+        output \"region\" {\n  value = data.aws_region.here.name\n}\n\noutput \"zone\" {\n  value = local.address.zone\n}\n";
+    let tree = Tree::new(&[("main.tf", &requiring("aws", "~> 5.0", rest)), (".terraform.lock.hcl", lock)]);
+    tree.run(&["migrate", "aws@6"]).exits(1).says("error[unknown-attribute]").says("with aws 6.");
+    assert_eq!(tree.read("main.tf"), requiring("aws", "~> 6.0", &rest.replace("here.name", "here.region")));
+    tree.run(&["migrate", "aws@6", "--ignore", "aws-6-schema"]).exits(0);
+}

@@ -4,10 +4,12 @@ mod library;
 mod options;
 mod plan;
 mod selection;
+mod upgrade;
 mod workspace;
 
 pub use library::Library;
 pub use options::Options;
 pub use plan::Plan;
 pub use selection::Rules;
+pub use upgrade::Upgrade;
 pub use workspace::{Batch, Destination, Workspace};

@@ -3,6 +3,7 @@
 use super::options::Options;
 use super::plan::Plan;
 use super::selection::{Rules, Selection};
+use super::upgrade::Upgrade;
 use crate::disk::{Extent, Survey, Targets, Unit, Workers, write_together};
 use crate::driver::result::{Change, Stopped};
 use crate::driver::{self, Chooser, Settings};
@@ -20,6 +21,8 @@ pub struct Workspace {
     pub(crate) selection: Selection,
     /// Set by `--verify`. The library never starts another program.
     pub(crate) verifier: Option<Verifier>,
+    /// Set by `migrate`.
+    pub(crate) upgrade: Option<Upgrade>,
     options: Options,
 }
 
@@ -69,7 +72,7 @@ impl Workspace {
             Targets { paths: options.paths.clone(), var_files: options.var_files.clone(), extent: Extent::Tree };
         let survey = workers.run(|| Survey::new(&targets))?;
         let selection = workers.run(|| Selection::new(rules, &options, &survey.configs))?;
-        Ok(Self { survey, workers, selection, verifier: None, options })
+        Ok(Self { survey, workers, selection, verifier: None, upgrade: None, options })
     }
 
     /// Runs `task` on all units in parallel, and merges what they report.
@@ -121,7 +124,9 @@ impl Workspace {
                     return Some(Batch { report, changes: Vec::new() });
                 }
                 let changed_files = fixed.changes.iter().map(|change| change.path.clone()).collect();
-                let report = Report { findings: fixed.remaining, applied: fixed.applied, changed_files, ..report };
+                let mut findings = fixed.remaining;
+                findings.extend(self.upgrade.iter().flat_map(|upgrade| upgrade.errors_left(&fixed.project, &settings)));
+                let report = Report { findings, applied: fixed.applied, changed_files, ..report };
                 Some(Batch { report, changes: fixed.changes })
             }
             Err(Stopped::Aborted) => None,
@@ -160,7 +165,10 @@ impl Workspace {
             known_rules: self.selection.known.clone(),
             with_edits: self.options.with_edits,
         };
-        let project = loaded.project;
+        let project = match &self.upgrade {
+            Some(upgrade) => upgrade.without_schema(loaded.project),
+            None => loaded.project,
+        };
         let files = project.documents().iter().map(|document| project.file(document.id));
         let report = Report {
             checked_files: files.filter(|file| file.access != Access::Context).count(),

@@ -54,7 +54,7 @@ impl Survey {
         let mut configs: Vec<_> = unit.modules.iter().map(|module| module.config.clone()).collect();
         configs.resize(folders.len(), None);
         let tree = TreeFiles::new(self.scope.clone(), folders.iter().map(|folder| folder.real_path.clone()).collect());
-        let layout = Layout { files, folders, tree: Arc::new(tree), schemas: self.schemas.clone() };
+        let layout = Layout { files, folders, tree: Arc::new(tree), schemas: self.schemas.clone(), assumption: None };
         Loaded { project: Project::new(layout, documents), configs, errors }
     }
 }

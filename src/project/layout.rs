@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::source::{Error, FileId};
 use crate::syntax::Name;
 use crate::terraform::schema::Schemas;
-use crate::terraform::{FileRole, LockFile};
+use crate::terraform::{FileRole, LockFile, ProviderSource, Version};
 
 /// A module's position in its project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,6 +28,15 @@ pub struct Layout {
     pub folders: Vec<Folder>,
     pub tree: Arc<dyn FileTree>,
     pub schemas: Schemas,
+    pub assumption: Option<Assumption>,
+}
+
+/// The release that one provider is taken to have, whatever the constraints and lock files say.
+#[derive(Clone)]
+pub struct Assumption {
+    pub source: ProviderSource,
+    /// With `None`, it has no schema.
+    pub release: Option<Version>,
 }
 
 #[derive(Clone, Debug)]

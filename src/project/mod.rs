@@ -27,7 +27,7 @@ pub use caller::{Caller, CallerKind};
 pub use engines::Engines;
 pub use environment::{Environment, Inputs};
 pub use exposure::Exposure;
-pub use layout::{Access, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId, without_dots};
+pub use layout::{Access, Assumption, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId, without_dots};
 pub use module::{Declaration, Module};
 pub use revision::{NewFile, Revision};
 pub use test_file::TestFile;
@@ -95,6 +95,14 @@ impl Project {
         let graph = Arc::new(Graph { layout, environments, users, callers, exposures, engines });
         let modules: Arc<[Arc<Module>]> = modules.into();
         Self { documents: documents.into(), loaded: modules.clone(), modules, graph }
+    }
+
+    pub fn assuming(&self, assumption: Assumption) -> Self {
+        let layout = Layout { assumption: Some(assumption), ..self.graph.layout.clone() };
+        Self {
+            loaded: self.loaded.clone(),
+            ..Self::with_modules(layout, self.documents.to_vec(), self.modules.to_vec())
+        }
     }
 
     /// Whether another state of this project has the same files, calls and environments.

@@ -43,7 +43,8 @@ impl Project {
     /// A project of these files alone, with nothing else on its disk. Files that Terraform does not read are left out.
     pub fn in_memory<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let (tree, schemas) = (Arc::new(NoTree), Schemas::embedded());
-        let empty = Self::new(Layout { files: Vec::new(), folders: Vec::new(), tree, schemas }, Vec::new());
+        let empty =
+            Self::new(Layout { files: Vec::new(), folders: Vec::new(), tree, schemas, assumption: None }, Vec::new());
         let created = files.into_iter().map(|(path, text)| NewFile::new(&Folder::default(), path, text.to_owned()));
         let project = empty.revised(Revision { created: created.collect(), ..Revision::default() });
         Self { loaded: project.modules.clone(), ..project }

@@ -19,3 +19,4 @@ pub use definition::{Definition, load, one_off};
 pub use example::{Example, Form};
 pub use packs::{PACKS, Pack};
 pub use requires::Requires;
+pub use target::Target;

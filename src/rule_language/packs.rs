@@ -11,7 +11,7 @@ pub struct Pack {
     /// The provider and the major version that it leads to: `aws@6`.
     pub name: &'static str,
     pub summary: &'static str,
-    target: Target,
+    pub target: Target,
     /// Each file's path in the repository, and its text.
     files: &'static [(&'static str, &'static str)],
 }
@@ -74,10 +74,6 @@ impl Pack {
         let definitions = files.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
         let written: RuleSet = definitions.map(|definition| definition.rule).collect();
         Ok(written.iter().cloned().chain([Arc::new(self.target.rule(written.clone()))]).collect())
-    }
-
-    pub fn provider(&self) -> &'static str {
-        self.target.provider
     }
 }
 

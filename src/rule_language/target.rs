@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::block::{may_be_null, unselected};
 use super::requires::provider_versions;
-use crate::project::Module;
+use crate::project::{Module, Project};
 use crate::rule::{Check, Finding, Group, Rule, RuleSet};
 use crate::semantic::Model;
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind};
 use crate::terraform::schema::{BlockSchema, Provider, Reason, Refusal, SchemaKind, Surroundings};
-use crate::terraform::{Constraint, ProviderSource, Repetition, Symbol};
+use crate::terraform::{Constraint, ProviderSource, Repetition, Symbol, Version};
 use crate::value::{Shape, Value};
 
 /// The provider and the major version that a pack leads to.
@@ -27,12 +27,20 @@ struct Refused<'a> {
 }
 
 impl Target {
+    pub fn source(self) -> Option<ProviderSource> {
+        ProviderSource::implied_by(self.provider)
+    }
+
+    pub fn rule_name(self) -> String {
+        format!("{}-{}-schema", self.provider, self.major)
+    }
+
     pub fn rule(self, others: RuleSet) -> Rule {
         let Self { provider, major } = self;
         let explanation = "The code is held against the newest known release of the new major version, so this also \
             finds what earlier versions removed. For a later release, store its schema with `tfmod schemas add`.";
         Rule {
-            name: format!("{provider}-{major}-schema").into(),
+            name: self.rule_name().into(),
             group: Group::Correctness,
             summary: format!("{provider} {major} refuses this code").into(),
             explanation: explanation.into(),
@@ -44,9 +52,13 @@ impl Target {
     }
 
     fn findings(self, model: &Model<'_>, module: &Module, others: &RuleSet) -> Vec<Finding> {
-        let Some(provider) = self.release_for(model, module) else { return Vec::new() };
-        let release =
-            provider.versions().map(|version| format!("{} {}", self.provider, version.in_full())).collect::<String>();
+        let (Some(source), Some(version)) = (self.source(), self.release_for(model.project, module)) else {
+            return Vec::new();
+        };
+        let Some(provider) = model.project.schemas().provider(&source, &[Constraint::exactly(version)]) else {
+            return Vec::new();
+        };
+        let release = format!("{} {}", self.provider, version.in_full());
         let mut refused = self.refused(model, module, &provider);
         if !refused.is_empty() {
             // Whether or not those rules run: to ignore one is to accept what it is about.
@@ -75,21 +87,20 @@ impl Target {
 
     /// The newest known release that the module allows, which is the nearest to what `init -upgrade` installs.
     /// `None` where the module needs a later one, whose new names would all be refused.
-    fn release_for(self, model: &Model<'_>, module: &Module) -> Option<Provider> {
-        let source = ProviderSource::implied_by(self.provider)?;
+    pub fn release_for(self, project: &Project, module: &Module) -> Option<Version> {
+        let source = self.source()?;
         let written =
             provider_versions(module, self.provider).filter_map(|written| Constraint::parse(written.as_str()?));
         let major = Constraint::major(self.major);
         let allowed = written
             .filter(|one| !major.oldest().is_some_and(|first| one.ends_before(first)))
             .fold(major, Constraint::and);
-        let schemas = model.project.schemas();
+        let schemas = project.schemas();
         let known = schemas.releases().filter(|release| *release.source() == source).map(|release| release.version);
         let known: Vec<_> = known.filter(|version| major.allows(*version)).collect();
         // For `~> 4.10.0`, which no known release meets, the next one has all of its names.
         let next = || known.iter().find(|version| !allowed.is_empty() && allowed.ends_before(**version));
-        let version = known.iter().rfind(|version| allowed.allows(**version)).or_else(next)?;
-        schemas.provider(&source, &[Constraint::exactly(*version)])
+        known.iter().rfind(|version| allowed.allows(**version)).or_else(next).copied()
     }
 
     fn refused<'a>(self, model: &Model<'_>, module: &'a Module, provider: &Provider) -> Vec<Refused<'a>> {

@@ -3,7 +3,7 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::api::Rules;
+use crate::api::{Rules, Upgrade};
 use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, terminal};
@@ -45,8 +45,9 @@ impl Migrate {
         let selection = SelectionArgs { ignore, ..SelectionArgs::default() };
         let mut fixing = Run { input, selection, output, rules }.prepare(&write, true)?;
         if let Some(verifier) = &mut fixing.workspace.verifier {
-            verifier.upgraded_provider = Some(pack.provider());
+            verifier.upgraded_provider = Some(pack.target.provider);
         }
+        fixing.workspace.upgrade = Some(Upgrade { target: pack.target, rules: own });
         fixing.finish()
     }
 }

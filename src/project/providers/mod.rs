@@ -136,6 +136,12 @@ pub(super) fn choose(layout: &Layout, callers: &[Vec<ModuleId>], modules: &mut [
     for module in modules {
         let provider = |(name, requirement): (&Name, &Requirement)| {
             let source = requirement.source.as_ref()?;
+            if let Some(assumed) = layout.assumption.as_ref().filter(|assumed| assumed.source == *source) {
+                return Some((
+                    name.clone(),
+                    layout.schemas.provider(source, &[Constraint::exactly(assumed.release?)])?,
+                ));
+            }
             // No root leads to modules that only call one another.
             let own = [requirement.constraint];
             let ranges = ranges.get(&(module.id, source.clone())).map_or(&own[..], Vec::as_slice);

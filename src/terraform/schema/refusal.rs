@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::block::BlockSchema;
+use super::block::{BlockSchema, Nesting};
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind, Name};
 use crate::terraform::{ArgumentKind, BlockKind};
-use crate::value::{Shape, Type};
+use crate::value::Shape;
 
 #[derive(Debug)]
 pub struct Refusal {
@@ -54,7 +54,7 @@ impl BlockSchema {
         check.body(self, block, block.header(), BlockKind::of_top_level(block));
         for entry in block.lifecycle("ignore_changes").and_then(Expr::as_tuple).unwrap_or_default() {
             let first = entry.root();
-            if let Some(name) = first.as_name().filter(|name| self.names().all(|known| known != name)) {
+            if let Some(name) = first.as_name().filter(|name| self.names().all(|known| known != *name)) {
                 check.refuse(first.span, name, Reason::UnknownAttribute);
             }
         }
@@ -63,26 +63,32 @@ impl BlockSchema {
 
     /// For the steps that are taken from one instance, from the innermost outwards.
     pub fn refusal_of_steps<'e>(&self, steps: impl IntoIterator<Item = &'e Expr>) -> Option<Refusal> {
-        let (mut ty, mut last) = (self.object_type().clone(), Name::default());
+        // What the steps so far lead to: objects of this schema, if they are objects, in this arrangement.
+        let (mut body, mut nesting, mut last) = (Some(self), Nesting::Single, "");
         for step in steps {
-            let refused = |span, name: &Name, reason| Some(Refusal { span, name: name.clone(), reason });
-            ty = match (&step.kind, &ty) {
-                (ExprKind::Attr(_, attribute), Type::Object(_)) => {
-                    last = attribute.name.clone();
-                    match ty.field(&attribute.name) {
-                        Some(field) => field.ty.clone(),
-                        None => return refused(attribute.span, &last, Reason::UnknownAttribute),
-                    }
+            let refused = |span, name: &str, reason| Some(Refusal { span, name: name.into(), reason });
+            match (&step.kind, nesting) {
+                (ExprKind::Attr(_, attribute), Nesting::Single | Nesting::Group) => {
+                    last = &attribute.name;
+                    (body, nesting) = match (body?.blocks.get(last), body?.attributes.get(last)) {
+                        (Some(block), _) => (Some(&*block.body), block.nesting?),
+                        (None, Some(attribute)) => match (&attribute.nested, attribute.ty.shape()) {
+                            (Some(nested), _) => (Some(&*nested.body), nested.nesting),
+                            (None, Shape::Set) => (None, Nesting::Set),
+                            _ => return None,
+                        },
+                        (None, None) => return refused(attribute.span, last, Reason::UnknownAttribute),
+                    };
                 }
-                (ExprKind::Attr(..), Type::List(_) | Type::Set(_)) => {
-                    return refused(step.base()?.as_member()?.name_span, &last, Reason::AttributeOfCollection);
+                (ExprKind::Attr(collection, _), Nesting::List | Nesting::Set) => {
+                    return refused(collection.as_member()?.name_span, last, Reason::AttributeOfCollection);
                 }
-                (ExprKind::Index(set, _), Type::Set(_)) => {
-                    return refused(set.as_member()?.name_span, &last, Reason::IndexIntoSet);
+                (ExprKind::Index(set, _), Nesting::Set) => {
+                    return refused(set.as_member()?.name_span, last, Reason::IndexIntoSet);
                 }
-                (ExprKind::Index(..), Type::List(_) | Type::Map(_)) => ty.element(),
+                (ExprKind::Index(..), Nesting::List | Nesting::Map) => nesting = Nesting::Single,
                 _ => return None,
-            };
+            }
         }
         None
     }
