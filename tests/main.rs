@@ -26,6 +26,7 @@ mod schemas;
 mod stable_keys;
 mod state;
 mod support;
+mod upgrade_on_engine;
 mod volume;
 
 // These need links, signals, a shell or a pseudo-terminal.

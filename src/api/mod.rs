@@ -6,6 +6,7 @@ mod options;
 mod plan;
 mod refactor;
 mod selection;
+mod upgrade;
 mod workspace;
 
 pub use interview::{Question, Reply, Respondent};
@@ -14,4 +15,5 @@ pub use options::{BaselineChoice, Options};
 pub use plan::{NewText, Plan};
 pub use refactor::obstacle_to_request;
 pub use selection::{Rules, Selection};
+pub use upgrade::Upgrade;
 pub use workspace::{Destination, Workspace};

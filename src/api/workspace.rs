@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::options::Options;
 use super::plan::Plan;
 use super::selection::{Rules, Selection};
+use super::upgrade::Upgrade;
 use crate::disk::{Extent, Survey, Targets, Unit, View, Workers, real_path, write_together};
 use crate::driver::result::{Change, Stopped};
 use crate::driver::{self, Chooser, Settings};
 use crate::project::{Access, Project};
 use crate::report::{Report, diff, inert, layout};
 use crate::source::Error;
-use crate::verify::Verifier;
+use crate::verify::{Verdict, Verifier};
 
 /// A tree of Terraform code, with the rules to run on it.
 ///
@@ -23,6 +24,8 @@ pub struct Workspace {
     pub(crate) selection: Selection,
     /// Set by `--verify`. The library never starts another program.
     pub(crate) verifier: Option<Verifier>,
+    /// Set by `migrate`.
+    pub(crate) upgrade: Option<Upgrade>,
     pub(super) options: Options,
 }
 
@@ -104,7 +107,7 @@ impl Workspace {
         options.texts.iter().for_each(|(path, text)| view.lay_over(real_path(path), text.clone()));
         let survey = workers.run(|| Survey::through(Arc::new(view), &targets))?;
         let selection = workers.run(|| Selection::new(rules, &options, &survey))?;
-        Ok(Self { survey, workers, selection, verifier: None, options })
+        Ok(Self { survey, workers, selection, verifier: None, upgrade: None, options })
     }
 
     /// Runs `task` on all units in parallel, and merges what they report.
@@ -158,14 +161,17 @@ impl Workspace {
         }
         match driver::fix(unit.project.clone(), &unit.settings, chooser) {
             Ok(fixed) => {
-                let objections = self.verifier.iter().flat_map(|verifier| verifier.objections(&unit.project, &fixed));
-                let errors: Vec<Error> = objections.collect();
+                let verdict = self.verifier.as_ref().map(|verifier| verifier.verdict(&unit.project, &fixed));
+                let Verdict { objections: errors, notes } = verdict.unwrap_or_default();
                 if !errors.is_empty() {
                     return unfixed(errors);
                 }
                 let changed_files = fixed.changes.iter().map(|change| change.path.clone()).collect();
-                let report =
-                    Report { findings: fixed.remaining, applied: fixed.applied, changed_files, ..unit.report() };
+                let mut findings = fixed.remaining;
+                if let Some(upgrade) = &self.upgrade {
+                    findings.extend(upgrade.errors_left(&fixed.project, &unit.settings));
+                }
+                let report = Report { findings, applied: fixed.applied, changed_files, notes, ..unit.report() };
                 Some(Batch { report: selection.baseline.hide(report), changes: fixed.changes })
             }
             Err(Stopped::Aborted) => None,
@@ -175,8 +181,14 @@ impl Workspace {
 
     pub(crate) fn deliver(&self, unit: &Unit, Batch { report, changes }: Batch, destination: Destination) -> Report {
         if destination == Destination::Diff {
-            let diff = |change: &Change| (change.path.clone(), diff::unified(change));
-            return Report { diffs: changes.iter().map(diff).collect(), ..report };
+            let base = self.survey.diff_base();
+            let diff = |change: &Change| (change.path.clone(), diff::unified_from(base, change));
+            let notes = report.notes.into_iter().chain(
+                base.iter()
+                    .filter(|_| !changes.is_empty())
+                    .map(|base| format!("the diff's paths start from {}, so run `git apply` there", base.display())),
+            );
+            return Report { diffs: changes.iter().map(diff).collect(), notes: notes.collect(), ..report };
         }
         write_together(&changes).map_or_else(|error| self.unfixed(unit, error), |()| report)
     }
@@ -196,7 +208,10 @@ impl Workspace {
             known_rules: selection.known.clone(),
             with_edits: self.options.with_edits,
         };
-        let project = loaded.project;
+        let project = match &self.upgrade {
+            Some(upgrade) => upgrade.without_schema(loaded.project),
+            None => loaded.project,
+        };
         let files = project.documents().iter().map(|document| project.file(document.id));
         let checked_files = files.filter(|file| file.access != Access::Context).count();
         let layout = if self.options.with_layout { layout::describe(&project) } else { Vec::new() };

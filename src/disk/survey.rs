@@ -47,6 +47,11 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// See [`Scope::diff_base`].
+    pub fn diff_base(&self) -> Option<&Path> {
+        self.scope.diff_base()
+    }
+
     /// Fails only if a path that was given does not exist, or a stored schema cannot be read.
     pub fn new(targets: &Targets) -> Result<Self, Error> {
         Self::through(Arc::default(), targets)

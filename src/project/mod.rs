@@ -19,6 +19,7 @@ use rustc_hash::FxHashSet;
 
 use crate::source::{FileId, Span};
 use crate::syntax::{Block, Call, Document, Expr};
+use crate::terraform::schema::Schemas;
 use crate::terraform::{FileRole, Symbol, local_source, template_path};
 use crate::value::Name;
 
@@ -26,7 +27,7 @@ pub use caller::{Caller, CallerKind};
 pub use engines::Engines;
 pub use environment::{Environment, Inputs};
 pub use exposure::Exposure;
-pub use layout::{Access, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId, without_dots};
+pub use layout::{Access, Assumption, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId, without_dots};
 pub use module::{Declaration, Module};
 pub use revision::{NewFile, Revision};
 pub use test_file::TestFile;
@@ -37,6 +38,8 @@ pub struct Project {
     documents: Arc<[Arc<Document>]>,
     modules: Arc<[Arc<Module>]>,
     graph: Arc<Graph>,
+    /// The modules before any revision.
+    loaded: Arc<[Arc<Module>]>,
 }
 
 /// The project's shape, which most edits leave as it is.
@@ -90,7 +93,16 @@ impl Project {
             })
             .collect();
         let graph = Arc::new(Graph { layout, environments, users, callers, exposures, engines });
-        Self { documents: documents.into(), modules: modules.into(), graph }
+        let modules: Arc<[Arc<Module>]> = modules.into();
+        Self { documents: documents.into(), loaded: modules.clone(), modules, graph }
+    }
+
+    pub fn assuming(&self, assumption: Assumption) -> Self {
+        let layout = Layout { assumption: Some(assumption), ..self.graph.layout.clone() };
+        Self {
+            loaded: self.loaded.clone(),
+            ..Self::with_modules(layout, self.documents.to_vec(), self.modules.to_vec())
+        }
     }
 
     /// Whether another state of this project has the same files, calls and environments.
@@ -120,6 +132,10 @@ impl Project {
         let folder = self.folder(module);
         let mut members = folder.configuration.iter();
         members.any(|member| member.file == file && folder.real_path.join(&member.path) == self.file(file).real_path)
+    }
+
+    pub fn schemas(&self) -> &Schemas {
+        &self.graph.layout.schemas
     }
 
     pub fn tree(&self) -> &dyn FileTree {
@@ -163,6 +179,11 @@ impl Project {
 
     pub fn module(&self, id: ModuleId) -> &Module {
         &self.modules[id.index()]
+    }
+
+    /// A module before any revision, or as it is if a revision made it. Its spans are those of the old texts.
+    pub fn as_loaded(&self, id: ModuleId) -> &Module {
+        self.loaded.get(id.index()).unwrap_or(&self.modules[id.index()])
     }
 
     pub fn folder(&self, id: ModuleId) -> &Folder {

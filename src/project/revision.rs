@@ -43,9 +43,11 @@ impl Project {
     /// A project of these files alone, with nothing else on its disk. Files that Terraform does not read are left out.
     pub fn in_memory<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let (tree, schemas) = (Arc::new(NoTree), Schemas::embedded());
-        let empty = Self::new(Layout { files: Vec::new(), folders: Vec::new(), tree, schemas }, Vec::new());
+        let empty =
+            Self::new(Layout { files: Vec::new(), folders: Vec::new(), tree, schemas, assumption: None }, Vec::new());
         let created = files.into_iter().map(|(path, text)| NewFile::new(&Folder::default(), path, text.to_owned()));
-        empty.revised(Revision { created: created.collect(), ..Revision::default() })
+        let project = empty.revised(Revision { created: created.collect(), ..Revision::default() });
+        Self { loaded: project.modules.clone(), ..project }
     }
 
     /// Files and modules keep their ids, and whatever the revision does not reach is shared with this project.
@@ -72,13 +74,13 @@ impl Project {
         let calls_alike = |id: &ModuleId| self.module(*id).sources() == modules[id.index()].sources();
         if created.is_empty() && removed.is_empty() && stale.iter().all(calls_alike) {
             providers::carry_over(self, &stale, &mut modules);
-            return Self { documents: documents.into(), modules: modules.into(), graph: self.graph.clone() };
+            return Self { documents: documents.into(), modules: modules.into(), ..self.clone() };
         }
         let mut draft = Draft { layout: self.graph.layout.clone(), documents, modules };
         removed.into_iter().for_each(|file| draft.remove(file));
         draft.add(created, Access::Selected);
         draft.link();
-        Self::with_modules(draft.layout, draft.documents, draft.modules)
+        Self { loaded: self.loaded.clone(), ..Self::with_modules(draft.layout, draft.documents, draft.modules) }
     }
 
     /// The project with texts that a person has edited. Unlike a fix, that may change which environments there are.

@@ -12,9 +12,11 @@ mod pattern;
 mod predicate;
 mod reader;
 mod requires;
+mod target;
 mod template;
 
 pub use definition::{Definition, load, one_off};
 pub use example::{Example, Form};
 pub use packs::{PACKS, Pack};
 pub use requires::Requires;
+pub use target::Target;

@@ -37,7 +37,7 @@ pub enum Fit {
 impl Requires {
     /// Reads the `requires` blocks of a rule.
     pub fn read(reader: &Reader, rule: &Body) -> Read<Self> {
-        let requirement = |subject, expr: &Expr| {
+        let requirement = |subject, expr: &Expr| -> Read<Requirement> {
             let written = reader.string(expr)?;
             let malformed = || reader.error(expr.span, "expected a version constraint, such as \">= 1.3\"");
             Ok(Requirement {
