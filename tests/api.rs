@@ -93,6 +93,21 @@ fn the_refactors_are_plans() {
 }
 
 #[test]
+fn reshape_and_move_are_plans() {
+    let text = "variable \"users\" {\n  type = list(object({ name = string }))\n}\n\n\
+        resource \"terraform_data\" \"user\" {\n  for_each = { for user in var.users : user.name => user }\n}\n";
+    let tree = Tree::new(&[("main.tf", text)]);
+    let workspace = Workspace::open(Options::new([tree.root()])).unwrap();
+    let reshaped = texts(&workspace.reshape("var.users", None, tree.root()).unwrap(), &tree);
+    assert!(reshaped[0].1.contains("type = map(object("), "{reshaped:?}");
+    assert!(workspace.reshape("var.users", Some("age"), tree.root()).is_err());
+
+    workspace.move_to(&["terraform_data.user"], "module.people", Some("./people"), tree.root()).unwrap().write();
+    assert!(tree.read("people/main.tf").contains("resource \"terraform_data\" \"user\""));
+    assert!(tree.read("main.tf").contains("to   = module.people.terraform_data.user"));
+}
+
+#[test]
 fn a_baseline_is_written_and_read() {
     let tree = Tree::new(&[("main.tf", BROKEN)]);
     let mut options = Options::new([tree.root()]);

@@ -298,6 +298,21 @@ fn stable_keys_are_a_code_action() {
 }
 
 #[test]
+fn reshape_is_a_code_action_on_the_variable() {
+    let text = "variable \"users\" {\n  type = list(object({ name = string }))\n}\n\n\
+        resource \"terraform_data\" \"user\" {\n  for_each = { for user in var.users : user.name => user }\n}\n";
+    let tree = Tree::new(&[("main.tf", text), ("terraform.tfvars", "users = [{ name = \"zoe\" }]\n")]);
+    let mut editor = editing(&tree, &["main.tf", "terraform.tfvars"]);
+    let actions = editor.actions("main.tf", "users\"", Some("refactor"));
+    editor.apply(&titled(&actions, "Reshape var.users into a map")["edit"]);
+    tree.run(&["reshape", "var.users"]).exits(0);
+    assert!(tree.read("terraform.tfvars").contains("zoe = {"));
+    for path in ["main.tf", "terraform.tfvars"] {
+        assert_eq!(editor.text(path), tree.read(path));
+    }
+}
+
+#[test]
 fn rename_does_what_the_command_does() {
     let cases = [
         ("site/main.tf", "host", "terraform_data.host", "site"),

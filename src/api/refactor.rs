@@ -15,7 +15,6 @@ use crate::rule::RuleSet;
 use crate::rule_language::one_off;
 use crate::semantic::Model;
 use crate::source::Error;
-use crate::terraform::Symbol;
 
 /// The rules that give instances keys in place of positions.
 const STABLE_KEYS: [&str; 2] = ["count-over-list", "index-keyed-for-each"];
@@ -145,4 +144,3 @@ pub fn obstacle_to_request(report: &Report) -> Option<&str> {
     let is_silent = report.applied.is_empty() && report.findings.is_empty() && report.errors.is_empty();
     if is_silent && report.checked_files > 0 { Some("a `tfmod-ignore` comment covers it") } else { None }
 }
-

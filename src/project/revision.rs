@@ -85,7 +85,7 @@ impl Project {
 
     /// The project with texts that a person has edited. Unlike a fix, that may change which environments there are.
     pub fn retyped(&self, texts: Vec<(FileId, String)>) -> Self {
-        let Self { documents, modules, graph } = self.revised(Revision { texts, ..Revision::default() });
+        let Self { documents, modules, graph, .. } = self.revised(Revision { texts, ..Revision::default() });
         Self::with_modules(graph.layout.clone(), documents.to_vec(), modules.to_vec())
     }
 }

@@ -8,8 +8,8 @@ use super::declarations::blind_spot;
 use crate::project::{Module, Project};
 use crate::rule::{Check, Docs, Finding, Group, Rule};
 use crate::semantic::Model;
-use crate::source::{Error, Span};
 use crate::source::spelling::nearest;
+use crate::source::{Error, Span};
 use crate::syntax::parse_expr;
 use crate::terraform::Symbol;
 

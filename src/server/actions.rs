@@ -7,19 +7,19 @@ use lsp_types::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::requests::meet;
-use crate::terraform::Symbol;
-use crate::refactor::{KeyOptions, Reshape};
 use super::diagnostics::Places;
 use super::edits::workspace_edit;
 use super::ignore::suppression;
+use super::requests::meet;
 use super::session::Opened;
 use super::{Context, Failure};
 use crate::driver::result::{Change, Finding, Safety, Stopped};
 use crate::driver::{self, Answer, Chooser, Prompt, Spotted};
 use crate::project::Access;
+use crate::refactor::{KeyOptions, Reshape};
 use crate::report::offer;
 use crate::source::Span;
+use crate::terraform::Symbol;
 
 const QUICK_FIX: &str = "quickfix";
 const REFACTOR: &str = "refactor.rewrite";
@@ -131,7 +131,9 @@ impl Menu<'_> {
         let Some(module) = project.modules_configured_by(self.opened.file).next() else { return };
         let blocks = &project.document(self.opened.file).body.blocks;
         let declared = blocks.iter().find(|block| touches(self.lines, block.header()));
-        let Some(variable @ Symbol::Variable(_)) = declared.and_then(|block| Symbol::declared_by(block)) else { return };
+        let Some(variable @ Symbol::Variable(_)) = declared.and_then(|block| Symbol::declared_by(block)) else {
+            return;
+        };
         let Ok(reshape) = Reshape::parse(&variable.to_string(), None, KeyOptions::default()) else { return };
         match meet(self.opened, Arc::new(reshape), module) {
             Ok(met) => self.add(REFACTOR, format!("Reshape {variable} into a map"), &met.changes, None, false),

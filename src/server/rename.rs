@@ -9,10 +9,9 @@ use lsp_types::{
 
 use super::cursor::{Mention, cursor, declaration_at, reference_at};
 use super::edits::workspace_edit;
+use super::requests::{Met, meet};
 use super::session::Opened;
 use super::{Context, Failure};
-use super::requests::{Met, meet};
-use crate::driver::Analysis;
 use crate::refactor::Rename;
 use crate::semantic::Model;
 

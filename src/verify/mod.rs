@@ -159,6 +159,7 @@ impl<'a> Trial<'a> {
         for root in roots {
             let path = &self.project.folder(*root).real_path;
             self.scratch.alias_modules(path, &renamed).map_err(not_copied)?;
+            manifest::install_calls(&self.scratch, &fixed.project, *root).map_err(not_copied)?;
             let Some(provider) = self.verifier.upgraded_provider else { continue };
             self.scratch.unlock_provider(path, provider).map_err(not_copied)?;
             if let Some(why) = self.engine(*root).install_providers()? {

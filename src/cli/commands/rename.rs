@@ -10,7 +10,6 @@ use crate::cli::Exit;
 use crate::cli::args::{OutputArgs, WriteArgs};
 use crate::refactor;
 use crate::source::Error;
-use crate::terraform::Symbol;
 
 #[derive(Args)]
 pub struct Rename {
@@ -43,4 +42,3 @@ impl Rename {
             .run(|survey| advice.into_iter().chain(out_of_reach(survey, &from)).collect())
     }
 }
-

@@ -1,7 +1,6 @@
 //! What `rename`, `reshape` and `move` share: one change to one module, made whole or refused.
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use regex::bytes::Regex;
@@ -11,12 +10,8 @@ use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, output, terminal};
 use crate::disk::Survey;
-use crate::driver;
-use crate::driver::result::Finding;
-use crate::refactor::Rename;
 use crate::refactor::request::{self, Request};
 use crate::report::{Mode, counted, inert};
-use crate::semantic::Model;
 use crate::source::Error;
 use crate::terraform::{FileRole, Symbol};
 
@@ -76,7 +71,6 @@ impl RequestRun {
         Ok(exit)
     }
 }
-
 
 /// A note for each line, in a file that tfmod does not rewrite, that looks as if it relies on a declaration.
 pub fn out_of_reach(survey: &Survey, from: &Symbol) -> Vec<String> {

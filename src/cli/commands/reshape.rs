@@ -37,7 +37,8 @@ pub struct Reshape {
 impl Reshape {
     pub fn run(self) -> Result<Exit, Error> {
         let Self { variable, module, key, var_files, write, keys, output } = self;
-        let reshape = refactor::Reshape::parse(&variable, key.as_deref(), keys.options(std::slice::from_ref(&module))?)?;
+        let reshape =
+            refactor::Reshape::parse(&variable, key.as_deref(), keys.options(std::slice::from_ref(&module))?)?;
         let symbol = reshape.symbol();
         let (subject, outcome) = (symbol.to_string(), "into a map".to_owned());
         let verb = Verb { present: "reshape", past: "Reshaped" };

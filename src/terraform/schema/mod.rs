@@ -23,8 +23,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Constraint, ProviderSource, Version};
 
-pub use block::{AttributeSchema, BlockSchema, NestedBlock, NestedObject, Nesting, SchemaKind};
-pub use choice::Certainty;
+pub use block::{AttributeSchema, BlockSchema, Nesting, SchemaKind};
 pub use dump::ProviderDump;
 pub use file::SchemaFile;
 pub use provider::Provider;

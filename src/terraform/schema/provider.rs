@@ -43,10 +43,6 @@ impl Provider {
         self.selection.releases.iter().map(|release| release.version)
     }
 
-    pub fn certainty(&self) -> Certainty {
-        self.certainty
-    }
-
     pub fn is_exact(&self) -> bool {
         self.certainty == Certainty::Exact
     }
@@ -62,13 +58,6 @@ impl Provider {
         // Decoded outside the lock, so that other threads go on. Of two that race, the first one's result is kept.
         let schema = self.selection.decode(kind, name);
         decoded.write().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_insert(schema).clone()
-    }
-
-    pub fn is_in_every_release(&self, kind: SchemaKind, type_name: &str) -> bool {
-        self.selection.releases.iter().all(|release| {
-            let listing = release.file.listing(kind, listed_name(kind, type_name));
-            listing.is_some_and(|listing| listing.is_in(release.position))
-        })
     }
 
     /// The types that any of the releases has. No schema is decoded for this.

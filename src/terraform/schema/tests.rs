@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::choice::Certainty;
 use super::node::{Entry, Node, Table};
-use super::{BlockSchema, Certainty, Nesting, Origin, Provider, ProviderDump, SchemaFile, SchemaKind, Schemas};
+use super::{BlockSchema, Nesting, Origin, Provider, ProviderDump, SchemaFile, SchemaKind, Schemas};
 use super::{choice, embedded};
 use crate::terraform::{Constraint, ProviderSource, Version};
 use crate::value::{Field, Type};
@@ -167,11 +168,9 @@ fn agreed_blocks_refuse_least() {
 fn a_release_without_the_type_has_no_say_in_it() {
     let body = json!({ "attributes": { "x": { "type": "bool", "required": true } } });
     let schemas = stored(encoded("example/acme", &[("1.0.0", &Value::Null), ("1.1.0", &body)]));
-    let [old, both, new] = ["1.0.0", "~> 1.0", "1.1.0"].map(|range| provider(&schemas, "example/acme", range).unwrap());
+    let [old, both] = ["1.0.0", "~> 1.0"].map(|range| provider(&schemas, "example/acme", range).unwrap());
     assert!(old.block(SchemaKind::Resource, "box").is_none() && old.type_names(SchemaKind::Resource).is_empty());
     assert!(both.block(SchemaKind::Resource, "box").unwrap().attributes["x"].is_required);
-    assert!(!both.is_in_every_release(SchemaKind::Resource, "box"));
-    assert!(new.is_in_every_release(SchemaKind::Resource, "box"));
 }
 
 #[test]
