@@ -74,7 +74,7 @@ mod verify;
 
 pub use api::{BaselineChoice, NewText, Options, Plan, Workspace};
 pub use driver::result::{AppliedFix, Edit, Finding, Fix, Location, Safety, Severity, Skip};
-pub use report::Report;
+pub use report::{Report, Unchecked};
 pub use source::{Error, Position};
 
 /// The binary's entry point. It is no part of the supported API.

@@ -117,5 +117,5 @@ fn verbose_tells_what_was_left_out() {
     let tree = Tree::new(&[(".gitignore", "out\n"), ("out/main.tf", UNPARSABLE), ("lost.tfvars", "a = 1\n")]);
     // The search for its module must stop here, whatever lies above the scratch directory.
     tree.write(".git/HEAD", "");
-    tree.run(&["check", "-v"]).exits(0).says("skipped out: git ignores it").says("skipped lost.tfvars: no module");
+    tree.run(&["check", "-v"]).exits(0).says("skipped out: git ignores it").says("unattached var file lost.tfvars");
 }

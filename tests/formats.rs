@@ -27,7 +27,7 @@ fn json_keys_stay_as_documented() {
     let tree = Tree::new(&[("a/main.tf", BROKEN), ("b/main.tf", UNPARSABLE)]);
     let report = tree.json(&["check"]);
     let (finding, fix) = (&report["findings"][0], &report["findings"][0]["fixes"][0]);
-    assert_eq!(keys(&report), "checked_files errors findings version");
+    assert_eq!(keys(&report), "checked_files errors findings unchecked version");
     assert_eq!(
         keys(finding),
         "column end_column end_line environments fixes label line message notes path related rule severity"
@@ -45,7 +45,10 @@ fn json_keys_stay_as_documented() {
 
     for is_dry in [true, false] {
         let report = tree.json(if is_dry { &["fix", "--dry-run"] } else { &["fix"] });
-        assert_eq!(keys(&report), "applied changed_files checked_files dry_run errors findings skipped version");
+        assert_eq!(
+            keys(&report),
+            "applied changed_files checked_files dry_run errors findings skipped unchecked version"
+        );
         assert_eq!(keys(&report["applied"][0]), "column end_column end_line fix line message path rule severity");
         assert_eq!(report["skipped"][0]["reason"], "no-fix");
         assert_eq!((&report["dry_run"], &report["changed_files"]), (&json!(is_dry), &json!(["a/main.tf"])));

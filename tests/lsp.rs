@@ -154,11 +154,14 @@ fn while_a_file_does_not_parse_the_others_keep_their_findings_and_gain_no_false_
 #[test]
 fn a_module_whose_caller_does_not_parse_is_not_taken_for_a_root() {
     let tree = Tree::new(&[
-        ("main.tf", "module \"site\" {\n  source = \"./site\"\n  zones  = [1, 2]\n}\n"),
-        ("site/main.tf", "variable \"zones\" {\n  default = [1]\n}\n\nlocals {\n  second = var.zones[1]\n}\n"),
+        ("main.tf", "module \"site\" {\n  source = \"./site\"\n  zones  = { b = 2 }\n}\n"),
+        (
+            "site/main.tf",
+            "variable \"zones\" {\n  default = { a = 1 }\n}\n\nlocals {\n  second = var.zones[\"b\"]\n}\n",
+        ),
     ]);
     let mut editor = editing(&tree, &["main.tf"]);
-    editor.replace("main.tf", "[1, 2]", "[1, = 2]");
+    editor.replace("main.tf", "b = 2", "b = = 2");
     assert_eq!(editor.findings(), ["main.tf:3 syntax-error"]);
 }
 

@@ -12,6 +12,7 @@ mod format_v1;
 mod formats;
 mod fuzz;
 mod layers;
+mod layouts;
 mod limits;
 mod lsp;
 mod migrate;
@@ -26,6 +27,7 @@ mod schemas;
 mod stable_keys;
 mod state;
 mod support;
+mod terragrunt;
 mod upgrade_on_engine;
 mod volume;
 

@@ -87,7 +87,7 @@ fn lists_what_it_cannot_reach() {
         ("dns/main.tf", "output \"a\" {\n  value = data.terraform_remote_state.app.outputs.url\n}\n"),
     ]);
     let ran = tree.run(&["rename", "var.size", "gb", "app", "--dry-run"]).exits(1);
-    ran.says("deploy.sh:2").says("terragrunt.hcl:2").says("prod.tfvars:1").never_says("deploy.sh:1");
+    ran.says("deploy.sh:2").says("terragrunt.hcl:2").says("+gb = 4").never_says("deploy.sh:1");
     tree.run(&["rename", "output.url", "link", "app"]).exits(0).says("deploy.sh:3").says("dns/main.tf:2");
 
     tree.run(&["rename", "var.size", "gb", "app", "--var-file", "values/prod.tfvars"])

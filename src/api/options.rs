@@ -12,6 +12,8 @@ pub struct Options {
     pub paths: Vec<PathBuf>,
     /// Var files, stacked in order, in place of the environments that would be guessed.
     pub var_files: Vec<PathBuf>,
+    /// Single variables, each as `NAME=VALUE`, which outweigh the var files of every environment, as Terraform's `-var` does.
+    pub variables: Vec<String>,
     /// The rules and groups to run. `None` leaves that to `.tfmod.hcl`, or else runs all but `refactor`.
     pub select: Option<Vec<String>>,
     /// Rules and groups not to run.
@@ -52,6 +54,7 @@ impl Options {
         Self {
             paths: paths.into_iter().map(Into::into).collect(),
             var_files: Vec::new(),
+            variables: Vec::new(),
             select: None,
             ignore: Vec::new(),
             rules: Vec::new(),

@@ -27,7 +27,7 @@ impl Rules {
 
     /// The built-in rules, those at `paths`, and those that the working directory's `.tfmod.hcl` loads.
     pub fn known_here(paths: &[PathBuf]) -> Result<RuleSet, Error> {
-        let survey = Survey::new(&Targets { paths: Vec::new(), var_files: Vec::new(), extent: Extent::Module })?;
+        let survey = Survey::new(&Targets::new(&[], Extent::Module))?;
         let configured = survey.configs.iter().flat_map(|config| &config.rule_paths);
         Library::default().extend(built_in(), paths.iter().chain(configured))
     }

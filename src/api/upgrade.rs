@@ -54,7 +54,8 @@ impl Upgrade {
     }
 }
 
+/// By lines, since one rule points at an argument's name and another at its value.
 fn overlap(one: &Finding, other: &Finding) -> bool {
     let (one, other) = (&one.location, &other.location);
-    one.path == other.path && one.start <= other.end && other.start <= one.end
+    one.path == other.path && one.start.line <= other.end.line && other.start.line <= one.end.line
 }

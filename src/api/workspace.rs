@@ -11,7 +11,7 @@ use crate::disk::{Extent, Survey, Targets, Unit, View, Workers, real_path, write
 use crate::driver::result::{Change, Stopped};
 use crate::driver::{self, Chooser, Settings};
 use crate::project::{Access, Project};
-use crate::report::{Report, diff, inert, layout};
+use crate::report::{Report, Unchecked, diff, inert, layout};
 use crate::source::Error;
 use crate::verify::{Verdict, Verifier};
 
@@ -35,6 +35,7 @@ pub struct Prepared {
     settings: Settings,
     checked_files: usize,
     layout: Vec<String>,
+    unchecked: Unchecked,
     /// Files that could not be read.
     errors: Vec<Error>,
 }
@@ -101,8 +102,7 @@ impl Workspace {
 
     pub(crate) fn with_rules(options: Options, rules: Rules) -> Result<Self, Error> {
         let workers = Workers::new(options.jobs)?;
-        let targets =
-            Targets { paths: options.paths.clone(), var_files: options.var_files.clone(), extent: Extent::Tree };
+        let targets = Targets::new(&options.paths, Extent::Tree).with_inputs(&options.var_files, &options.variables)?;
         let view = View::default();
         options.texts.iter().for_each(|(path, text)| view.lay_over(real_path(path), text.clone()));
         let survey = workers.run(|| Survey::through(Arc::new(view), &targets))?;
@@ -124,6 +124,8 @@ impl Workspace {
     /// Adds what the survey met to the units' reports.
     pub(crate) fn merge(&self, reports: impl Iterator<Item = Report>) -> Report {
         let mut own = Report::failed(self.errors().cloned().collect());
+        own.unchecked.add_sources(&self.survey.unread);
+        own.unchecked.var_files.extend(self.survey.unattached.iter().cloned());
         if self.options.with_layout {
             let configs = self.survey.configs.iter().map(|config| format!("settings {}", inert::path(&config.path)));
             let skipped = self.survey.skipped.iter().map(|(path, why)| format!("skipped {}: {why}", inert::path(path)));
@@ -208,6 +210,7 @@ impl Workspace {
             known_rules: selection.known.clone(),
             with_edits: self.options.with_edits,
         };
+        let unchecked = Unchecked::of(&loaded.project);
         let project = match &self.upgrade {
             Some(upgrade) => upgrade.without_schema(loaded.project),
             None => loaded.project,
@@ -215,7 +218,7 @@ impl Workspace {
         let files = project.documents().iter().map(|document| project.file(document.id));
         let checked_files = files.filter(|file| file.access != Access::Context).count();
         let layout = if self.options.with_layout { layout::describe(&project) } else { Vec::new() };
-        Ok(Prepared { project, settings, checked_files, layout, errors: loaded.errors })
+        Ok(Prepared { project, settings, checked_files, layout, unchecked, errors: loaded.errors })
     }
 
     fn chooser(&self) -> Chooser<'static> {
@@ -230,7 +233,12 @@ impl Prepared {
 
     /// What loading has to say.
     fn report(&self) -> Report {
-        Report { checked_files: self.checked_files, layout: self.layout.clone(), ..Report::failed(self.errors.clone()) }
+        Report {
+            checked_files: self.checked_files,
+            layout: self.layout.clone(),
+            unchecked: self.unchecked.clone(),
+            ..Report::failed(self.errors.clone())
+        }
     }
 }
 

@@ -19,6 +19,10 @@ pub struct InputArgs {
     #[arg(long = "var-file", value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub var_files: Vec<PathBuf>,
 
+    /// Set a variable, over the var files, as Terraform's `-var` does. May be repeated
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    pub variables: Vec<String>,
+
     /// The number of threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroU16>,

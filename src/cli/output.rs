@@ -35,6 +35,7 @@ pub fn finish_with(
 ) -> Result<Exit, Error> {
     report.layout.iter().for_each(|line| terminal::say(&format!("{line}\n")));
     if args.verbose {
+        report.unchecked.lines().for_each(|line| terminal::say(&format!("{line}\n")));
         for applied in &report.applied {
             terminal::say(&format!("fix for {} made by {}\n", applied.finding.rule, applied.made_at));
         }

@@ -60,6 +60,7 @@ impl Run {
         let options = Options {
             paths: input.paths,
             var_files: input.var_files,
+            variables: input.variables,
             select: selection.select.map(trimmed),
             ignore: trimmed(selection.ignore),
             rules: selection.files.rules,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use super::survey::Survey;
 use super::view::real_path;
 use crate::driver::result::Finding;
 use crate::driver::{Fingerprint, Identity};
-use crate::project::without_dots;
+use crate::project::{path_between, without_dots};
 use crate::report::Report;
 use crate::source::{Error, Position};
 
@@ -148,8 +148,5 @@ fn home(file: &Path) -> PathBuf {
 }
 
 fn relative(path: &Path, from: &Path) -> String {
-    let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
-    let ups = from.components().skip(shared).map(|_| Component::ParentDir);
-    let parts = ups.chain(path.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy());
-    parts.collect::<Vec<_>>().join("/")
+    path_between(from, path).iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -15,7 +15,7 @@ use crate::source::decode;
 
 const MAX_DATA_FILE_SIZE: u64 = 4 << 20;
 
-/// Reads within the given directories and the modules of one unit, and nowhere else.
+/// Reads within the given paths, and the directories of one unit's modules and Terragrunt files, and nowhere else.
 pub struct TreeFiles {
     scope: Arc<Scope>,
     modules: Vec<PathBuf>,

@@ -4,6 +4,7 @@
 //! loaded, worked on, written and dropped alone, so memory follows the largest unit, not the tree.
 
 mod baseline;
+mod calls;
 mod config;
 mod data;
 mod generators;
@@ -13,11 +14,13 @@ mod listing;
 mod load;
 mod lock_file;
 mod mentions;
+mod placement;
 mod rule_files;
 mod schedule;
 mod schema_store;
 mod scope;
 mod survey;
+mod terragrunt;
 mod units;
 mod view;
 mod walk;

@@ -3,15 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::config::{Config, NamedEnvironment};
+use super::calls;
+use super::config::Config;
+use super::listing::Entry;
+use super::placement::{self, Placed};
 use super::schema_store::SchemaStore;
 use super::scope::{Scope, is_repository};
+use super::terragrunt::{self, FoundUnit, Unread};
 use super::units::{self, Unit};
 use super::view::View;
 use super::walk::{Directory, Discovered, Extent, walk};
+use crate::project::{Assignment, NamedEnvironment};
 use crate::source::Error;
 use crate::terraform::FileRole;
 use crate::terraform::schema::Schemas;
@@ -26,8 +32,27 @@ pub struct Targets {
     pub paths: Vec<PathBuf>,
     /// Stacked in order, as one environment.
     pub var_files: Vec<PathBuf>,
+    /// They outweigh the var files of every environment.
+    pub assignments: Vec<Assignment>,
     /// How far to go below each directory.
     pub extent: Extent,
+}
+
+impl Targets {
+    pub fn new(paths: &[PathBuf], extent: Extent) -> Self {
+        Self { paths: paths.to_vec(), var_files: Vec::new(), assignments: Vec::new(), extent }
+    }
+
+    /// Each of `variables` is `NAME=VALUE`.
+    pub fn with_inputs(self, var_files: &[PathBuf], variables: &[String]) -> Result<Self, Error> {
+        // The text is not repeated in the message, since it may be a secret.
+        let parse = |text: &String| Assignment::parse(text).ok_or_else(|| Error::new("`--var` takes NAME=VALUE"));
+        Ok(Self {
+            var_files: var_files.to_vec(),
+            assignments: variables.iter().map(parse).collect::<Result<_, _>>()?,
+            ..self
+        })
+    }
 }
 
 /// A tree that has been listed but not yet parsed.
@@ -38,12 +63,19 @@ pub struct Survey {
     pub configs: Vec<Arc<Config>>,
     /// What was passed over, as shown to the user, and why.
     pub skipped: Vec<(PathBuf, &'static str)>,
+    /// The var files that no root was found for, as shown to the user.
+    pub unattached: Vec<PathBuf>,
+    /// The sources of the Terragrunt units whose modules are not on disk.
+    pub unread: Vec<String>,
+    /// The files of the units whose source is computed, each with the directory that its module lies in or below.
+    computed_units: Vec<(PathBuf, PathBuf)>,
     /// Failures that cost part of the tree. The rest goes on.
     pub errors: Vec<Error>,
     pub(super) scope: Arc<Scope>,
     pub(super) schemas: Schemas,
-    /// The stack given with `--var-file`; its root is left empty.
-    pub(super) given: Option<NamedEnvironment>,
+    pub(super) assignments: Vec<Assignment>,
+    /// The stack given with `--var-file`.
+    pub(super) given: Option<NamedEnvironment<PathBuf>>,
 }
 
 impl Survey {
@@ -59,41 +91,71 @@ impl Survey {
 
     /// As [`Self::new`], for files of which some may be in memory.
     pub fn through(view: Arc<View>, targets: &Targets) -> Result<Self, Error> {
-        let scope = Scope::new(&targets.paths, view)?;
+        let scope = Arc::new(Scope::new(&targets.paths, view)?);
         let schemas = SchemaStore::of_user().schemas()?;
         let given = given_environment(&targets.var_files, &scope)?;
         let (mut found, named_modules) = discover(&scope, targets.extent);
-        found.configs.sort_by(|a, b| a.path.cmp(&b.path));
-        found.configs.dedup_by(|a, b| a.path == b.path);
         for module in found.modules.iter_mut().filter(|module| module.is_selected) {
             let configured = module.config.iter().flat_map(|config| &config.environments);
-            module.environments = configured.filter(|named| named.root == module.path).cloned().collect();
+            module.environments = configured.filter(|it| it.root == module.path).map(|it| it.named.clone()).collect();
             match &given {
                 Some(given) if named_modules.contains(&module.path) => module.environments = vec![given.clone()],
                 Some(_) => module.may_take_var_files = named_modules.is_empty(),
                 None => {}
             }
         }
+        let Discovered { mut modules, orphans, terragrunt, configs, mut skipped, errors, .. } = found;
+        let walked = modules.len();
+        let terragrunt = terragrunt::resolve(terragrunt, &scope);
+        add_modules_of(&terragrunt, &mut modules, &scope.view);
+        let scans = calls::scan_all(&mut modules, &scope.view);
 
-        let linked: FxHashSet<&Path> =
-            found.modules.iter().flat_map(|module| named_files(module, given.as_ref())).collect();
-        let orphans = found.orphans.iter().filter(|entry| !linked.contains(entry.real_path()));
-        found.skipped.extend(orphans.map(|entry| (entry.path.to_path_buf(), "no module lies above it")));
-        let mut skipped: Vec<_> = found.skipped.iter().map(|(path, why)| (scope.show(path), *why)).collect();
-        skipped.sort();
-        skipped.dedup();
-        found.errors.sort();
-        found.errors.dedup();
-        let units = units::split(found.modules, given.as_ref(), &scope);
+        let named = modules.iter().flat_map(|module| named_files(module, given.as_ref()));
+        let of_units =
+            terragrunt.iter().flat_map(|unit| unit.all_files().chain(unit.value_files.iter().map(PathBuf::as_path)));
+        let taken: FxHashSet<PathBuf> = named.chain(of_units).map(Path::to_owned).collect();
+        let is_wanted = |entry: &&Entry| !configs.iter().any(|config| config.excludes(&entry.path));
+        let orphans: Vec<Entry> = orphans.iter().filter(is_wanted).cloned().collect();
+        let Placed { unattached, others } = placement::place(&mut modules, walked, &scans, &orphans, &taken, &scope);
+        let tests = orphans.iter().filter(|entry| entry.role == FileRole::Test);
+        skipped.extend(tests.map(|entry| (entry.path.to_path_buf(), "no module lies above it")));
+        skipped.extend(others);
+
+        let (mut unread, mut computed_units) = (Vec::new(), Vec::new());
+        for unit in terragrunt.iter().filter(|unit| unit.is_selected) {
+            match &unit.unread {
+                Some(Unread::Elsewhere(source)) => unread.push(source.clone()),
+                Some(Unread::Computed(above)) => {
+                    unread.push(format!("the source in {}", scope.show(&unit.facts.file).display()));
+                    computed_units.push((unit.facts.file.clone(), above.clone()));
+                }
+                None => {}
+            }
+        }
         Ok(Self {
-            units,
-            configs: found.configs,
-            skipped,
-            errors: found.errors,
-            scope: Arc::new(scope),
+            units: units::split(modules, &scans, terragrunt, given.as_ref(), &scope),
+            configs,
+            skipped: skipped.iter().map(|(path, why)| (scope.show(path), *why)).sorted().dedup().collect(),
+            unattached: unattached.iter().map(|path| scope.show(path)).collect(),
+            unread,
+            computed_units,
+            errors: errors.into_iter().sorted().dedup().collect(),
+            scope,
             schemas,
+            assignments: targets.assignments.clone(),
             given,
         })
+    }
+
+    /// A Terragrunt unit whose source is computed, and may lead to the module in `directory`.
+    pub fn hidden_unit_of(&self, directory: &Path) -> Option<PathBuf> {
+        let is_beside = |file: &Path| {
+            let top = file.ancestors().find(|above| is_repository(above));
+            top.is_none_or(|top| directory.starts_with(top))
+        };
+        let (file, _) =
+            self.computed_units.iter().find(|(file, above)| directory.starts_with(above) && is_beside(file))?;
+        Some(self.show(file))
     }
 
     pub fn view(&self) -> &View {
@@ -106,15 +168,34 @@ impl Survey {
     }
 }
 
-/// The files that a module reaches by a link or by name, and that other modules may therefore share.
-pub fn named_files<'a>(module: &'a Directory, given: Option<&'a NamedEnvironment>) -> impl Iterator<Item = &'a Path> {
+/// The files that a module reaches by a link or by name, or has adopted, and that other modules may therefore share.
+pub fn named_files<'a>(
+    module: &'a Directory,
+    given: Option<&'a NamedEnvironment<PathBuf>>,
+) -> impl Iterator<Item = &'a Path> {
     let given = if module.may_take_var_files { given } else { None };
     let environments = module.environments.iter().chain(given);
     let named = environments.flat_map(|environment| &environment.var_files).map(PathBuf::as_path);
-    module.files.iter().filter_map(|entry| entry.target.as_deref()).chain(named)
+    let adopted = module.adopted.iter().map(Entry::real_path);
+    module.files.iter().filter_map(|entry| entry.target.as_deref()).chain(named).chain(adopted)
 }
 
-fn given_environment(var_files: &[PathBuf], scope: &Scope) -> Result<Option<NamedEnvironment>, Error> {
+/// Adds the modules outside the given paths that Terragrunt units run, each with the settings of its first unit.
+fn add_modules_of(units: &[FoundUnit], modules: &mut Vec<Directory>, view: &View) {
+    if units.is_empty() {
+        return;
+    }
+    let mut known: FxHashSet<PathBuf> = modules.iter().map(|module| module.path.clone()).collect();
+    for unit in units {
+        if let Some(path) = unit.module.as_ref().filter(|path| known.insert((*path).clone())) {
+            modules.extend(
+                Directory::for_context(path, view).map(|module| Directory { config: unit.config.clone(), ..module }),
+            );
+        }
+    }
+}
+
+fn given_environment(var_files: &[PathBuf], scope: &Scope) -> Result<Option<NamedEnvironment<PathBuf>>, Error> {
     let real = |file: &PathBuf| match scope.view.resolve(file) {
         Ok(real) if real.is_file() || scope.view.text(&real).is_some() => Ok(real),
         Ok(_) => Err(Error::at(file, "a var file must be a regular file")),
@@ -122,10 +203,11 @@ fn given_environment(var_files: &[PathBuf], scope: &Scope) -> Result<Option<Name
     };
     let var_files: Vec<PathBuf> = var_files.iter().map(real).collect::<Result<_, _>>()?;
     let names: Vec<String> = var_files.iter().map(|file| scope.show(file).display().to_string()).collect();
-    if var_files.is_empty() {
+
+    if names.is_empty() {
         return Ok(None);
     }
-    Ok(Some(NamedEnvironment { name: names.join(" + "), root: PathBuf::new(), var_files }))
+    Ok(Some(NamedEnvironment { name: names.join(" + "), var_files, assignments: Vec::new(), workspace: None }))
 }
 
 /// Walks all that was given. Also returns the modules that a path names outright, by directory or by file.
@@ -141,6 +223,11 @@ fn discover(scope: &Scope, extent: Extent) -> (Discovered, FxHashSet<PathBuf>) {
     }
     for file in &scope.files {
         let role = FileRole::of(&file.file_name().unwrap_or_default().to_string_lossy());
+        if role == Some(FileRole::Terragrunt) {
+            let unit = walk(file.parent().unwrap_or(file), Extent::Module, scope);
+            found = found.merge(Discovered { modules: Vec::new(), orphans: Vec::new(), ..unit });
+            continue;
+        }
         match role.map(|_| owner(file, &scope.view)) {
             Some(Some(module)) => _ = owners.insert(module),
             Some(None) => found.skipped.push((file.clone(), "no module lies above it")),
@@ -152,6 +239,12 @@ fn discover(scope: &Scope, extent: Extent) -> (Discovered, FxHashSet<PathBuf>) {
     // Given paths may overlap.
     found.modules.sort_by(|a, b| a.path.cmp(&b.path));
     found.modules.dedup_by(|a, b| a.path == b.path);
+    found.terragrunt.sort_by(|a, b| a.path.cmp(&b.path));
+    found.terragrunt.dedup_by(|a, b| a.path == b.path);
+    found.orphans.sort_by(|a, b| a.path.cmp(&b.path));
+    found.orphans.dedup_by(|a, b| a.path == b.path);
+    found.configs.sort_by(|a, b| a.path.cmp(&b.path));
+    found.configs.dedup_by(|a, b| a.path == b.path);
     if !found.orphans.is_empty() {
         let owned: FxHashSet<&Path> =
             found.modules.iter().flat_map(|module| &module.files).map(|entry| &*entry.path).collect();

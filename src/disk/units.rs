@@ -1,28 +1,26 @@
-//! Groups modules that call one another or share a file, without parsing them.
+//! Groups the modules and Terragrunt units that call one another or share a file.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use rayon::prelude::*;
-use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
-use super::config::NamedEnvironment;
+use super::calls::Scan;
 use super::scope::Scope;
 use super::survey::named_files;
-use super::view::View;
+use super::terragrunt::FoundUnit;
 use super::walk::Directory;
-use crate::terraform::{FileRole, local_source};
+use crate::project::NamedEnvironment;
 
 /// Modules that no fix outside them can affect.
-#[derive(Debug)]
+#[derive(Default)]
 pub struct Unit {
-    /// Its first selected module, as shown to the user.
+    /// Its first selected module or Terragrunt unit, as shown to the user.
     pub name: PathBuf,
     /// The bytes of configuration, as a measure of the work.
     pub size: usize,
     pub(super) modules: Vec<Directory>,
+    pub(super) terragrunt: Vec<FoundUnit>,
 }
 
 impl Unit {
@@ -33,97 +31,75 @@ impl Unit {
 
     /// Whether one of its modules reads the file at this real path.
     pub fn has_file(&self, real_path: &Path) -> bool {
-        self.modules.iter().any(|module| {
+        let is_in_module = |module: &Directory| {
             module.files.iter().any(|entry| *entry.path == *real_path)
                 || named_files(module, None).any(|file| file == real_path)
-        })
+        };
+        self.modules.iter().any(is_in_module)
+            || self.terragrunt.iter().any(|unit| unit.all_files().any(|file| file == real_path))
     }
 }
 
-/// Matches more than `module` blocks do, which at worst makes a unit larger than it need be.
-static LOCAL_SOURCE: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"(?-u)source"?(?:\s|/\*.*?\*/)*[=:](?:[\s(]|/\*.*?\*/)*"\.\.?[/\\][^"\n]*"#).ok());
-
-pub fn split(mut modules: Vec<Directory>, given: Option<&NamedEnvironment>, scope: &Scope) -> Vec<Unit> {
-    let mut index: FxHashMap<PathBuf, usize> = modules.iter().map(|module| module.path.clone()).zip(0..).collect();
-    let mut sizes = Vec::new();
-    let mut joins = Vec::new();
-    // A callee outside the given paths may call back into them, so those are scanned too.
-    while sizes.len() < modules.len() {
-        let scans: Vec<_> = modules[sizes.len()..].par_iter().map(|module| scan(module, &scope.view)).collect();
-        for (size, callees) in scans {
-            for callee in callees {
-                if !index.contains_key(&callee) {
-                    let Some(module) = Directory::for_context(&callee, &scope.view) else { continue };
-                    index.insert(callee.clone(), modules.len());
-                    modules.push(module);
-                }
-                joins.push((sizes.len(), index[&callee]));
-            }
-            sizes.push(size);
-        }
+pub fn split(
+    modules: Vec<Directory>,
+    scans: &[Scan],
+    terragrunt: Vec<FoundUnit>,
+    given: Option<&NamedEnvironment<PathBuf>>,
+    scope: &Scope,
+) -> Vec<Unit> {
+    // The Terragrunt units are numbered after the modules.
+    let mut groups = Groups((0..modules.len() + terragrunt.len()).collect());
+    for (position, scan) in scans.iter().enumerate() {
+        scan.callees.iter().chain(&scan.tested).for_each(|callee| groups.join(position, *callee));
     }
-    joins.extend(sharers(&modules, given));
-
-    let mut leaders: Vec<usize> = (0..modules.len()).collect();
-    for (a, b) in joins {
-        let (a, b) = (leader(&mut leaders, a), leader(&mut leaders, b));
-        leaders[a.max(b)] = a.min(b);
-    }
-    let mut groups: BTreeMap<usize, (usize, Vec<Directory>)> = BTreeMap::new();
-    for (position, module) in modules.into_iter().enumerate() {
-        let (size, members) = groups.entry(leader(&mut leaders, position)).or_default();
-        *size += sizes[position];
-        members.push(module);
-    }
-    let unit = |(size, modules): (usize, Vec<Directory>)| {
-        let name = scope.show(&modules.iter().find(|module| module.is_selected)?.path);
-        Some(Unit { name, size, modules })
-    };
-    groups.into_values().filter_map(unit).collect()
-}
-
-/// The directory that a `source` leads to, if it is a local path that exists.
-pub fn local_callee(caller: &Path, source: &str, view: &View) -> Option<PathBuf> {
-    view.resolve(&caller.join(local_source(source)?)).ok()
-}
-
-/// The size of a module's configuration, and the directories that it seems to call.
-fn scan(module: &Directory, view: &View) -> (usize, Vec<PathBuf>) {
-    let (mut size, mut sources) = (0, Vec::new());
-    // A test may run another module, and set its variables.
-    for entry in module.files.iter().filter(|entry| entry.role != FileRole::Variables) {
-        // Loading reports a file that cannot be read.
-        let bytes = view.read(entry.real_path()).unwrap_or_default();
-        size += bytes.len();
-        let matches = LOCAL_SOURCE.iter().flat_map(|pattern| pattern.find_iter(&bytes));
-        let quoted = matches.filter_map(|found| found.as_bytes().rsplit(|byte| *byte == b'"').next());
-        sources.extend(quoted.map(|source| String::from_utf8_lossy(source).into_owned()));
-    }
-    sources.sort();
-    sources.dedup();
-    (size, sources.iter().filter_map(|source| local_callee(&module.path, source, view)).collect())
-}
-
-/// Pairs of modules that have a file in common.
-fn sharers(modules: &[Directory], given: Option<&NamedEnvironment>) -> Vec<(usize, usize)> {
     let mut first_user: FxHashMap<&Path, usize> = FxHashMap::default();
-    let mut pairs = Vec::new();
     for (position, module) in modules.iter().enumerate() {
-        pairs.extend(named_files(module, given).map(|file| (position, *first_user.entry(file).or_insert(position))));
+        named_files(module, given).for_each(|file| groups.join(position, *first_user.entry(file).or_insert(position)));
+    }
+    for (position, unit) in (modules.len()..).zip(&terragrunt) {
+        let others = unit.dependencies.iter().map(|(_, directory)| directory);
+        for path in unit.all_files().chain(unit.module.iter().chain(others).map(PathBuf::as_path)) {
+            groups.join(position, *first_user.entry(path).or_insert(position));
+        }
     }
     if !first_user.is_empty() {
         for (position, module) in modules.iter().enumerate() {
-            pairs.extend(module.files.iter().filter_map(|entry| Some((position, *first_user.get(&*entry.path)?))));
+            let paths = module.files.iter().map(|entry| &*entry.path).chain([module.path.as_path()]);
+            paths.filter_map(|path| first_user.get(path)).for_each(|user| groups.join(position, *user));
         }
     }
-    pairs
+
+    let mut units: BTreeMap<usize, Unit> = BTreeMap::new();
+    for (position, unit) in (modules.len()..).zip(terragrunt) {
+        units.entry(groups.leader(position)).or_default().terragrunt.push(unit);
+    }
+    for (position, module) in modules.into_iter().enumerate() {
+        let unit = units.entry(groups.leader(position)).or_default();
+        unit.size += scans[position].size;
+        unit.modules.push(module);
+    }
+    let named = |unit: Unit| {
+        let module = unit.modules.iter().find(|module| module.is_selected).map(|module| module.path.as_path());
+        let terragrunt = || unit.terragrunt.iter().find(|it| it.is_selected).map(|it| it.facts.directory());
+        Some(Unit { name: scope.show(module.or_else(terragrunt)?), ..unit })
+    };
+    units.into_values().filter_map(named).collect()
 }
 
-fn leader(leaders: &mut [usize], mut member: usize) -> usize {
-    while leaders[member] != member {
-        leaders[member] = leaders[leaders[member]];
-        member = leaders[member];
+/// For each member, one that is nearer to the first of its group.
+struct Groups(Vec<usize>);
+
+impl Groups {
+    fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.leader(a), self.leader(b));
+        self.0[a.max(b)] = a.min(b);
     }
-    member
+
+    fn leader(&mut self, mut member: usize) -> usize {
+        while self.0[member] != member {
+            self.0[member] = self.0[self.0[member]];
+            member = self.0[member];
+        }
+        member
+    }
 }

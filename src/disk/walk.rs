@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::config::{self, Config, NamedEnvironment};
+use super::config::{self, Config};
 use super::ignored::Ignored;
 use super::listing::{Entry, Listing};
 use super::scope::Scope;
+use super::terragrunt::UnitFile;
 use super::view::View;
+use crate::project::NamedEnvironment;
 use crate::source::Error;
+use crate::terraform::FileRole;
 
 /// A module as the walk saw it. Nothing in it is parsed yet.
 #[derive(Debug)]
@@ -19,10 +22,14 @@ pub struct Directory {
     pub path: PathBuf,
     /// Its configuration, then the var files and tests in and below it.
     pub files: Vec<Entry>,
+    /// The var files that lie elsewhere, and were found to be this module's.
+    pub adopted: Vec<Entry>,
+    /// Var files nearby that no root was found for, and that set one of its variables.
+    pub strays: Vec<Entry>,
     pub has_unreadable: bool,
     pub is_selected: bool,
     pub config: Option<Arc<Config>>,
-    pub environments: Vec<NamedEnvironment>,
+    pub environments: Vec<NamedEnvironment<PathBuf>>,
     /// `--var-file` applies, provided that it sets one of this module's variables.
     pub may_take_var_files: bool,
 }
@@ -39,6 +46,8 @@ impl Directory {
         Self {
             path: path.to_owned(),
             files,
+            adopted: Vec::new(),
+            strays: Vec::new(),
             has_unreadable: broken.iter().any(Entry::is_configuration),
             is_selected: false,
             config: None,
@@ -58,6 +67,9 @@ pub struct Discovered {
     pub modules: Vec<Directory>,
     /// Var files and tests with no module above them.
     pub orphans: Vec<Entry>,
+    /// The orphans of nested repositories, which say nothing about a module that those happen to lie under.
+    pub foreign: Vec<Entry>,
+    pub terragrunt: Vec<UnitFile>,
     pub configs: Vec<Arc<Config>>,
     /// What was passed over, and why.
     pub skipped: Vec<(PathBuf, &'static str)>,
@@ -68,6 +80,8 @@ impl Discovered {
     pub fn merge(mut self, other: Self) -> Self {
         self.modules.extend(other.modules);
         self.orphans.extend(other.orphans);
+        self.foreign.extend(other.foreign);
+        self.terragrunt.extend(other.terragrunt);
         self.configs.extend(other.configs);
         self.skipped.extend(other.skipped);
         self.errors.extend(other.errors);
@@ -95,6 +109,7 @@ pub fn walk(top: &Path, extent: Extent, scope: &Scope) -> Discovered {
         Err(error) => return Discovered::failed(error),
     };
     let mut found = Walk { top, extent, scope }.visit(top, config.as_ref(), &Ignored::above(top));
+    found.orphans.append(&mut found.foreign);
     found.configs.extend(config);
     found
 }
@@ -140,14 +155,25 @@ impl Walk<'_> {
             found.skipped.push((path.to_owned(), "it is excluded"));
         }
         let mut files = listing.files;
+        for entry in files.extract_if(.., |entry| entry.role == FileRole::Terragrunt) {
+            if self.extent == Extent::Tree || path == self.top {
+                found.terragrunt.push(UnitFile {
+                    path: entry.path.into(),
+                    config: config.cloned(),
+                    is_selected: !is_excluded,
+                });
+            }
+        }
+
         found.orphans.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         files.append(&mut found.orphans);
         if is_module {
             let module = Directory::new(path, files, &listing.broken);
             let is_selected = !is_excluded && !path.iter().any(|part| part == ".terraform");
             found.modules.push(Directory { is_selected, config: config.cloned(), ..module });
-        } else if !listing.is_repository || path == self.top {
-            // Another repository's var files say nothing about a module that it happens to lie under.
+        } else if listing.is_repository {
+            found.foreign.extend(files);
+        } else {
             found.orphans = files;
         }
         found.configs.extend(own);

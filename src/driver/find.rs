@@ -42,8 +42,10 @@ pub fn findings(evaluation: &Evaluation, settings: &Settings) -> Vec<Detection> 
     let incidents = incidents(evaluation);
     let mut all = diagnose(&model, &incidents, |_| true);
     all.extend(own_findings(evaluation));
-    all.retain(|found| {
-        rules_for(project, settings, found.finding.span.file).is_some_and(|rules| rules.get(&found.rule.name).is_some())
+    all.retain(|found| match rules_for(project, settings, found.finding.span.file) {
+        Some(rules) => rules.get(&found.rule.name).is_some(),
+        // A Terragrunt unit that does not parse names no module, and so has no rules.
+        None => found.rule.name == SYNTAX_ERROR && settings.runs_everywhere(SYNTAX_ERROR),
     });
     let selected = project.modules().par_iter().filter(|module| project.folder(module.id).is_selected);
     all.par_extend(selected.flat_map_iter(|module| search(&model, module, settings.rules_of(project, module.id))));

@@ -225,7 +225,7 @@ impl Regression<'_> {
         let in_open = |new: &Arc<Outcome>| self.within(self.old.open.get(new.request.module.index()), new, false);
         // An environment that is new has no state, and so nothing that works.
         let in_run = |(environment, new): (usize, &Run)| match self.old.counterpart(self.new, environment) {
-            Some(old) => new.faults.len() > old.faults.len() || self.within(Some(&old.root), &new.root, false),
+            Some(old) => new.errors() > old.errors() || self.within(Some(&old.root), &new.root, false),
             None => false,
         };
         self.new.open.iter().any(in_open) || self.new.runs.iter().enumerate().any(in_run)

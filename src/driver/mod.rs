@@ -47,6 +47,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    fn runs_everywhere(&self, rule: &str) -> bool {
+        self.rules.iter().all(|rules| rules.get(rule).is_some())
+    }
+
     /// A module that a fix has made takes the rules of the nearest one above it.
     fn rules_of(&self, project: &Project, module: ModuleId) -> &RuleSet {
         static NONE: RuleSet = RuleSet::EMPTY;

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::plan::{Address, Content, Instance, Planned};
 use crate::edit::{CallInstance, Move};
 use crate::eval::{Evaluation, InstanceKey};
-use crate::project::{Inputs, ModuleId};
+use crate::project::ModuleId;
 use crate::terraform::Symbol;
 use crate::terraform::schema::{BlockSchema, Nesting};
 use crate::value::{Shape, Truth, Value};
@@ -19,7 +19,7 @@ pub fn difference_beyond(moves: &[&Move], old: &Evaluation, new: &Evaluation) ->
     let moves = Moves::new(moves);
     zip(old.project.environments(), &old.runs).enumerate().find_map(|(index, (environment, run))| {
         // An environment that nobody plans has no state to move.
-        if environment.inputs == Inputs::Hypothetical {
+        if !environment.is_planned() {
             return None;
         }
         let before = Instance::root(old, &run.root);

@@ -19,8 +19,7 @@ pub fn mark(evaluation: &Evaluation, found: &mut [Detection]) {
     let mut failing: FxHashMap<usize, Option<FxHashSet<Span>>> = FxHashMap::default();
     let mut fails_anyway = |environment: usize, site: Span| {
         let sites = failing.entry(environment).or_insert_with(|| {
-            let Generality { scenario, open } =
-                Generality::without_placeholders(evaluation, &project.environments()[environment]);
+            let Generality { scenario, open } = Generality::without_placeholders(evaluation, environment);
             if open.is_empty() {
                 return None;
             }

@@ -15,7 +15,7 @@ use super::verdict::{Dropped, Verdict};
 use super::vet::Vetting;
 use crate::edit::{Fix, apply, patches};
 use crate::eval::Evaluation;
-use crate::project::{Access, Environment, Project};
+use crate::project::{Access, Environment, Origin, Project};
 use crate::source::{FileId, Position, Span};
 
 const EXCERPT_LINES: usize = 3;
@@ -81,7 +81,9 @@ pub fn changes(old: &Project, new: &Project) -> Vec<Change> {
 pub fn environment_name(project: &Project, environment: &Environment, file: FileId) -> Option<String> {
     let root = &project.folder(environment.root).path;
     let root = if root.as_os_str().is_empty() { ".".into() } else { root.to_string_lossy() };
-    match (project.users(file).contains(&environment.root) || root == ".", environment.name.as_str()) {
+    let needs_no_root =
+        matches!(environment.origin, Origin::Unit(_)) || project.users(file).contains(&environment.root);
+    match (needs_no_root || root == ".", environment.name.as_str()) {
         (true, "") => None,
         (true, name) => Some(name.to_owned()),
         (false, "") => Some(root.into_owned()),

@@ -11,7 +11,7 @@ use super::plan::{Comparison, Doubt, Instance, States};
 use crate::edit::Ground;
 use crate::eval::probe::{Reads, probes};
 use crate::eval::{Evaluation, Outcome, Scenario, Symbolic};
-use crate::project::{Exposure, Inputs, ModuleId};
+use crate::project::{Exposure, ModuleId};
 use crate::semantic::Generality;
 use crate::source::{FileId, Span};
 use crate::value::Value;
@@ -42,10 +42,10 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
         |module: &ModuleId| prover.refute(&Generality::by_declarations(states.baseline, *module)).is_some();
     let is_affected = project.above(edited.iter().copied().filter(depends_on_inputs));
 
-    let planned = || project.environments().iter().filter(|environment| environment.inputs != Inputs::Hypothetical);
+    let planned = || project.environments().iter().enumerate().filter(|(_, environment)| environment.is_planned());
     let has_unseen_callers = |id: &ModuleId| match project.exposure(*id) {
         Exposure::Published => true,
-        Exposure::Root => planned().all(|environment| environment.root != *id),
+        Exposure::Root => planned().all(|(_, environment)| environment.root != *id),
         Exposure::Closed => false,
     };
     let affected = project.modules().iter().map(|module| module.id).filter(|id| is_affected[id.index()]);
@@ -53,8 +53,10 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
         affected.filter(has_unseen_callers).map(|module| Generality::of_unseen_callers(states.baseline, module));
     let is_rewritten = |file: &FileId| !std::ptr::eq(before.document(*file), after.document(*file));
     let in_sight = planned()
-        .filter(|environment| is_affected[environment.root.index()] || environment.var_files.iter().any(is_rewritten))
-        .map(|environment| Generality::of_environment(states.baseline, environment));
+        .filter(|(_, environment)| {
+            is_affected[environment.root.index()] || project.files_of(environment).iter().any(is_rewritten)
+        })
+        .map(|(position, _)| Generality::of_environment(states.baseline, position));
     from_outside.chain(in_sight).find_map(|generality| prover.refute(&generality))
 }
 

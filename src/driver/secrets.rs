@@ -41,7 +41,7 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
                 let Some(value) = caller.arguments.value(name) else { continue };
                 match caller.kind {
                     CallerKind::Call(home) => sources.push((home, value)),
-                    CallerKind::VarFile(_) | CallerKind::Test => spans.push(value.span),
+                    CallerKind::VarFile(_) | CallerKind::Test | CallerKind::Unit => spans.push(value.span),
                 }
             }
         } else if let Symbol::Local(_) = symbol {
@@ -58,7 +58,7 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
     let unread = project.documents().iter().filter(|document| document.error.is_some());
     for document in unread {
         let may_hold_secrets = match project.file(document.id).role {
-            FileRole::Variables => project
+            FileRole::Variables | FileRole::Terragrunt => project
                 .users(document.id)
                 .iter()
                 .any(|user| !project.module(*user).is_complete || seen.iter().any(|(module, _)| module == user)),

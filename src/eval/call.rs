@@ -36,6 +36,11 @@ impl Machine<'_> {
         if name.contains("::") || (matches!(name, "try" | "can") && call.expands) {
             return Value::UNKNOWN;
         }
+        if let Some(extension) = self.extension
+            && let Some(value) = extension.call(name, args.as_deref().unwrap_or(&[Value::UNKNOWN]))
+        {
+            return value;
+        }
         let result = match &args {
             Some(args) if let Some(unpassed) = self.unpassed_in_open(call, args) => Err(Refusal::Unpassed(unpassed)),
             _ if matches!(name, "list" | "map") && self.has(Feature::ListAndMapFunctions) => {
@@ -239,6 +244,9 @@ fn removed_function(name: &str, args: Option<&[Value]>) -> Value {
 
 impl Host for Machine<'_> {
     fn file(&mut self, path: &str) -> FileContent {
+        if let Some(extension) = self.extension {
+            return extension.file(path);
+        }
         let Some((home, concrete)) = self.home.and_then(|home| Some((home, home.concrete?))) else {
             return FileContent::Unknown;
         };

@@ -1,6 +1,5 @@
 //! A whole project, evaluated: every module in the open context, and every environment.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
@@ -9,16 +8,17 @@ use rustc_hash::FxHashSet;
 use super::declared::Declared;
 use super::evaluator::{Evaluator, Interface, Memo, Memoised, Stale, heights, is_followed};
 use super::fault::Fault;
-use super::machine::{Machine, Samples};
+use super::given::Given;
+use super::machine::Samples;
 use super::marks::{Marked, Marks, Sample};
 use super::offers::{OfferedFault, offered_faults};
-use super::outcome::{Argument, Concrete, Outcome, Request};
+use super::outcome::{Concrete, Outcome, Request};
 use super::question::Answer;
-use crate::project::{Environment, Inputs, Module, ModuleId, Project};
+use crate::project::{Environment, Inputs, Module, ModuleId, Origin, Project};
 use crate::source::{FileId, Span};
 use crate::syntax::Expr;
 use crate::terraform::Symbol;
-use crate::value::Name;
+use crate::value::{Name, Value};
 
 const MAX_WHOLE_REPLAYS: usize = 16;
 
@@ -42,8 +42,26 @@ pub struct Evaluation {
 #[derive(Clone)]
 pub struct Run {
     pub root: Arc<Outcome>,
-    /// Faults in the var files' own expressions.
+    /// Faults in the inputs' own expressions.
     pub faults: Vec<Fault>,
+}
+
+impl Run {
+    /// What the environment gives a variable of the root, before conversion.
+    pub fn given(&self, variable: &str) -> Option<&Value> {
+        let arguments = &self.root.request.concrete.as_ref()?.arguments;
+        let position = arguments.binary_search_by(|argument| argument.name.as_str().cmp(variable)).ok()?;
+        Some(&arguments[position].given.value)
+    }
+
+    /// Whether a variable that it does not set may be set all the same.
+    pub fn is_partial(&self) -> bool {
+        self.root.request.concrete.as_ref().is_some_and(|concrete| concrete.default_marks.has(Marks::ASSUMED))
+    }
+
+    pub fn errors(&self) -> usize {
+        self.faults.iter().filter(|fault| fault.problem.is_error()).count()
+    }
 }
 
 /// A module with one set of inputs, wherever that occurs.
@@ -108,8 +126,10 @@ impl Evaluation {
             let (evaluation, stale) = earlier?;
             let index = evaluation.project.counterpart(&project, index)?;
             let is_same = |file: &FileId| std::ptr::eq(evaluation.project.document(*file), project.document(*file));
-            let has_same_inputs =
-                evaluation.project.environments()[index] == *environment && environment.var_files.iter().all(is_same);
+            let has_new_outputs = |(_, module): &(Name, ModuleId)| stale.affects(&evaluation.open[module.index()]);
+            let has_same_inputs = evaluation.project.environments()[index] == *environment
+                && project.files_of(environment).iter().all(is_same)
+                && !matches!(environment.origin, Origin::Unit(unit) if project.units()[unit].dependencies.iter().any(has_new_outputs));
             Some(&evaluation.runs[index]).filter(|run| has_same_inputs && !stale.affects(&run.root))
         };
         let environments = project.environments().par_iter().enumerate();
@@ -137,7 +157,7 @@ impl Evaluation {
 
     /// The concrete contexts of a module, but for those of an environment that nobody plans.
     pub fn planned_contexts(&self, module: ModuleId) -> impl Iterator<Item = &Context> {
-        let is_planned = |index: usize| self.project.environments()[index].inputs != Inputs::Hypothetical;
+        let is_planned = |index: usize| self.project.environments()[index].is_planned();
         self.contexts(module).iter().filter(move |context| context.environment.is_some_and(is_planned))
     }
 
@@ -216,37 +236,20 @@ fn blank_interface(declarations: usize) -> Interface {
 
 fn run(evaluator: &Evaluator<'_>, environment: &Environment) -> Run {
     let assumed_if = |condition: bool| if condition { Marks::ASSUMED } else { Marks::NONE };
-    let (arguments, faults) = var_file_arguments(evaluator.project, environment.root, &environment.var_files);
+    let Given { arguments, faults, is_partial } = Given::new(evaluator, environment);
     let concrete = Concrete {
         root: environment.root,
-        workspace: None,
+        workspace: environment.workspace.clone(),
         arguments: arguments.into_values().collect(),
         marks: assumed_if(environment.inputs == Inputs::Hypothetical),
-        default_marks: assumed_if(environment.inputs != Inputs::Complete),
+        default_marks: assumed_if(environment.inputs != Inputs::Complete || is_partial),
         is_alone: false,
     };
-    Run { root: evaluator.outcome(Request { module: environment.root, concrete: Some(concrete) }), faults }
-}
-
-/// What a stack of var files gives a root, and the faults in those values' own expressions.
-pub(super) fn var_file_arguments(
-    project: &Project,
-    root: ModuleId,
-    files: &[FileId],
-) -> (BTreeMap<Name, Argument>, Vec<Fault>) {
-    let mut written = BTreeMap::new();
-    for entry in files.iter().flat_map(|file| &project.document(*file).body.attributes) {
-        if project.module(root).variable(&entry.key.name).is_some() {
-            written.insert(&entry.key.name, &entry.value);
-        }
+    let faults = faults.into_iter().map(|fault| Fault { marks: fault.marks | concrete.marks, ..fault });
+    Run {
+        faults: faults.collect(),
+        root: evaluator.outcome(Request { module: environment.root, concrete: Some(concrete) }),
     }
-    let mut machine = Machine::new(None);
-    let mut arguments = BTreeMap::new();
-    for (name, expr) in written {
-        let given = machine.marked(|machine| machine.constant(expr));
-        arguments.insert(name.clone(), Argument { name: name.clone(), given, site: expr.span });
-    }
-    (arguments, machine.faults.into_iter().map(|fault| Fault { module: root, ..fault }).collect())
 }
 
 fn contexts(open: &[Arc<Outcome>], runs: &[Run]) -> Vec<Vec<Context>> {

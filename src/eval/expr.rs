@@ -6,6 +6,7 @@ use super::marks::Sample;
 use super::symbolic::operation_of;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Item};
+use crate::terraform::var_files::is_replaced_later;
 use crate::value::{Kind, MAX_SIZE, Type, Value, convert};
 
 impl Machine<'_> {
@@ -45,6 +46,7 @@ impl Machine<'_> {
             ExprKind::Null => Value::null(Type::Any),
             ExprKind::Bool(value) => Value::bool(*value),
             ExprKind::Number(number) => Value::number_or_unknown(*number),
+            ExprKind::String(text) if self.home.is_none() && is_replaced_later(text) => Value::unknown(Type::String),
             ExprKind::String(text) => Value::string(text.clone()),
             ExprKind::Template(parts) => match expr.as_wrapped() {
                 Some(inner) => self.eval(inner),

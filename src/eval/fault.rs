@@ -70,6 +70,8 @@ pub enum Problem {
     MissingArgument(Name),
     /// A map holds a null, and the service behind this argument refuses that.
     NullInMap,
+    /// A Terragrunt input is text that does not parse, and this variable's type has the engine parse it.
+    UnparsableInput(Name),
     /// Not an error, though hardly meant.
     Odd(Oddity),
 }
@@ -94,6 +96,10 @@ pub enum Oddity {
     PackedList,
     /// `merge` lets a null under this key replace a value that an earlier argument gives.
     NullOverDefault(Name),
+    /// A Terragrunt input is a collection, and this variable has no type, so it gets JSON text.
+    UntypedInput(Name),
+    /// No variable takes this Terragrunt input, and one that is spelt nearly so gets none.
+    MisspeltInput { written: Name, meant: Name },
 }
 
 /// A value given to a variable, and where it departs from the type.

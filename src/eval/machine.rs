@@ -7,7 +7,7 @@ use super::fault::{Fault, Oddity, Problem};
 use super::marks::{Marked, Marks, Reach, Sample};
 use super::outcome::{Child, Concrete, Instance, Limit};
 use super::question::Question;
-use crate::project::{Module, ModuleId};
+use crate::project::{FileContent, Module, ModuleId};
 use crate::source::Span;
 use crate::terraform::Feature;
 use crate::value::{Identity, Name, Value};
@@ -85,7 +85,15 @@ pub struct Checkpoint {
     marks: Marks,
 }
 
+/// The functions and the files of a language that builds on the engine's.
+pub trait Extension {
+    /// `None` for a function that is the engine's own.
+    fn call(&self, name: &str, args: &[Value]) -> Option<Value>;
+    fn file(&self, path: &str) -> FileContent;
+}
+
 pub struct Machine<'a> {
+    pub extension: Option<&'a dyn Extension>,
     /// Absent for constants, template files and lone expressions.
     pub home: Option<CurrentModule<'a>>,
     pub frame: Frame,
@@ -111,6 +119,7 @@ impl<'a> Machine<'a> {
     pub fn new(home: Option<CurrentModule<'a>>) -> Self {
         let marks = home.and_then(|home| home.concrete).map_or(Marks::NONE, |concrete| concrete.marks);
         Self {
+            extension: None,
             home,
             frame: Frame::new(None, marks),
             progress: vec![Progress::Pending; home.map_or(0, |home| home.module.declarations.len())],

@@ -12,6 +12,7 @@ mod evaluator;
 mod expr;
 mod fault;
 pub mod functions;
+mod given;
 mod loops;
 mod machine;
 mod marks;
@@ -27,9 +28,11 @@ mod resource;
 mod structure;
 mod symbolic;
 mod template;
+pub mod terragrunt;
 #[cfg(test)]
 mod tests;
 mod traversal;
+mod unit_inputs;
 mod variable;
 
 pub use evaluation::{Context, Evaluation, Run};

@@ -1,12 +1,12 @@
 //! Names: loop variables, iterators, and the module's declarations, which are evaluated on first use.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::fault::Problem;
 use super::machine::{CurrentModule, Frame, Machine, Progress};
 use super::marks::{Marked, Marks};
 use super::outcome::Request;
-use crate::project::Declaration;
+use crate::project::{Declaration, path_between};
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind, Splat};
 use crate::terraform::{COUNT, Repetition, Symbol, is_reference_root};
@@ -226,9 +226,8 @@ fn path_value(home: CurrentModule<'_>, name: &str) -> Value {
     }
 }
 
-fn relative(from: &Path, to: &Path) -> PathBuf {
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let path: PathBuf =
-        from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect();
+/// As the engine and Terragrunt write it: `.` where the two are the same.
+pub fn relative(from: &Path, to: &Path) -> PathBuf {
+    let path = path_between(from, to);
     if path.as_os_str().is_empty() { PathBuf::from(".") } else { path }
 }

@@ -3,13 +3,14 @@
 use std::mem::discriminant;
 use std::sync::{Arc, Mutex};
 
-use super::evaluation::{Evaluation, var_file_arguments};
+use super::evaluation::Evaluation;
 use super::evaluator::Evaluator;
+use super::given::Given;
 use super::machine::Machine;
 use super::outcome::{Argument, Concrete, Outcome, Request};
 use super::{Marked, Marks};
-use crate::project::ModuleId;
-use crate::source::{FileId, Span};
+use crate::project::{Environment, ModuleId};
+use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Loop, Part};
 use crate::value::{Identity, Name, Value};
 
@@ -17,8 +18,8 @@ use crate::value::{Identity, Name, Value};
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub root: ModuleId,
-    pub var_files: Vec<FileId>,
-    /// They override the var files. A variable that neither sets has its default.
+    pub environment: Option<Environment>,
+    /// They override the environment's. A variable that neither sets has its default.
     pub values: Vec<(Name, Value)>,
     pub workspace: Option<Name>,
 }
@@ -58,7 +59,13 @@ impl<'a> Symbolic<'a> {
     }
 
     pub fn run(&self, scenario: &Scenario) -> Arc<Outcome> {
-        let (mut arguments, _) = var_file_arguments(self.0.project, scenario.root, &scenario.var_files);
+        let given = scenario.environment.as_ref().map(|environment| Given::new(&self.0, environment));
+        let mut arguments = given.unwrap_or_default().arguments;
+        // Inputs are evaluated without symbols, so what is unknown in one is told apart by how it is written.
+        for Argument { name, given, site } in arguments.values_mut().filter(|argument| !argument.given.value.is_known())
+        {
+            given.value = given.value.clone().identified(Identity::of((&*name, self.0.project.text(*site))));
+        }
         for (name, value) in &scenario.values {
             let given = Marked { value: value.clone().identified(Identity::of(name)), marks: Marks::NONE };
             arguments.insert(name.clone(), Argument { name: name.clone(), given, site: Span::NOWHERE });

@@ -7,12 +7,12 @@ use super::correctness::{
     iterator_without_value, list_given_map, list_of_single_key_maps, lookup_in_group, loop_needs_flatten,
     malformed_dynamic, missing_argument, missing_attribute, missing_instance_key, mixed_elements, non_constant_value,
     null_in_map, null_value, object_iterated, splat_on_for_each, template_variable, type_mismatch, undeclared_name,
-    unknown_argument, unknown_attribute, unknown_function, wrong_iterator,
+    unknown_argument, unknown_attribute, unknown_function, unparsable_input, wrong_iterator,
 };
 use super::offered::is_dismissed;
 use super::suspicious::{
     constant_comparison, contains_collection, defeated_default, dropped_attribute, impossible_key,
-    merge_overwrites_groups, misspelt_key, null_overrides_default, packed_list,
+    merge_overwrites_groups, misspelt_input, misspelt_key, null_overrides_default, packed_list, untyped_input,
 };
 use crate::eval::{Flaw, Oddity, Problem, Refusal, Role};
 use crate::rule::{FaultRule, Finding};
@@ -115,6 +115,7 @@ fn assignment(model: &Model<'_>, incident: &Incident<'_>) -> Assignment {
         Problem::IgnoresVariable => &[invalid_validation::RULE],
         Problem::UnknownArgument(_) => &[undeclared_name::RULE],
         Problem::MissingArgument(_) | Problem::NoBlocks(_) => &[missing_argument::RULE],
+        Problem::UnparsableInput(_) => &[unparsable_input::RULE],
         Problem::NullInMap => &[null_in_map::RULE],
     };
     Assignment { rules, otherwise: Unclaimed::Reported }
@@ -180,6 +181,8 @@ fn for_oddity(oddity: &Oddity) -> &'static [FaultRule] {
         Oddity::Overwritten(_) => &[merge_overwrites_groups::RULE],
         Oddity::NearKey(..) => &[misspelt_key::RULE],
         Oddity::NullOverDefault(_) => &[null_overrides_default::RULE],
+        Oddity::UntypedInput(_) => &[untyped_input::RULE],
+        Oddity::MisspeltInput { .. } => &[misspelt_input::RULE],
         Oddity::PackedList => &[packed_list::RULE],
     }
 }

@@ -1,5 +1,7 @@
 //! Everything that gives a module's variables their values.
 
+use itertools::Itertools;
+
 use super::Project;
 use super::layout::ModuleId;
 use super::test_file::TestFile;
@@ -22,6 +24,8 @@ pub enum CallerKind {
     VarFile(FileId),
     /// A test's `variables` block.
     Test,
+    /// Inputs that one Terragrunt unit gets, or several.
+    Unit,
 }
 
 impl Project {
@@ -34,7 +38,14 @@ impl Project {
                 all.push(Caller { kind: CallerKind::Call(module), arguments: &block.body, feeds: vec![callee] });
             }
         }
-        for file in self.folder(callee).all_var_files() {
+        let units = self.folder(callee).units.iter().copied();
+        for literal in
+            units.flat_map(|unit| self.input_literals(unit)).unique_by(|literal| std::ptr::from_ref(*literal))
+        {
+            let feeds = literal.units.iter().filter_map(|unit| self.units()[*unit].module).unique().collect();
+            all.push(Caller { kind: CallerKind::Unit, arguments: &literal.entries, feeds });
+        }
+        for file in self.var_files_of(callee) {
             let (arguments, feeds) = (&self.document(file).body, self.users(file).to_vec());
             all.push(Caller { kind: CallerKind::VarFile(file), arguments, feeds });
         }

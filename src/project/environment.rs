@@ -1,29 +1,46 @@
-//! Works out which modules are roots, and with which var files each is run.
+//! Works out which modules are roots, and in which ways each is run.
 
-use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::layout::{Folder, Member, ModuleId};
-use super::module::Module;
+use super::stacks::{self, Stack};
+use super::workspaces::Workspaces;
+use super::{Folder, Layout, Member, Module, ModuleId, test_file};
 use crate::source::FileId;
-use crate::syntax::Document;
+use crate::syntax::{Document, Name};
+use crate::terraform::var_files;
 
 /// One way in which a root module is planned.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Environment {
     pub root: ModuleId,
     /// Empty where only the defaults and the automatic var files apply.
     pub name: String,
+    pub origin: Origin,
     /// In the order in which they apply: the last wins.
     pub var_files: Vec<FileId>,
+    /// They outweigh the var files.
+    pub assignments: Vec<Assignment>,
+    pub workspace: Option<Name>,
     pub inputs: Inputs,
 }
 
-/// How much of an environment's input tfmod can see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How tfmod knows of an environment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// From the var files and the code.
+    Guessed,
+    /// From the user.
+    Named,
+    /// The Terragrunt unit at this position in the project.
+    Unit(usize),
+    /// The `run` block at this position among those of a test file.
+    Test { file: FileId, run: usize },
+}
+
+/// How much of an environment's input tfmod can see, from the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Inputs {
     Complete,
     /// Other inputs exist, so a default is no evidence of what is planned.
@@ -32,89 +49,213 @@ pub enum Inputs {
     Hypothetical,
 }
 
-const STAGES: [&str; 12] =
-    ["dev", "development", "test", "qa", "uat", "stage", "staging", "preprod", "prod", "production", "live", "sandbox"];
-const SHARED: [&str; 6] = ["common", "shared", "global", "globals", "base", "defaults"];
+/// A variable's value as `-var` gives it: text, which the variable's type says how to read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    pub name: Name,
+    /// `None` where it cannot be told.
+    pub text: Option<String>,
+}
 
-/// The environments of one module; none if it is only ever called.
-pub fn environments(
-    module: &Module,
-    folder: &Folder,
-    is_called: bool,
+impl Assignment {
+    /// Reads `NAME=VALUE`.
+    pub fn parse(argument: &str) -> Option<Self> {
+        let (name, text) = argument.split_once('=').filter(|(name, _)| crate::syntax::is_identifier(name))?;
+        Some(Self { name: name.into(), text: Some(text.to_owned()) })
+    }
+}
+
+/// An environment as the user describes it. `File` is a path until the files are loaded.
+#[derive(Clone, Debug)]
+pub struct NamedEnvironment<File> {
+    pub name: String,
+    pub var_files: Vec<File>,
+    pub assignments: Vec<Assignment>,
+    pub workspace: Option<Name>,
+}
+
+impl Environment {
+    /// Whether somebody applies it, so that it has a state and stands for real inputs.
+    pub fn is_planned(&self) -> bool {
+        self.inputs != Inputs::Hypothetical && !self.is_test()
+    }
+
+    pub fn is_test(&self) -> bool {
+        matches!(self.origin, Origin::Test { .. })
+    }
+}
+
+/// By root, and then the tests: where a test repeats a real environment, a finding names the real one.
+pub fn all(
+    layout: &Layout,
+    modules: &[Arc<Module>],
+    callers: &[Vec<ModuleId>],
     documents: &[Arc<Document>],
 ) -> Vec<Environment> {
-    let (mut automatic, others): (Vec<&Member>, Vec<&Member>) =
-        folder.var_files.iter().partition(|member| is_automatic(member));
-    automatic.sort_by_key(|member| (!member.path.to_string_lossy().starts_with("terraform.tfvars"), &member.path));
-    let is_named = !folder.named_environments.is_empty();
-    let stacks = if is_named { folder.named_environments.clone() } else { guess_stacks(module, &others, documents) };
-    let has_values = !automatic.is_empty() || !stacks.is_empty();
-    if !folder.is_selected || folder.is_empty() || (is_called && !has_values) {
-        return Vec::new();
+    let root =
+        |id: ModuleId| Root { layout, module: &modules[id.index()], folder: &layout.folders[id.index()], documents };
+    let mut all = Vec::new();
+    for id in modules.iter().map(|module| module.id) {
+        all.extend(root(id).own(!callers[id.index()].is_empty()));
+        all.extend(root(id).of_units());
     }
-    let environment = |name: String, stack: &[FileId]| {
-        let var_files: Vec<FileId> = automatic.iter().map(|member| member.file).chain(stack.iter().copied()).collect();
-        let files = || var_files.iter().map(|file| &documents[file.index()]);
-        let set: FxHashSet<_> = files().flat_map(|file| &file.body.attributes).map(|entry| &entry.key.name).collect();
-        let is_complete = module.is_complete
-            && module.variables().all(|(name, block)| block.body.value("default").is_some() || set.contains(name))
-            && (has_values || !is_library(folder));
-        let inputs = match (files().any(|file| file.error.is_some()), is_complete) {
-            (true, _) => Inputs::Hypothetical,
-            (false, true) => Inputs::Complete,
-            (false, false) => Inputs::Partial,
-        };
-        Environment { root: module.id, name, var_files, inputs }
-    };
-    let mut all: Vec<Environment> = stacks.into_iter().map(|(name, stack)| environment(name, &stack)).collect();
-    if all.is_empty() {
-        all.push(environment(String::new(), &[]));
-    } else if !is_named {
-        all.push(Environment { inputs: Inputs::Hypothetical, ..environment(String::new(), &[]) });
+    for owner in modules.iter().map(|module| root(module.id)).filter(|owner| owner.folder.is_selected) {
+        all.extend(owner.of_tests());
     }
     all
 }
 
-fn is_automatic(member: &Member) -> bool {
-    let path = member.path.to_string_lossy();
-    let name = path.trim_end_matches(".json");
-    member.path.components().count() == 1 && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars"))
+struct Root<'a> {
+    layout: &'a Layout,
+    module: &'a Module,
+    folder: &'a Folder,
+    documents: &'a [Arc<Document>],
 }
 
-/// A module kept under `modules` is meant to be called, if from another repository.
-fn is_library(folder: &Folder) -> bool {
-    folder.real_path.ancestors().skip(1).take(2).any(|parent| parent.ends_with("modules"))
-}
-
-/// Files of one directory that set the same variables are alternatives; the others go with each of them.
-fn guess_stacks(module: &Module, var_files: &[&Member], documents: &[Arc<Document>]) -> Vec<(String, Vec<FileId>)> {
-    let keys =
-        |member: &Member| documents[member.file.index()].body.attributes.iter().map(|entry| entry.key.name.as_str());
-    let mut by_directory: BTreeMap<&Path, Vec<&Member>> = BTreeMap::new();
-    for member in var_files {
-        let declared = keys(member).filter(|key| module.variable(key).is_some()).count();
-        if declared * 2 >= keys(member).count() && documents[member.file.index()].error.is_none() {
-            by_directory.entry(member.path.parent().unwrap_or(Path::new(""))).or_default().push(member);
+impl Root<'_> {
+    /// Those in which the engine is run in the module's directory; none if it is only ever called.
+    fn own(&self, is_called: bool) -> Vec<Environment> {
+        let Self { layout, module, folder, documents } = *self;
+        if !folder.is_selected || folder.is_empty() {
+            return Vec::new();
         }
-    }
-    let mut stacks = Vec::new();
-    for (directory, members) in by_directory {
-        let mut setters: FxHashMap<&str, usize> = FxHashMap::default();
-        members.iter().flat_map(|member| keys(member)).for_each(|key| *setters.entry(key).or_default() += 1);
-        let (shared, alternatives): (Vec<&Member>, Vec<&Member>) = members.iter().partition(|member| {
-            let name = member.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            let is_one_of = |words: &[&str]| name.split(['.', '-', '_']).any(|word| words.contains(&word));
-            let stands_apart = keys(member).next().is_some() && keys(member).all(|key| setters[key] == 1);
-            !is_one_of(&STAGES) && (is_one_of(&SHARED) || (stands_apart && !directory.as_os_str().is_empty()))
-        });
-        let stack = |members: Vec<&Member>| {
-            let names: Vec<_> = members.iter().map(|member| member.path.to_string_lossy()).collect();
-            (names.join(" + "), members.iter().map(|member| member.file).collect())
+        if !folder.named_environments.is_empty() {
+            return folder.named_environments.iter().map(|named| self.named(named)).collect();
+        }
+        let units = || folder.units.iter().map(|unit| &layout.units[*unit]);
+        let is_free = |member: &&Member| !units().any(|unit| unit.var_files.contains(&member.file));
+        let others: Vec<&Member> = folder.var_files.iter().filter(|it| !is_automatic(it)).filter(is_free).collect();
+        let stacks = stacks::guess(module, folder, &others, documents);
+        if stacks.is_empty() {
+            let is_run_by_others = !folder.units.is_empty() || (is_called && self.automatic().is_empty());
+            return if is_run_by_others { Vec::new() } else { self.in_each_workspace(self.with(String::new(), &[])) };
+        }
+        let workspaces = Workspaces::of(module, &self.automatic(), documents);
+        let guessed = |Stack { name, files, inputs }: Stack| {
+            let environment = self.with(name, &files);
+            Environment {
+                workspace: workspaces.namesake(&environment.name),
+                inputs: environment.inputs.max(inputs),
+                ..environment
+            }
         };
-        if alternatives.is_empty() {
-            stacks.push(stack(shared.clone()));
-        }
-        stacks.extend(alternatives.into_iter().map(|own| stack(shared.iter().copied().chain([own]).collect())));
+        let bare = Environment { inputs: Inputs::Hypothetical, ..self.with(String::new(), &[]) };
+        stacks.into_iter().map(guessed).chain([bare]).collect()
     }
-    stacks
+
+    fn named(&self, named: &NamedEnvironment<FileId>) -> Environment {
+        let mut environment = Environment {
+            origin: Origin::Named,
+            assignments: [&named.assignments[..], &self.layout.assignments].concat(),
+            workspace: named.workspace.clone(),
+            ..self.with(named.name.clone(), &named.var_files)
+        };
+        environment.inputs = self.inputs(&environment.var_files, &environment.assignments);
+        environment
+    }
+
+    /// Without var files, it is the workspaces that tell the environments apart.
+    fn in_each_workspace(&self, mut environment: Environment) -> Vec<Environment> {
+        // A module kept under `modules` is meant to be called, if from another repository.
+        let is_library = self.folder.real_path.ancestors().skip(1).take(2).any(|parent| parent.ends_with("modules"));
+        if is_library && environment.var_files.is_empty() {
+            environment.inputs = environment.inputs.max(Inputs::Partial);
+        }
+        let workspaces = Workspaces::of(self.module, &environment.var_files, self.documents);
+        let in_workspace = |name: &Name| Environment {
+            name: format!("workspace {name}"),
+            workspace: Some(name.clone()),
+            ..environment.clone()
+        };
+        let mut all: Vec<Environment> = workspaces.names.iter().map(in_workspace).collect();
+        if !workspaces.are_all {
+            all.insert(0, environment);
+        }
+        all
+    }
+
+    /// Only evaluation can tell which variables a unit sets, so it is that which looks for missing ones.
+    fn of_units(&self) -> Vec<Environment> {
+        let environment = |position: &usize| {
+            let unit = &self.layout.units[*position];
+            let var_files = unit.stack(self.folder.var_files.iter().filter(|member| is_automatic(member)));
+            let mut files = var_files.iter().chain(unit.files.iter().map(|(_, file)| file));
+            let inputs = if files.any(|file| self.documents[file.index()].error.is_some()) {
+                Inputs::Hypothetical
+            } else if unit.facts.has_unseen_var_files || !self.module.is_complete {
+                Inputs::Partial
+            } else {
+                Inputs::Complete
+            };
+            Environment {
+                root: self.module.id,
+                name: unit.path.to_string_lossy().into_owned(),
+                origin: Origin::Unit(*position),
+                var_files,
+                assignments: self.layout.assignments.clone(),
+                workspace: None,
+                inputs,
+            }
+        };
+        if self.folder.is_empty() { Vec::new() } else { self.folder.units.iter().map(environment).collect() }
+    }
+
+    /// A run that expects a failure gives its inputs in order to be refused.
+    fn of_tests(&self) -> Vec<Environment> {
+        let mut all = Vec::new();
+        for file in self.folder.tests.iter().copied() {
+            let document = &self.documents[file.index()];
+            for (run, block) in document.body.blocks_of("run").enumerate() {
+                let Some(root) = test_file::subject(self.layout, self.module.id, block) else { continue };
+                if block.body.value("expect_failures").is_some() {
+                    continue;
+                }
+                let file_name = document.source.path.file_name().unwrap_or_default().to_string_lossy();
+                // The var files beside a test count for it too, and no run is given those here.
+                let lies_beside = |member: &Member| member.path.starts_with("tests") || member.path.starts_with("test");
+                let is_complete = self.module.is_complete && !self.folder.var_files.iter().any(lies_beside);
+                all.push(Environment {
+                    root,
+                    origin: Origin::Test { file, run },
+                    inputs: if is_complete { Inputs::Complete } else { Inputs::Partial },
+                    ..self.with(format!("{file_name}, run {}", block.label(0).unwrap_or_default()), &[])
+                });
+            }
+        }
+        all
+    }
+
+    /// The automatic var files, and then `stack`.
+    fn with(&self, name: String, stack: &[FileId]) -> Environment {
+        let var_files = [&self.automatic(), stack].concat();
+        let assignments = self.layout.assignments.clone();
+        let (root, inputs) = (self.module.id, self.inputs(&var_files, &assignments));
+        Environment { root, name, origin: Origin::Guessed, var_files, assignments, workspace: None, inputs }
+    }
+
+    fn automatic(&self) -> Vec<FileId> {
+        let mut members: Vec<&Member> = self.folder.var_files.iter().filter(|member| is_automatic(member)).collect();
+        members.sort_by_key(|member| var_files::automatic_order(&member.path));
+        members.iter().map(|member| member.file).collect()
+    }
+
+    fn inputs(&self, var_files: &[FileId], assignments: &[Assignment]) -> Inputs {
+        let files = || var_files.iter().map(|file| &self.documents[file.index()]);
+        let written = files().flat_map(|file| &file.body.attributes).map(|entry| &entry.key.name);
+        let set: FxHashSet<&Name> = written.chain(assignments.iter().map(|assignment| &assignment.name)).collect();
+        let mut variables = self.module.variables();
+        if files().any(|file| file.error.is_some()) {
+            Inputs::Hypothetical
+        } else if self.module.is_complete
+            && variables.all(|(name, block)| set.contains(name) || block.body.value("default").is_some())
+        {
+            Inputs::Complete
+        } else {
+            Inputs::Partial
+        }
+    }
+}
+
+fn is_automatic(member: &Member) -> bool {
+    member.path.components().count() == 1 && var_files::is_automatic(&member.path.to_string_lossy())
 }

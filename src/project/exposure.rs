@@ -19,12 +19,17 @@ pub enum Exposure {
 }
 
 pub fn exposure(layout: &Layout, module: ModuleId, callers: &[ModuleId]) -> Exposure {
+    let folder = &layout.folders[module.index()];
+    let own = folder.real_path.as_path();
     if callers.is_empty() {
-        return Exposure::Root;
+        let units = folder.units.iter().map(|unit| layout.units[*unit].facts.directory());
+        let var_files = folder.adopted.iter().map(|file| layout.files[file.index()].real_path.as_path());
+        let mut feeders = units.chain(var_files).peekable();
+        let is_only_shown = feeders.peek().is_some() && feeders.all(|feeder| is_showcase_of(feeder, own));
+        return if is_only_shown { Exposure::Published } else { Exposure::Root };
     }
-    let path_of = |id: ModuleId| layout.folders[id.index()].real_path.as_path();
-    let is_only_shown = callers.iter().all(|caller| is_showcase_of(path_of(*caller), path_of(module)));
-    if is_only_shown || layout.tree.real_path(&path_of(module).join(".git")).is_some() {
+    let is_only_shown = callers.iter().all(|caller| is_showcase_of(&layout.folders[caller.index()].real_path, own));
+    if is_only_shown || layout.tree.real_path(&own.join(".git")).is_some() {
         Exposure::Published
     } else {
         Exposure::Closed

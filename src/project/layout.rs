@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::{Assignment, NamedEnvironment, TerragruntUnit};
 use crate::source::{Error, FileId};
 use crate::syntax::Name;
 use crate::terraform::schema::Schemas;
@@ -26,6 +27,9 @@ pub struct Layout {
     pub files: Vec<FileInfo>,
     /// By [`ModuleId`].
     pub folders: Vec<Folder>,
+    pub units: Vec<TerragruntUnit>,
+    /// What `--var` sets, in every environment.
+    pub assignments: Vec<Assignment>,
     pub tree: Arc<dyn FileTree>,
     pub schemas: Schemas,
     pub assumption: Option<Assumption>,
@@ -77,10 +81,16 @@ pub struct Folder {
     pub tests: Vec<FileId>,
     /// The template files that it names by a plain path, with those paths' dots worked out.
     pub templates: Vec<(PathBuf, FileId)>,
-    /// The var files in or below the folder, outside other modules.
+    /// The var files in or below the folder, outside other modules, and those that it has adopted.
     pub var_files: Vec<Member>,
-    /// Stacks of var files that the user named. They replace the guessed ones.
-    pub named_environments: Vec<(String, Vec<FileId>)>,
+    /// The var files that lie elsewhere, or below another module, and were found to be this one's.
+    pub adopted: Vec<FileId>,
+    /// Var files nearby that no root was found for, and that set one of its variables.
+    pub stray_var_files: Vec<FileId>,
+    /// They replace the guessed ones.
+    pub named_environments: Vec<NamedEnvironment<FileId>>,
+    /// The positions of the Terragrunt units that run it.
+    pub units: Vec<usize>,
     /// The module that each call's `source` leads to, where it is on disk.
     pub callees: FxHashMap<Name, ModuleId>,
     /// One that cannot be read pins nothing.
@@ -133,7 +143,7 @@ impl Layout {
 impl Folder {
     /// Those in or below the folder, and those that the user named.
     pub fn all_var_files(&self) -> impl Iterator<Item = FileId> {
-        let named = self.named_environments.iter().flat_map(|(_, files)| files.iter().copied());
+        let named = self.named_environments.iter().flat_map(|named| named.var_files.iter().copied());
         self.var_files.iter().map(|member| member.file).chain(named)
     }
 
@@ -147,6 +157,8 @@ impl Folder {
             FileRole::Configuration => &mut self.configuration,
             FileRole::Variables => &mut self.var_files,
             FileRole::Test => return self.tests.push(member.file),
+            // Only a survey of the disk can tell which module a unit runs.
+            FileRole::Terragrunt => return,
             FileRole::Template => return self.templates.push((self.real_path.join(member.path), member.file)),
         };
         members.insert(members.partition_point(|other| other.path < member.path), member);
@@ -155,7 +167,7 @@ impl Folder {
     /// Tells whether the file was part of its configuration.
     pub(super) fn remove(&mut self, file: FileId) -> bool {
         self.var_files.retain(|member| member.file != file);
-        let named = self.named_environments.iter_mut().map(|(_, files)| files);
+        let named = self.named_environments.iter_mut().map(|named| &mut named.var_files);
         named.chain([&mut self.shadowed, &mut self.tests]).for_each(|files| files.retain(|other| *other != file));
         self.configuration.extract_if(.., |member| member.file == file).count() > 0
     }
@@ -172,4 +184,10 @@ pub fn without_dots(path: &Path) -> PathBuf {
         }
     }
     plain
+}
+
+/// The path that leads from a directory to another path. Both are absolute. Empty where they are the same.
+pub fn path_between(from: &Path, to: &Path) -> PathBuf {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect()
 }

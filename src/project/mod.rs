@@ -9,12 +9,17 @@ mod layout;
 mod module;
 mod providers;
 mod revision;
+mod stacks;
+mod terragrunt;
 mod test_file;
+mod unit_inputs;
+mod workspaces;
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::source::{FileId, Span};
@@ -25,11 +30,14 @@ use crate::value::Name;
 
 pub use caller::{Caller, CallerKind};
 pub use engines::Engines;
-pub use environment::{Environment, Inputs};
+pub use environment::{Assignment, Environment, Inputs, NamedEnvironment, Origin};
 pub use exposure::Exposure;
-pub use layout::{Access, Assumption, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId, without_dots};
+pub use layout::{
+    Access, Assumption, FileContent, FileInfo, FileTree, Folder, Layout, Member, ModuleId, path_between, without_dots,
+};
 pub use module::{Declaration, Module};
 pub use revision::{NewFile, Revision};
+pub use terragrunt::{Include, Merge, Read, TerragruntUnit, UnitFacts};
 pub use test_file::TestFile;
 
 /// Modules that call one another or share files, at one state of their texts. Cheap to clone.
@@ -40,6 +48,7 @@ pub struct Project {
     graph: Arc<Graph>,
     /// The modules before any revision.
     loaded: Arc<[Arc<Module>]>,
+    unit_inputs: Arc<OnceLock<unit_inputs::UnitInputs>>,
 }
 
 /// The project's shape, which most edits leave as it is.
@@ -75,7 +84,9 @@ impl Project {
                 .chain(&folder.shadowed)
                 .chain(folder.templates.iter().map(|(_, file)| file))
                 .copied();
-            for file in configuration.chain(folder.all_var_files()).chain(others) {
+            let units = folder.units.iter().map(|unit| &layout.units[*unit]);
+            let of_units = units.flat_map(|unit| unit.all_var_files().chain(unit.files.iter().map(|(_, file)| *file)));
+            for file in configuration.chain(folder.all_var_files()).chain(others).chain(of_units) {
                 users[file.index()].push(id);
             }
             for callee in folder.callees.values().filter(|callee| **callee != id) {
@@ -87,14 +98,10 @@ impl Project {
             folders().map(|(_, id)| exposure::exposure(&layout, id, &callers[id.index()])).collect();
         let engines = engines::engines(&modules, &callers, |id| exposures[id.index()] != Exposure::Closed);
         providers::choose(&layout, &callers, &mut modules);
-        let environments = folders()
-            .flat_map(|(folder, id)| {
-                environment::environments(&modules[id.index()], folder, !callers[id.index()].is_empty(), &documents)
-            })
-            .collect();
+        let environments = environment::all(&layout, &modules, &callers, &documents);
         let graph = Arc::new(Graph { layout, environments, users, callers, exposures, engines });
         let modules: Arc<[Arc<Module>]> = modules.into();
-        Self { documents: documents.into(), loaded: modules.clone(), modules, graph }
+        Self { documents: documents.into(), loaded: modules.clone(), modules, graph, unit_inputs: Arc::default() }
     }
 
     pub fn assuming(&self, assumption: Assumption) -> Self {
@@ -236,9 +243,39 @@ impl Project {
         self.template(module, &self.folder(module).real_path.join(path))
     }
 
-    /// Whether a module, as the engine gets it, may have files that are not here.
+    /// Whether a module, as the engine gets it, may have declarations that are not here.
     pub fn may_gain_files(&self, module: ModuleId) -> bool {
-        self.is_fragment(module) || self.tree().generates_into(&self.folder(module).real_path)
+        self.is_fragment(module)
+            || self.units_of(module).any(|unit| unit.facts.adds_declarations())
+            || self.tree().generates_into(&self.folder(module).real_path)
+    }
+
+    pub fn units(&self) -> &[TerragruntUnit] {
+        &self.graph.layout.units
+    }
+
+    /// The Terragrunt units that run a module.
+    pub fn units_of(&self, module: ModuleId) -> impl Iterator<Item = &TerragruntUnit> {
+        self.folder(module).units.iter().map(|unit| &self.units()[*unit])
+    }
+
+    /// The files that give an environment its inputs.
+    pub fn files_of(&self, environment: &Environment) -> Vec<FileId> {
+        let mut files = environment.var_files.clone();
+        match environment.origin {
+            Origin::Unit(unit) => files.extend(self.units()[unit].files.iter().map(|(_, file)| *file)),
+            Origin::Test { file, .. } => files.push(file),
+            Origin::Guessed | Origin::Named => {}
+        }
+        files
+    }
+
+    /// A module's own var files, and those of its units, each once.
+    pub fn var_files_of(&self, module: ModuleId) -> impl Iterator<Item = FileId> {
+        self.folder(module)
+            .all_var_files()
+            .chain(self.units_of(module).flat_map(TerragruntUnit::all_var_files))
+            .unique()
     }
 
     /// Whether a directory holds files to be copied into modules or shown in prose, and is no module itself.
@@ -255,7 +292,8 @@ impl Project {
     pub fn unevaluated_var_files(&self, root: ModuleId) -> Vec<FileId> {
         let own = self.environments().iter().filter(|environment| environment.root == root);
         let taken: FxHashSet<&FileId> = own.flat_map(|environment| &environment.var_files).collect();
-        self.folder(root).all_var_files().filter(|file| !taken.contains(file)).collect()
+        let candidates = self.folder(root).all_var_files().chain(self.folder(root).stray_var_files.iter().copied());
+        candidates.filter(|file| !taken.contains(file)).collect()
     }
 
     /// By module: whether it is one of these, or calls one of them at any depth.

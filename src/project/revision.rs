@@ -43,8 +43,18 @@ impl Project {
     /// A project of these files alone, with nothing else on its disk. Files that Terraform does not read are left out.
     pub fn in_memory<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let (tree, schemas) = (Arc::new(NoTree), Schemas::embedded());
-        let empty =
-            Self::new(Layout { files: Vec::new(), folders: Vec::new(), tree, schemas, assumption: None }, Vec::new());
+        let empty = Self::new(
+            Layout {
+                files: Vec::new(),
+                folders: Vec::new(),
+                units: Vec::new(),
+                assignments: Vec::new(),
+                tree,
+                schemas,
+                assumption: None,
+            },
+            Vec::new(),
+        );
         let created = files.into_iter().map(|(path, text)| NewFile::new(&Folder::default(), path, text.to_owned()));
         let project = empty.revised(Revision { created: created.collect(), ..Revision::default() });
         Self { loaded: project.modules.clone(), ..project }
@@ -54,6 +64,7 @@ impl Project {
     pub fn revised(&self, Revision { texts, created, removed }: Revision) -> Self {
         let mut documents = self.documents.to_vec();
         let mut stale = Vec::new();
+        let edits_units = texts.iter().any(|(file, _)| self.file(*file).role == FileRole::Terragrunt);
         for (file, text) in texts.into_iter().chain(removed.iter().map(|file| (*file, String::new()))) {
             let source = Source::new(self.document(file).source.path.clone(), text);
             documents[file.index()] = Arc::new(match removed.contains(&file) {
@@ -74,7 +85,8 @@ impl Project {
         let calls_alike = |id: &ModuleId| self.module(*id).sources() == modules[id.index()].sources();
         if created.is_empty() && removed.is_empty() && stale.iter().all(calls_alike) {
             providers::carry_over(self, &stale, &mut modules);
-            return Self { documents: documents.into(), modules: modules.into(), ..self.clone() };
+            let unit_inputs = if edits_units { Arc::default() } else { self.unit_inputs.clone() };
+            return Self { documents: documents.into(), modules: modules.into(), unit_inputs, ..self.clone() };
         }
         let mut draft = Draft { layout: self.graph.layout.clone(), documents, modules };
         removed.into_iter().for_each(|file| draft.remove(file));

@@ -1,7 +1,7 @@
 //! Which module each `run` block of a test file is about.
 
-use super::Project;
 use super::layout::{ModuleId, without_dots};
+use super::{Layout, Project};
 use crate::syntax::{Block, Body};
 use crate::terraform::BlockKind;
 
@@ -30,8 +30,9 @@ impl<'a> TestFile<'a> {
         for owner in project.modules().iter().map(|module| module.id) {
             for file in &project.folder(owner).tests {
                 let body = &project.document(*file).body;
-                let runs =
-                    body.blocks_of("run").map(|block| TestRun { block, subject: subject(project, owner, block) });
+                let runs = body
+                    .blocks_of("run")
+                    .map(|block| TestRun { block, subject: subject(&project.graph.layout, owner, block) });
                 all.push(Self { owner, body, runs: runs.collect() });
             }
         }
@@ -60,8 +61,8 @@ impl<'a> TestFile<'a> {
     }
 }
 
-fn subject(project: &Project, owner: ModuleId, run: &Block) -> Option<ModuleId> {
+pub(super) fn subject(layout: &Layout, owner: ModuleId, run: &Block) -> Option<ModuleId> {
     let Some(module) = run.body.blocks_of("module").next() else { return Some(owner) };
     let source = module.source().filter(|source| source.starts_with('.'))?;
-    project.module_in(&without_dots(&project.folder(owner).real_path.join(source)))
+    layout.module_in(&without_dots(&layout.folders[owner.index()].real_path.join(source)))
 }

@@ -12,6 +12,7 @@ mod relocate;
 mod rename;
 pub mod request;
 mod reshape;
+mod setters;
 mod slash_comment;
 mod sources;
 mod unused_data_source;

@@ -54,7 +54,8 @@ fn removal(model: &Model<'_>, module: &Module, symbol: &Symbol, block: &Block, s
         own.filter_map(|caller| Some(caller.arguments.attribute(symbol.name())?.span())).collect();
     settings.sort();
     settings.dedup();
-    if project.calling_modules(module.id).iter().any(|caller| !project.module(*caller).is_complete)
+    if super::setters::are_in_reach(model, module.id, symbol.name()).is_err()
+        || project.calling_modules(module.id).iter().any(|caller| !project.module(*caller).is_complete)
         || settings.iter().any(|span| project.document(span.file).source.is_json())
     {
         return None;

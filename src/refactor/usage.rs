@@ -55,7 +55,9 @@ impl<'a> Usage<'a> {
 
     /// Whether nothing but unused locals reads it.
     pub fn is_idle(&self, symbol: &Symbol) -> bool {
-        !self.read.contains(symbol) && self.declared.get(symbol) == Some(&1)
+        !self.read.contains(symbol)
+            && self.declared.get(symbol) == Some(&1)
+            && !self.project.units_of(self.module.id).any(|unit| unit.facts.adds_reference_to(symbol))
     }
 
     /// Whether nothing at all reads it.

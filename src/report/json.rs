@@ -13,6 +13,7 @@ pub fn report(report: &Report, mode: Mode) -> String {
         ("checked_files", json!(report.checked_files).to_string()),
         ("findings", array(report.findings.iter().map(finding))),
         ("errors", array(report.errors.iter().map(error))),
+        ("unchecked", inert::json(&report.unchecked.to_json().to_string())),
     ];
     if mode != Mode::Check {
         members.extend([

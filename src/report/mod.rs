@@ -9,6 +9,9 @@ pub mod layout;
 pub mod sarif;
 pub mod summary;
 pub mod text;
+mod unchecked;
+
+pub use unchecked::Unchecked;
 
 use std::path::{Path, PathBuf};
 
@@ -31,6 +34,8 @@ pub struct Report {
     pub checked_files: usize,
     /// How many findings a baseline hides.
     pub baselined: usize,
+    /// What could not be looked into.
+    pub unchecked: Unchecked,
     /// By file, if the changes were not written.
     pub(crate) diffs: Vec<(PathBuf, String)>,
     /// Lines on the roots and environments, if they were asked for.
@@ -66,6 +71,7 @@ impl Report {
             all.errors.extend(part.errors);
             all.checked_files += part.checked_files;
             all.baselined += part.baselined;
+            all.unchecked.merge(part.unchecked);
             all.diffs.extend(part.diffs);
             all.layout.extend(part.layout);
             all.notes.extend(part.notes);

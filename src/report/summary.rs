@@ -8,7 +8,9 @@ use crate::driver::result::{Finding, Safety, Severity, Skip};
 
 pub fn summary(report: &Report, mode: Mode) -> String {
     if report.checked_files == 0 {
-        return if report.errors.is_empty() { "No Terraform files found.\n" } else { "" }.to_owned();
+        let is_empty = report.errors.is_empty() && report.unchecked.modules.is_empty();
+        return if is_empty { "No Terraform files found.\n" } else { "" }.to_owned()
+            + &report.unchecked.summary().unwrap_or_default();
     }
     let (checked, left) = (counted(report.checked_files, "file"), tally(&report.findings));
     let fixed =
@@ -47,6 +49,7 @@ pub fn summary(report: &Report, mode: Mode) -> String {
             counted(report.baselined, "older finding")
         );
     }
+    text.extend(report.unchecked.summary());
     if mode == Mode::DryRun && !report.applied.is_empty() {
         text += "Nothing was written; run again without `--dry-run` to write.\n";
     }

@@ -6,7 +6,6 @@ use super::hole::{Filling, Fillings, Holes, Role, Word, mentions};
 use super::predicate::{IN_ARGUMENT, PREDICATES, PlaceTest, Predicate};
 use super::reader::{Read, Reader};
 use crate::eval::{Context, Marks, Reach, evaluate_standalone, functions};
-use crate::project::Inputs;
 use crate::semantic::Model;
 use crate::syntax::{BinaryOp, Call, Expr, ExprKind, Name, Site, UnaryOp};
 use crate::value::{Truth, Value};
@@ -176,7 +175,7 @@ impl<'p> Scene<'_, 'p> {
             return proven;
         }
         // A plan without any of a root's var files is not one that anybody runs.
-        let is_real = |index: usize| project.environments()[index].inputs != Inputs::Hypothetical;
+        let is_real = |index: usize| project.environments()[index].is_planned();
         agreed(contexts().filter(|context| context.environment.is_some_and(is_real)).flat_map(ask_in))
     }
 

@@ -2,8 +2,7 @@
 
 use crate::eval::probe::Open;
 use crate::eval::{Evaluation, Scenario};
-use crate::project::{Environment, ModuleId};
-use crate::source::FileId;
+use crate::project::{Environment, ModuleId, Origin};
 use crate::value::{Field, Kind, Name, Shape, Type, Value};
 
 /// A root with every input that it can be given: each open variable is an unknown of its type.
@@ -13,43 +12,46 @@ pub struct Generality<'a> {
 }
 
 impl<'a> Generality<'a> {
-    fn new(root: ModuleId, var_files: Vec<FileId>, open: Vec<Open<'a>>) -> Self {
-        let values = open.iter().map(|variable| (variable.name.clone(), Value::unknown(variable.ty.clone())));
-        Self { scenario: Scenario { root, var_files, values: values.collect(), workspace: None }, open }
+    fn new(root: ModuleId, environment: Option<&Environment>, open: Vec<Open<'a>>) -> Self {
+        let values = open.iter().map(|variable| (variable.name.clone(), Value::unknown(variable.ty.clone()))).collect();
+        // A workspace that tfmod has worked out is no proof that there are no others.
+        let named = environment.filter(|environment| environment.origin == Origin::Named);
+        let workspace = named.and_then(|environment| environment.workspace.clone());
+        Self { scenario: Scenario { root, environment: environment.cloned(), values, workspace }, open }
     }
 
     /// Whatever the declared types admit.
     pub fn by_declarations(evaluation: &'a Evaluation, module: ModuleId) -> Self {
-        Self::new(module, Vec::new(), variables(evaluation, module).collect())
+        Self::new(module, None, variables(evaluation, module).collect())
     }
 
     /// Whatever a caller out of sight may give. Where a type says `any`, the default shows the shape.
     pub fn of_unseen_callers(evaluation: &'a Evaluation, module: ModuleId) -> Self {
         let open = variables(evaluation, module).map(shaped);
-        Self::new(module, Vec::new(), open.collect())
+        Self::new(module, None, open.collect())
     }
 
-    /// What the environment sets, and for the other variables whatever `-var` or `TF_VAR_` may give.
-    pub fn of_environment(evaluation: &'a Evaluation, environment: &Environment) -> Self {
-        let (project, root) = (&evaluation.project, environment.root);
-        let sets = |file: &FileId, name: &Name| project.document(*file).body.attribute(name).is_some();
-        let unevaluated = project.unevaluated_var_files(root);
-        let is_closed = |name: &Name| {
-            environment.var_files.iter().any(|file| sets(file, name))
-                && !unevaluated.iter().any(|file| sets(file, name))
-        };
-        let open = variables(evaluation, root).filter(|variable| !is_closed(variable.name)).map(shaped);
-        Self::new(root, environment.var_files.clone(), open.collect())
+    /// What the environment at a position sets, and for the other variables whatever `-var` or `TF_VAR_` may give.
+    pub fn of_environment(evaluation: &'a Evaluation, position: usize) -> Self {
+        let (project, run) = (&evaluation.project, &evaluation.runs[position]);
+        let environment = &project.environments()[position];
+        let unevaluated = project.unevaluated_var_files(environment.root);
+        let is_contested =
+            |name: &Name| unevaluated.iter().any(|file| project.document(*file).body.value(name).is_some());
+        let is_closed = |name: &Name| run.given(name).is_some() && !is_contested(name);
+        let open = variables(evaluation, environment.root).filter(|variable| !is_closed(variable.name)).map(shaped);
+        Self::new(environment.root, Some(environment), open.collect())
     }
 
     /// The environment as it is, but for the variables that it leaves to a placeholder default.
-    pub fn without_placeholders(evaluation: &'a Evaluation, environment: &Environment) -> Self {
-        let is_set = |name: &Name| {
-            environment.var_files.iter().any(|file| evaluation.project.document(*file).body.attribute(name).is_some())
-        };
-        let open = variables(evaluation, environment.root)
-            .filter(|variable| variable.default.is_some_and(Value::is_placeholder) && !is_set(variable.name));
-        Self::new(environment.root, environment.var_files.clone(), open.collect())
+    pub fn without_placeholders(evaluation: &'a Evaluation, position: usize) -> Self {
+        let (environment, run) = (&evaluation.project.environments()[position], &evaluation.runs[position]);
+        let open = variables(evaluation, environment.root).filter(|variable| {
+            variable.default.is_some_and(Value::is_placeholder) && run.given(variable.name).is_none()
+        });
+        let mut generality = Self::new(environment.root, Some(environment), open.collect());
+        generality.scenario.workspace = environment.workspace.clone();
+        generality
     }
 }
 

@@ -8,7 +8,7 @@ use crate::eval::Evaluation;
 use crate::project::{Module, ModuleId, Project};
 use crate::source::Span;
 use crate::syntax::{Expr, Outline, Site, TokenKind, Tokens};
-use crate::terraform::Symbol;
+use crate::terraform::{FileRole, Symbol};
 
 /// Its indexes are built when they are first asked for, so a model costs little until then.
 pub struct Model<'a> {
@@ -80,6 +80,15 @@ impl<'a> Model<'a> {
     /// The symbol that exactly this expression refers to, loop variables considered.
     pub fn reference(&self, expr: &Expr) -> Option<Symbol> {
         let symbol = Symbol::named_by(expr)?;
+        // Terragrunt has locals of its own.
+        if self
+            .project
+            .documents()
+            .get(expr.span.file.index())
+            .is_some_and(|it| self.project.file(it.id).role == FileRole::Terragrunt)
+        {
+            return None;
+        }
         match self.site(expr.span)?.binder(expr.root().as_name()?) {
             Some(_) => None,
             None => Some(symbol),

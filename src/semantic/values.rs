@@ -71,7 +71,8 @@ impl<'a> Model<'a> {
         let is_published = |module| self.project.exposure(module) == Exposure::Published;
         let is_open = self.project.modules_configured_by(expr.span.file).any(is_published)
             && !self.open_values(expr).iter().all(|value| value.is_known());
-        if is_open || self.concrete_contexts(expr.span).next().is_none() {
+        let is_real = |position: usize| !self.project.environments()[position].is_test();
+        if is_open || !self.contexts(expr.span).any(|context| context.environment.is_some_and(is_real)) {
             return true;
         }
         let is_unseen = |sample: &Sample| {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cursor::{Mention, cursor, declaration_at, steps_from};
 use super::{Context, Failure};
 use crate::eval::{self, Evaluation, Marks, Outcome, Reach, Sample};
-use crate::project::{Environment, Inputs, ModuleId, Project};
+use crate::project::{Environment, ModuleId, Project};
 use crate::report::{inert, layout};
 use crate::semantic::Model;
 use crate::source::Span;
@@ -97,7 +97,7 @@ fn describe(model: &Model<'_>, subject: &Subject<'_>) -> Option<String> {
     let mut rows: IndexMap<Vec<String>, Vec<String>> = IndexMap::new();
     let mut seen = Vec::new();
     for (environment, run) in evaluation.project.environments().iter().zip(&evaluation.runs) {
-        if environment.inputs == Inputs::Hypothetical {
+        if !environment.is_planned() {
             continue;
         }
         let outcomes = instances(&run.root, subject.module);

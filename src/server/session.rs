@@ -253,7 +253,7 @@ impl Session {
 
 impl Tree {
     fn new(top: &Path, view: &Arc<View>) -> Result<Self, Error> {
-        let targets = Targets { paths: vec![top.to_owned()], var_files: Vec::new(), extent: Extent::Tree };
+        let targets = Targets::new(&[top.to_owned()], Extent::Tree);
         let survey = Survey::through(view.clone(), &targets)?;
         for config in &survey.configs {
             config.rule_paths.iter().chain(&config.baseline).for_each(|path| view.watch(path));

@@ -11,6 +11,8 @@ pub enum FileRole {
     Test,
     /// What a module gives to `templatefile`. No name shows that.
     Template,
+    /// A `terragrunt.hcl`, or a file of any name that one includes or reads.
+    Terragrunt,
 }
 
 impl FileRole {
@@ -25,6 +27,8 @@ impl FileRole {
             None
         } else if ends_with(&[".tf", ".tofu"]) {
             Some(Self::Configuration)
+        } else if name == "terragrunt.hcl" {
+            Some(Self::Terragrunt)
         } else if ends_with(&[".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"]) {
             Some(Self::Test)
         } else {

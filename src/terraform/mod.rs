@@ -10,8 +10,10 @@ mod meta;
 mod names;
 mod null_free;
 mod provider_source;
+mod remote_source;
 pub mod schema;
 mod symbol;
+pub mod var_files;
 mod version;
 
 pub use blocks::{ArgumentKind, BlockKind};
@@ -24,5 +26,6 @@ pub use meta::{COUNT, FOR_EACH, Repetition};
 pub use names::{is_reference_root, is_reserved, is_reserved_for_variables};
 pub use null_free::null_free_maps;
 pub use provider_source::ProviderSource;
+pub use remote_source::RemoteSource;
 pub use symbol::{Mode, Symbol};
 pub use version::{Constraint, Version};

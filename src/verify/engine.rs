@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::answer::{self, Answer, Diagnostic, one_line};
 use super::scratch::{DATA_DIRECTORY, LOCK_FILE};
+use crate::project::Assignment;
 use crate::source::Error;
 
 /// The program for each kind of root. Both are the same where only one is to be had.
@@ -26,6 +27,7 @@ pub struct Engine<'a> {
 
 pub struct PlanRequest<'a> {
     pub var_files: Vec<PathBuf>,
+    pub assignments: &'a [Assignment],
     /// `None` for the one that is selected.
     pub workspace: Option<&'a str>,
     pub refreshes: bool,
@@ -84,6 +86,7 @@ impl Engine<'_> {
         let mut plan = self.command(&["plan", "-json", "-no-color", "-input=false", "-lock=false"]);
         plan.arg(format!("-refresh={}", request.refreshes)).arg(flag("-out=", &request.file)).envs(workspace);
         plan.args(inputs_from_environment()).args(request.var_files.iter().map(|file| flag("-var-file=", file)));
+        plan.args(request.assignments.iter().filter_map(|it| Some(format!("-var={}={}", it.name, it.text.as_ref()?))));
         let ran = self.run(&mut plan)?;
         if !ran.status.success() {
             let events: Vec<Value> = ran.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use crate::driver::result::{AppliedFix, Change, ChangeKind, FixOutcome, Safety, Severity};
-use crate::project::{Environment, Inputs, Module, ModuleId, Project};
+use crate::project::{Environment, Module, ModuleId, Project};
 use crate::source::Error;
 use crate::terraform::Symbol;
 use answer::Answer;
@@ -83,6 +83,12 @@ impl Verifier {
             let why = "the root has a remote backend, to which a plan would upload the code; use `--verify validate`";
             return Err(objection(project, *root, why));
         }
+        if self.depth == Depth::Plan
+            && let Some(root) = roots.iter().find(|root| project.units_of(**root).next().is_some())
+        {
+            let why = "Terragrunt runs this module, and tfmod does not run Terragrunt; use `--verify validate`";
+            return Err(objection(project, *root, why));
+        }
         let trial = Trial { verifier: self, project, scratch: self.scratch(project, fixed, &roots)? };
         let mut questions = Vec::new();
         for root in &roots {
@@ -145,6 +151,7 @@ impl<'a> Trial<'a> {
         let var_files = question.environment.var_files.iter();
         engine.plan(&PlanRequest {
             var_files: var_files.map(|file| self.scratch.path_of(&self.project.file(*file).real_path)).collect(),
+            assignments: &question.environment.assignments,
             workspace: question.workspace.as_deref(),
             // A new provider fills its new arguments as it reads each object. Until then they look changed.
             refreshes: self.verifier.upgraded_provider.is_some(),
@@ -185,7 +192,7 @@ fn plans_remotely(root: &Module) -> bool {
 }
 
 fn environments(project: &Project, root: ModuleId) -> impl Iterator<Item = &Environment> {
-    project.environments().iter().filter(move |one| one.root == root && one.inputs != Inputs::Hypothetical)
+    project.environments().iter().filter(move |one| one.root == root && one.is_planned())
 }
 
 fn reached_roots(project: &Project, changes: &[Change]) -> Vec<ModuleId> {

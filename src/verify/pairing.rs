@@ -6,7 +6,7 @@
 use std::env;
 
 use super::{Trial, environments, objection};
-use crate::project::{Environment, ModuleId};
+use crate::project::{Environment, ModuleId, Origin};
 use crate::source::Error;
 
 const DEFAULT: &str = "default";
@@ -29,8 +29,14 @@ impl Question<'_> {
 
 /// Fails where an environment's state cannot be told.
 pub(super) fn plans<'a>(trial: &Trial<'a>, root: ModuleId) -> Result<Vec<Question<'a>>, Error> {
-    let environments: Vec<&Environment> = environments(trial.project, root).collect();
+    let mut environments: Vec<&Environment> = environments(trial.project, root).collect();
     let workspaces = trial.engine(root).workspaces()?;
+    // A table may have keys for workspaces that nobody has made, and which so have no state to harm.
+    let is_made =
+        |one: &&Environment| one.workspace.as_ref().is_none_or(|own| workspaces.iter().any(|name| name == own));
+    if environments.iter().any(is_made) {
+        environments.retain(|one| one.origin == Origin::Named || is_made(one));
+    }
     let is_named_by_user = !trial.project.folder(root).named_environments.is_empty();
     if let [environment] = environments[..]
         && namesake(environment, &workspaces).is_none()
@@ -57,6 +63,9 @@ pub(super) fn plans<'a>(trial: &Trial<'a>, root: ModuleId) -> Result<Vec<Questio
 
 /// The workspace that an environment is named after: `prod` for `prod.tfvars`, or for `env/prod/main.tfvars`.
 fn namesake<'w>(environment: &Environment, workspaces: &'w [String]) -> Option<&'w str> {
+    if let Some(own) = &environment.workspace {
+        return workspaces.iter().map(String::as_str).find(|name| name == own);
+    }
     let own_file = environment.name.rsplit(" + ").next()?;
     let stem = own_file.trim_end_matches(".json").trim_end_matches(".tfvars");
     stem.rsplit(['/', '\\']).find_map(|part| workspaces.iter().map(String::as_str).find(|name| *name == part))

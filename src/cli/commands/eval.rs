@@ -11,7 +11,6 @@ use crate::cli::{Exit, terminal};
 use crate::disk::{Extent, Survey, Targets, Workers};
 use crate::driver;
 use crate::eval::Evaluation;
-use crate::project::Inputs;
 use crate::report::answer::Answer;
 use crate::report::{inert, json, layout};
 use crate::source::Error;
@@ -31,6 +30,10 @@ pub struct Eval {
     #[arg(long = "var-file", value_name = "FILE", value_hint = ValueHint::FilePath)]
     var_files: Vec<PathBuf>,
 
+    /// Set a variable, over the var files, as Terraform's `-var` does. May be repeated
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    variables: Vec<String>,
+
     /// How to print the answers
     #[arg(long, value_enum, default_value_t = PlainFormat::Text)]
     format: PlainFormat,
@@ -47,8 +50,8 @@ impl Eval {
     fn answers(&self) -> Result<Vec<(String, Answer)>, Error> {
         let expr = parse_expr(&self.expression)
             .map_err(|error| Error::new(format!("the expression does not parse: {error}")))?;
-        let targets =
-            Targets { paths: vec![self.directory.clone()], var_files: self.var_files.clone(), extent: Extent::Module };
+        let targets = Targets::new(std::slice::from_ref(&self.directory), Extent::Module)
+            .with_inputs(&self.var_files, &self.variables)?;
         let survey = Survey::new(&targets)?;
         let loaded = survey.units.first().map(|unit| survey.load(unit));
         if let Some(error) = survey.errors.iter().chain(loaded.iter().flat_map(|loaded| &loaded.errors)).next() {
@@ -72,7 +75,7 @@ impl Eval {
         let project = &evaluation.project;
         let runs = project.environments().iter().zip(&evaluation.runs);
         let mut outcomes: Vec<_> = runs
-            .filter(|(environment, _)| environment.inputs != Inputs::Hypothetical)
+            .filter(|(environment, _)| environment.is_planned())
             .map(|(environment, run)| (layout::name(environment), &run.root))
             .collect();
         if outcomes.is_empty() {

@@ -9,7 +9,7 @@ use crate::api::{Rules, obstacle_to_request};
 use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, output, terminal};
-use crate::disk::Survey;
+use crate::disk::{Survey, real_path};
 use crate::refactor::request::{self, Request};
 use crate::report::{Mode, counted, inert};
 use crate::source::Error;
@@ -43,7 +43,7 @@ impl RequestRun {
         }
         let rule = Arc::new(request::rule(request.clone(), directory.clone()));
         let rules = Rules { only: Some([rule].into_iter().collect()), ..Rules::built_in() };
-        let input = InputArgs { paths: vec![".".into(), module], var_files, jobs: None };
+        let input = InputArgs { paths: vec![".".into(), module], var_files, variables: Vec::new(), jobs: None };
         let mut fixing = Run { input, selection: SelectionArgs::default(), output, rules }.prepare(&write, true)?;
         let mut notes = fixing.workspace.rehearse(&*request, &directory).map_err(|error| request.refused(&error))?;
         fixing.workspace.survey.units.retain(|unit| unit.has_module(&directory));
@@ -90,9 +90,12 @@ pub fn out_of_reach(survey: &Survey, from: &Symbol) -> Vec<String> {
         let file = path.file_name()?.to_str()?;
         let gives_values = match FileRole::of(file) {
             Some(_) if is_address => return None,
-            Some(_) => survey.skipped.iter().any(|(skipped, _)| skipped == path),
+            Some(FileRole::Terragrunt) | None if file.ends_with(".hcl") => {
+                !survey.units.iter().any(|unit| unit.has_file(&real_path(path)))
+            }
+            Some(_) => survey.unattached.iter().any(|unattached| unattached == path),
             None if file.contains(".tfstate") => return None,
-            None => file.ends_with(".hcl") || file.contains(".tfvars") || file.contains(".tftest"),
+            None => file.ends_with(".hcl.json") || file.contains(".tfvars") || file.contains(".tftest"),
         };
         if gives_values && matches!(from, Symbol::Variable(_)) { in_settings.as_ref() } else { anywhere.as_ref() }
     });

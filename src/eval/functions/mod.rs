@@ -21,6 +21,8 @@ mod signature;
 mod strings;
 mod yaml;
 
+pub use json::encode as to_json;
+
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;

@@ -41,6 +41,7 @@ pub mod undeclared_name;
 pub mod unknown_argument;
 pub mod unknown_attribute;
 pub mod unknown_function;
+pub mod unparsable_input;
 pub mod wrong_iterator;
 
 use std::sync::Arc;
@@ -87,6 +88,7 @@ const RULES: &[FaultRule] = &[
     unknown_argument::RULE,
     unknown_attribute::RULE,
     unknown_function::RULE,
+    unparsable_input::RULE,
     wrong_iterator::RULE,
 ];
 

@@ -138,7 +138,9 @@ fn absent_collection(model: &Model<'_>, operand: &Expr, found: &Value, problem: 
         _ if model.demand(operand) == Demand::Many => Shape::Sequence,
         _ => shape,
     };
-    let Some(nothing) = empty(shape) else { return Vec::new() };
+    // Taking an element fails on an empty collection too.
+    let takes_element = matches!(problem, Problem::Call(function, _) if function == "element");
+    let Some(nothing) = empty(shape).filter(|_| !takes_element) else { return Vec::new() };
     let literal = model.site(found.origin).filter(|site| {
         site.expr.is_null()
             && site.parent().is_some_and(|parent| {

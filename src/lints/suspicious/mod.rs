@@ -9,9 +9,11 @@ mod encoded_twice;
 pub mod impossible_key;
 mod key_known_after_apply;
 pub mod merge_overwrites_groups;
+pub mod misspelt_input;
 pub mod misspelt_key;
 pub mod null_overrides_default;
 pub mod packed_list;
+pub mod untyped_input;
 mod vacuous_validation;
 
 use std::sync::Arc;
@@ -25,9 +27,11 @@ const RULES: &[FaultRule] = &[
     dropped_attribute::RULE,
     impossible_key::RULE,
     merge_overwrites_groups::RULE,
+    misspelt_input::RULE,
     misspelt_key::RULE,
     null_overrides_default::RULE,
     packed_list::RULE,
+    untyped_input::RULE,
 ];
 
 pub fn rules() -> Vec<Rule> {

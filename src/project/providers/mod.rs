@@ -41,6 +41,15 @@ impl Module {
         self.providers.chosen.get(local_name(block)?)
     }
 
+    /// The providers that its resources belong to, and that have no schema which bears on it.
+    pub fn providers_without_schema(&self) -> impl Iterator<Item = &ProviderSource> {
+        let resources = self.blocks().filter(|(symbol, _)| matches!(symbol, Symbol::Resource { .. }));
+        let names = resources
+            .filter_map(|(_, block)| local_name(block))
+            .filter(|name| !self.providers.chosen.contains_key(*name));
+        names.filter_map(|name| self.providers.required.get(name)?.source.as_ref())
+    }
+
     /// The schema of such a block, if its provider also has its type.
     pub fn schema_of(&self, block: &Block) -> Option<Arc<BlockSchema>> {
         self.provider_of(block)?.block(SchemaKind::of(block)?, block.label(0)?)

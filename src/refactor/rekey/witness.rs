@@ -10,7 +10,9 @@ use super::{Declined, KeyOptions, recorded};
 use crate::edit::CallInstance;
 use crate::eval::{Marked, Marks, Outcome};
 use crate::project::{Environment, Exposure, Inputs, ModuleId, Project};
+use crate::refactor::sources::sources;
 use crate::semantic::Model;
+use crate::terraform::Symbol;
 use crate::value::Value;
 
 #[derive(Clone)]
@@ -93,6 +95,9 @@ pub fn all<'a, 'p: 'a>(
     if let Some(why) = unseen_inputs(project, module, &mut FxHashSet::default()) {
         return Err(why);
     }
+    if let Some(why) = unattached_values(project, module, family) {
+        return Err(why);
+    }
     let is_above = project.above([module]);
     let mut search = Search { model, module, family, is_above, cache: FxHashMap::default(), seen: Seen::default() };
     // By root: why each of its environments does not show the list.
@@ -101,6 +106,7 @@ pub fn all<'a, 'p: 'a>(
         let source = Source::Environment(index, environment);
         // A root may be planned without any of its var files, if they leave nothing required unset.
         if !search.is_above[environment.root.index()]
+            || environment.is_test()
             || (source.is_hypothetical() && lacks_required(project, environment))
         {
             continue;
@@ -219,11 +225,25 @@ fn unseen_inputs(project: &Project, module: ModuleId, seen: &mut FxHashSet<Modul
             folder.path.display()
         ));
     }
-    if project.calling_modules(module).is_empty() && !folder.is_selected {
+    if project.calling_modules(module).is_empty() && !folder.is_selected && folder.units.is_empty() {
         return Some(format!("{} calls the module, and lies outside the given paths", folder.path.display()));
     }
     let mut callers = project.calling_modules(module).iter();
     callers.find_map(|&caller| if seen.insert(caller) { unseen_inputs(project, caller, seen) } else { None })
+}
+
+/// Why a var file that no environment takes may give another list.
+fn unattached_values(project: &Project, module: ModuleId, family: &[Positional<'_>]) -> Option<Declined> {
+    for (home, symbol) in sources(project, module, family[0].list) {
+        if !matches!(symbol, Symbol::Variable(_)) || !project.folder(home).named_environments.is_empty() {
+            continue;
+        }
+        let mut files = project.unevaluated_var_files(home).into_iter().map(|file| project.document(file));
+        if let Some(file) = files.find(|document| document.body.value(symbol.name()).is_some()) {
+            return Some(format!("{} belongs to no known environment, and sets {symbol}", file.source.path.display()));
+        }
+    }
+    None
 }
 
 fn lacks_required(project: &Project, environment: &Environment) -> bool {

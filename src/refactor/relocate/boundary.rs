@@ -1,10 +1,10 @@
 //! The one call that a move crosses, with the module on either side.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::edit::{CallInstance, Route};
 use crate::eval::InstanceKey;
-use crate::project::{CallerKind, Exposure, Module, Project, TestFile, without_dots};
+use crate::project::{CallerKind, Exposure, Module, Project, TestFile, path_between, without_dots};
 use crate::refactor::Rename;
 use crate::refactor::declarations::declared_names;
 use crate::refactor::request::{Refusal, callers_are_readable, in_native_syntax};
@@ -157,6 +157,9 @@ fn has_no_other_caller(project: &Project, child: &Module, call: &Block, directio
     if let Some(run) = TestFile::all(project).iter().find_map(|file| file.runs_of(child.id).next()) {
         return Err(Refusal::at(project, run.span, why));
     }
+    if let Some(unit) = project.units_of(child.id).next() {
+        return Err(Refusal(format!("the Terragrunt unit in {}: {why}", unit.path.display())));
+    }
     let others = project.callers(child.id).into_iter().filter(|caller| !matches!(caller.kind, CallerKind::Call(_)));
     if let Some(input) = others.filter_map(|caller| caller.arguments.attributes.first()).next() {
         return Err(Refusal::at(project, input.span(), why));
@@ -171,9 +174,7 @@ fn has_no_other_caller(project: &Project, child: &Module, call: &Block, directio
 
 /// The `source` by which a module in one directory calls that in another.
 pub fn source_between(from: &Path, to: &Path) -> String {
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    let steps: Vec<_> = up.chain(to.components().skip(shared)).map(|step| step.as_os_str().to_string_lossy()).collect();
+    let steps: Vec<_> = path_between(from, to).iter().map(|step| step.to_string_lossy().into_owned()).collect();
     match steps.join("/") {
         path if path == ".." => "../".to_owned(),
         path if path.starts_with("../") => path,

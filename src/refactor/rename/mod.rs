@@ -1,5 +1,6 @@
 //! Gives one declaration another name, as a rule that lives for one run.
 
+mod dependency;
 mod history;
 mod output;
 mod variable;
@@ -10,6 +11,7 @@ use super::declarations::{blind_spot, declared_names};
 use super::moved;
 use super::moved::Moved;
 use super::request::{Refusal, Request, address, callers_are_readable, undeclared};
+use super::setters;
 use crate::edit::{Edit, Fix, Move, Route};
 use crate::project::{Access, Module, Project, without_dots};
 use crate::rule::{Docs, Finding};
@@ -115,6 +117,7 @@ impl Request for Rename {
         if let Some(why) = blind_spot(project, module, from.name()) {
             return Err(Refusal(why));
         }
+        setters::no_added_file_reads(project, module.id, from)?;
         let declared = declared_names(project, module.id, from);
         let Some(&place) = declared.first() else { return Err(undeclared(project, module, from)) };
         if let Some(taken) = declared_names(project, module.id, to).first() {
@@ -129,7 +132,10 @@ impl Request for Rename {
         edits.extend(history::edits(self, model, module)?);
         match from {
             Symbol::Variable(_) => edits.extend(variable::edits(self, model, module)?),
-            Symbol::Output(_) => edits.extend(output::edits(self, model, module)?),
+            Symbol::Output(_) => {
+                edits.extend(output::edits(self, model, module)?);
+                edits.extend(dependency::edits(self, model, module)?);
+            }
             Symbol::Local(_) | Symbol::Call(_) | Symbol::Resource { .. } => {}
         }
         edits.sort_by_key(|edit| edit.span);

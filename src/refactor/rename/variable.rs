@@ -3,6 +3,7 @@
 use super::{Refusal, Rename, callers_are_readable};
 use crate::edit::Edit;
 use crate::project::{Caller, Module, ModuleId, Project, TestFile};
+use crate::refactor::setters;
 use crate::semantic::Model;
 use crate::source::Span;
 use crate::syntax::{Body, Expr};
@@ -10,6 +11,7 @@ use crate::terraform::Symbol;
 
 pub fn edits(rename: &Rename, model: &Model<'_>, module: &Module) -> Result<Vec<Edit>, Refusal> {
     callers_are_readable(model.project, module)?;
+    setters::are_in_reach(model, module.id, rename.from.name())?;
     let mut names = Vec::new();
     for caller in model.project.callers(module.id) {
         names.extend(entry(rename, model.project, module.id, &caller)?);

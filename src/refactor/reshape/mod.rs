@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use super::draft::Draft;
 use super::rekey::{self, KeyOptions, Positional};
 use super::request::{Refusal, Request, address, undeclared};
+use super::setters;
 use super::{count_over_list, index_keyed_for_each, moved};
 use crate::edit::Fix;
 use crate::project::{Exposure, Module};
@@ -106,6 +107,10 @@ impl Request for Reshape {
         let key = MapKey::choose(model, &Group::reached_from(model, &first, None), self.attribute.as_ref())?;
         let group = Group::reached_from(model, &first, Some(&key));
 
+        for variable in &group.variables {
+            setters::are_in_reach(model, variable.module, &variable.name)?;
+            setters::no_added_file_reads(project, variable.module, &variable.symbol())?;
+        }
         let mut draft = Draft::new(model.evaluation);
         let mut rekeyed = Vec::new();
         for variable in &group.variables {

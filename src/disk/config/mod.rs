@@ -1,16 +1,21 @@
 //! Reads `.tfmod.hcl`. Rule names are kept as written, for a layer that knows the rules to check.
 
+mod environments;
+mod pattern;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::listing::read_bounded;
-use super::scope::Scope;
-use super::view::real_path;
+use crate::disk::View;
+use crate::disk::listing::read_bounded;
+use crate::disk::scope::Scope;
+use crate::disk::view::real_path;
+use crate::project::NamedEnvironment;
 use crate::source::{Error, FileId, Position, Source, Span, decode};
 use crate::syntax::{Block, Body, Document, Expr};
-use crate::terraform::FileRole;
+use crate::terraform::{FileRole, RemoteSource};
 
 pub const FILE_NAME: &str = ".tfmod.hcl";
 
@@ -25,7 +30,8 @@ pub struct Config {
     pub rule_paths: Vec<PathBuf>,
     /// With links resolved. It need not exist yet, since `--write-baseline` may be about to make it.
     pub baseline: Option<PathBuf>,
-    pub(super) environments: Vec<NamedEnvironment>,
+    pub(super) environments: Vec<RootEnvironment>,
+    checkouts: Vec<Checkout>,
     directory: PathBuf,
     exclude: GlobSet,
 }
@@ -38,11 +44,17 @@ pub struct Setting {
 }
 
 /// All paths have their links resolved.
-#[derive(Clone, Debug)]
-pub struct NamedEnvironment {
-    pub name: String,
+#[derive(Debug)]
+pub struct RootEnvironment {
     pub root: PathBuf,
-    pub var_files: Vec<PathBuf>,
+    pub named: NamedEnvironment<PathBuf>,
+}
+
+/// A directory that stands for a remote package.
+#[derive(Debug)]
+struct Checkout {
+    source: RemoteSource,
+    path: PathBuf,
 }
 
 impl Config {
@@ -52,7 +64,17 @@ impl Config {
         scope.view.watch(&real);
         let bytes = read_bounded(&real).map_err(|error| Error::io(&path, "read", &error))?;
         let document = Document::parse(FileId(0), Source::new(path, decode(bytes)), &FileRole::Variables);
-        Reader { document: &document, directory }.config()
+        Reader { document: &document, directory, view: &scope.view }.config()
+    }
+
+    /// The directory that stands for a remote `source`, if a `source` block names one.
+    pub(super) fn checkout_of(&self, source: &str) -> Option<PathBuf> {
+        let source = RemoteSource::parse(source);
+        self.checkouts.iter().find_map(|checkout| Some(checkout.path.join(source.within(&checkout.source)?)))
+    }
+
+    pub(super) fn has_checkouts(&self) -> bool {
+        !self.checkouts.is_empty()
     }
 
     /// Whether `exclude` matches this path or a directory above it.
@@ -65,6 +87,7 @@ impl Config {
 struct Reader<'a> {
     document: &'a Document,
     directory: &'a Path,
+    view: &'a View,
 }
 
 impl Reader<'_> {
@@ -73,7 +96,18 @@ impl Reader<'_> {
             return Err(self.error(error.span, error.message.clone()));
         }
         let body = &self.document.body;
-        self.allow_only(body, &["select", "ignore", "exclude", "rules", "baseline"], &["environment"])?;
+        self.allow_only(
+            body,
+            &["select", "ignore", "exclude", "rules", "baseline"],
+            &["environment", "environments", "source"],
+        )?;
+        let mut environments = Vec::new();
+        for block in body.blocks_of("environment") {
+            environments.push(self.environment(block)?);
+        }
+        for block in body.blocks_of("environments") {
+            environments.extend(self.environments(block)?);
+        }
         let list = |key: &str| body.value(key).map_or(Ok(Vec::new()), |value| self.strings(value));
         let baseline = body.value("baseline").map(|value| self.string(value)).transpose()?;
         Ok(Config {
@@ -82,29 +116,19 @@ impl Reader<'_> {
             ignore: list("ignore")?,
             rule_paths: list("rules")?.iter().map(|path| self.existing(path)).collect::<Result<_, _>>()?,
             baseline: baseline.map(|path| real_path(&self.directory.join(path.text))),
-            environments: body.blocks.iter().map(|block| self.environment(block)).collect::<Result<_, _>>()?,
+            environments,
+            checkouts: body.blocks_of("source").map(|block| self.checkout(block)).collect::<Result<_, _>>()?,
             directory: self.directory.to_owned(),
             exclude: self.globs(&list("exclude")?)?,
         })
     }
 
-    fn environment(&self, block: &Block) -> Result<NamedEnvironment, Error> {
-        let [name] = &block.labels[..] else {
-            return Err(self.error(block.header(), "an environment has one name: `environment \"prod\" { ... }`"));
+    fn checkout(&self, block: &Block) -> Result<Checkout, Error> {
+        self.allow_only(&block.body, &["path"], &[])?;
+        let ([address], Some(path)) = (&block.labels[..], block.body.value("path")) else {
+            return Err(self.error(block.header(), "write `source \"ADDRESS\" { path = \"DIRECTORY\" }`"));
         };
-        self.allow_only(&block.body, &["root", "var_files"], &[])?;
-        let root = match block.body.value("root") {
-            Some(root) => self.existing(&self.string(root)?)?,
-            None => self.directory.to_owned(),
-        };
-        let is_configuration =
-            |entry: fs::DirEntry| FileRole::of(&entry.file_name().to_string_lossy()) == Some(FileRole::Configuration);
-        if !fs::read_dir(&root).is_ok_and(|entries| entries.flatten().any(is_configuration)) {
-            return Err(self.error(block.header(), "`root` must name a directory that holds a module"));
-        }
-        let files = block.body.value("var_files").map_or(Ok(Vec::new()), |files| self.strings(files))?;
-        let var_files = files.iter().map(|file| self.existing(file)).collect::<Result<_, _>>()?;
-        Ok(NamedEnvironment { name: name.name.to_string(), root, var_files })
+        Ok(Checkout { source: RemoteSource::parse(&address.name), path: self.existing(&self.string(path)?)? })
     }
 
     fn allow_only(&self, body: &Body, keys: &[&str], blocks: &[&str]) -> Result<(), Error> {

@@ -1,5 +1,7 @@
 //! Reads and parses a unit, and lays it out as a project.
 
+mod terragrunt;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,16 +9,18 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::config::{Config, NamedEnvironment};
-use super::data::TreeFiles;
-use super::installed::Manifest;
-use super::listing::Entry;
-use super::lock_file::read_lock_file;
-use super::scope::Scope;
-use super::survey::Survey;
-use super::units::{Unit, local_callee};
-use super::walk::Directory;
+use crate::disk::calls;
+use crate::disk::config::Config;
+use crate::disk::data::TreeFiles;
+use crate::disk::installed::Manifest;
+use crate::disk::listing::Entry;
+use crate::disk::lock_file::read_lock_file;
+use crate::disk::scope::Scope;
+use crate::disk::survey::Survey;
+use crate::disk::units::Unit;
+use crate::disk::walk::Directory;
 use crate::project::{Access, FileInfo, Folder, Layout, Member, Module, ModuleId, Project, without_dots};
+use crate::project::{NamedEnvironment, path_between};
 use crate::source::{Error, FileId, Source, decode};
 use crate::syntax::{Block, Document, ExprKind, Name};
 use crate::terraform::{FileRole, template_path};
@@ -43,18 +47,29 @@ impl Survey {
             errors: Vec::new(),
         };
         loader.add(&unit.modules);
-        loader.link_local_calls(0);
+        loader.link_local_calls(0, &unit.modules);
         (0..).map(ModuleId).zip(&unit.modules).for_each(|(root, _)| loader.link_installed_calls(root));
         if let Some(given) = &self.given {
             loader.offer_var_files(&unit.modules, given);
         }
         loader.mark_fragments(&unit.modules);
         loader.add_templates(&unit.modules);
+        let units = loader.add_terragrunt(&unit.terragrunt);
         let Loader { files, documents, folders, errors, .. } = loader;
         let mut configs: Vec<_> = unit.modules.iter().map(|module| module.config.clone()).collect();
         configs.resize(folders.len(), None);
-        let tree = TreeFiles::new(self.scope.clone(), folders.iter().map(|folder| folder.real_path.clone()).collect());
-        let layout = Layout { files, folders, tree: Arc::new(tree), schemas: self.schemas.clone(), assumption: None };
+        let of_units = unit.terragrunt.iter().flat_map(|unit| &unit.files).filter_map(|file| file.parent());
+        let directories: BTreeSet<&Path> = folders.iter().map(|folder| &*folder.real_path).chain(of_units).collect();
+        let tree = TreeFiles::new(self.scope.clone(), directories.into_iter().map(Path::to_owned).collect());
+        let layout = Layout {
+            files,
+            folders,
+            units,
+            assignments: self.assignments.clone(),
+            tree: Arc::new(tree),
+            schemas: self.schemas.clone(),
+            assumption: None,
+        };
         Loaded { project: Project::new(layout, documents), configs, errors }
     }
 }
@@ -79,6 +94,8 @@ impl Loader<'_> {
             wanted.extend(module.files.iter().map(|entry| (entry.clone(), self.access(module, entry))));
             let named = module.environments.iter().flat_map(|environment| &environment.var_files);
             wanted.extend(named.map(|path| self.named(module, path)));
+            wanted.extend(module.adopted.iter().map(|entry| (entry.clone(), self.access(module, entry))));
+            wanted.extend(module.strays.iter().map(|entry| (entry.clone(), Access::Context)));
         }
         self.read(wanted);
         for module in modules {
@@ -151,6 +168,7 @@ impl Loader<'_> {
             is_selected: module.is_selected,
             has_unreadable: module.has_unreadable,
             named_environments: module.environments.iter().map(|named| self.stack(named)).collect(),
+            stray_var_files: module.strays.iter().filter_map(|entry| self.id_of(entry.real_path())).collect(),
             lock_file: read_lock_file(&module.path, &self.scope.show(&module.path)),
             ..Folder::default()
         };
@@ -168,14 +186,25 @@ impl Loader<'_> {
                 FileRole::Configuration => folder.configuration.push(member),
                 FileRole::Variables => folder.var_files.push(member),
                 FileRole::Test => folder.tests.push(file),
-                FileRole::Template => {}
+                FileRole::Template | FileRole::Terragrunt => {}
             }
+        }
+        for entry in &module.adopted {
+            let Some(file) = self.id_of(entry.real_path()) else { continue };
+            folder.var_files.push(Member { file, path: path_between(&module.path, &entry.path) });
+            folder.adopted.push(file);
         }
         folder
     }
 
-    fn stack(&self, named: &NamedEnvironment) -> (String, Vec<FileId>) {
-        (named.name.clone(), named.var_files.iter().filter_map(|path| self.id_of(path)).collect())
+    fn stack(&self, named: &NamedEnvironment<PathBuf>) -> NamedEnvironment<FileId> {
+        let NamedEnvironment { name, var_files, assignments, workspace } = named.clone();
+        NamedEnvironment {
+            name,
+            var_files: var_files.iter().filter_map(|path| self.id_of(path)).collect(),
+            assignments,
+            workspace,
+        }
     }
 
     /// The module in a directory, read for context if it is not loaded yet.
@@ -186,12 +215,13 @@ impl Loader<'_> {
         self.module_ids.get(directory).copied()
     }
 
-    /// Resolves the local calls of the modules from `first` on, and of those that this loads.
-    fn link_local_calls(&mut self, first: usize) {
+    /// Resolves the calls of the modules from `first` on, and of those that this loads. `surveyed` may have checkouts.
+    fn link_local_calls(&mut self, first: usize, surveyed: &[Directory]) {
         let mut caller = first;
         while caller < self.folders.len() {
             for source in self.calls[caller].keys().cloned().collect::<Vec<_>>() {
-                let directory = local_callee(&self.folders[caller].real_path, &source, &self.scope.view);
+                let config = surveyed.get(caller).and_then(|module| module.config.as_deref());
+                let directory = calls::callee(&self.folders[caller].real_path, config, &source, &self.scope.view);
                 if let Some(callee) = directory.and_then(|directory| self.module_at(&directory)) {
                     self.folders[caller].callees.insert(source, callee);
                 }
@@ -220,7 +250,7 @@ impl Loader<'_> {
                     let directory = calls.iter().find_map(|call| manifest.directory(&key(call), call));
                     if let Some(callee) = directory.and_then(|directory| self.module_at(&directory)) {
                         self.folders[caller].callees.insert(source.clone(), callee);
-                        self.link_local_calls(loaded);
+                        self.link_local_calls(loaded, &[]);
                     }
                 }
                 if let Some(callee) = self.folders[caller].callees.get(&source) {
@@ -280,14 +310,14 @@ impl Loader<'_> {
     }
 
     /// Gives the `--var-file` stack to each root that declares a variable it sets.
-    fn offer_var_files(&mut self, modules: &[Directory], given: &NamedEnvironment) {
+    fn offer_var_files(&mut self, modules: &[Directory], given: &NamedEnvironment<PathBuf>) {
         let called = self.called();
         for (id, module) in (0..).map(ModuleId).zip(modules) {
             if module.may_take_var_files && !called.contains(&id) {
                 self.read(given.var_files.iter().map(|path| self.named(module, path)).collect());
                 let stack = self.stack(given);
                 let declared = Module::new(id, &self.folders[id.index()], &self.documents);
-                let mut entries = stack.1.iter().flat_map(|file| &self.documents[file.index()].body.attributes);
+                let mut entries = stack.var_files.iter().flat_map(|file| &self.documents[file.index()].body.attributes);
                 if entries.any(|entry| declared.variable(&entry.key.name).is_some()) {
                     self.folders[id.index()].named_environments = vec![stack];
                 }

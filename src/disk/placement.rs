@@ -1,0 +1,339 @@
+//! Finds the roots of the var files that do not simply lie in theirs.
+//!
+//! The search starts at a file's directory and climbs. At each step it tries the module there, then one below it that
+//! the file's path names, then all roots close by. It ends at the first real module, or at the top of the repository.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::calls::Scan;
+use super::listing::Entry;
+use super::scope::{Scope, is_repository};
+use super::walk::Directory;
+use crate::source::{FileId, Source, decode};
+use crate::syntax::{Document, Name};
+use crate::terraform::var_files::{self, is_named_as_shared};
+
+/// How many directories the search climbs.
+const MAX_CLIMB: usize = 8;
+/// How far a var file, and a root that its path does not name, may each lie below a directory that holds both.
+const MAX_DISTANCE: usize = 3;
+
+/// What became of the var files.
+#[derive(Default)]
+pub struct Placed {
+    /// Those that no root was found for.
+    pub unattached: Vec<PathBuf>,
+    /// Files that are only named like var files, and what they are.
+    pub others: Vec<(PathBuf, &'static str)>,
+}
+
+/// The first `sorted` modules are those of the walk, in the order of their paths. `taken` are the files that a link, a
+/// Terragrunt unit or the user has given to a root already.
+pub fn place(
+    modules: &mut [Directory],
+    sorted: usize,
+    scans: &[Scan],
+    orphans: &[Entry],
+    taken: &FxHashSet<PathBuf>,
+    scope: &Scope,
+) -> Placed {
+    let search = Search::new(&modules[..sorted], scans, scope);
+    let owned = search
+        .modules
+        .iter()
+        .zip(0..)
+        .flat_map(|(module, owner)| module.files.iter().map(move |entry| (entry, Some(owner))));
+    let loose: Vec<_> = owned
+        .chain(orphans.iter().map(|entry| (entry, None)))
+        .filter(|(entry, owner)| search.is_loose(entry, *owner))
+        .collect();
+    let mut files: Vec<VarFile> =
+        loose.into_par_iter().map(|(entry, owner)| search.place(entry, owner, taken)).collect();
+    search.settle(&mut files);
+
+    let mut placed = Placed::default();
+    let mut moved: FxHashMap<usize, FxHashSet<Box<Path>>> = FxHashMap::default();
+    for VarFile { entry, owner, home, .. } in files {
+        let stays = match &home {
+            Home::Roots(roots) => owner.is_some_and(|owner| roots.contains(&owner)),
+            Home::Taken => owner.is_some_and(|owner| entry.path.parent() == Some(&modules[owner].path)),
+            Home::Unattached(_) => true,
+            Home::NoVarFile(_) => false,
+        };
+        if let Some(owner) = owner.filter(|_| !stays) {
+            moved.entry(owner).or_default().insert(entry.path.clone());
+        }
+        match home {
+            Home::Roots(roots) => {
+                roots
+                    .into_iter()
+                    .filter(|root| Some(*root) != owner)
+                    .for_each(|root| modules[root].adopted.push(entry.clone()));
+            }
+            Home::Unattached(nearby) => {
+                if owner.is_some_and(|owner| !modules[owner].selects(&entry.path, scope)) {
+                    continue;
+                }
+                nearby.into_iter().for_each(|root| modules[root].strays.push(entry.clone()));
+                placed.unattached.push(entry.path.to_path_buf());
+            }
+            Home::NoVarFile(what) => placed.others.push((entry.path.to_path_buf(), what)),
+            Home::Taken => {}
+        }
+    }
+    for (owner, paths) in moved {
+        modules[owner].files.retain(|entry| !paths.contains(&entry.path));
+    }
+    placed
+}
+
+struct VarFile {
+    entry: Entry,
+    /// The closest module at or above it.
+    owner: Option<usize>,
+    names: Vec<Name>,
+    home: Home,
+}
+
+enum Home {
+    Roots(Vec<usize>),
+    Taken,
+    /// With the roots nearby that declare one of its names.
+    Unattached(Vec<usize>),
+    NoVarFile(&'static str),
+}
+
+#[derive(Default)]
+struct Variables {
+    all: FxHashSet<Name>,
+    required: Vec<Name>,
+}
+
+struct Search<'a> {
+    modules: &'a [Directory],
+    scope: &'a Scope,
+    /// By module: false for a placeholder, and for a directory that only holds files for others to link to.
+    is_real: Vec<bool>,
+    is_called: Vec<bool>,
+    variables: Vec<OnceLock<Variables>>,
+}
+
+impl<'a> Search<'a> {
+    fn new(modules: &'a [Directory], scans: &[Scan], scope: &'a Scope) -> Self {
+        let targets: FxHashSet<&Path> =
+            modules.iter().flat_map(|module| &module.files).filter_map(|entry| entry.target.as_deref()).collect();
+        let is_real = |(module, scan): (&Directory, &Scan)| {
+            scan.has_declarations
+                && module.files.iter().any(|entry| entry.is_configuration() && !targets.contains(&*entry.path))
+        };
+        let mut is_called = vec![false; scans.len()];
+        scans.iter().flat_map(|scan| &scan.callees).for_each(|callee| is_called[*callee] = true);
+        let variables = modules.iter().map(|_| OnceLock::new()).collect();
+        Self { modules, scope, is_real: modules.iter().zip(scans).map(is_real).collect(), is_called, variables }
+    }
+
+    /// Whether it is a var file, and not one that the engine reads unasked.
+    fn is_loose(&self, entry: &Entry, owner: Option<usize>) -> bool {
+        let is_in_root =
+            owner.is_some_and(|owner| self.is_real[owner] && entry.path.parent() == Some(&self.modules[owner].path));
+        entry.role == crate::terraform::FileRole::Variables
+            && !(is_in_root && var_files::is_automatic(&entry.path.file_name().unwrap_or_default().to_string_lossy()))
+    }
+
+    fn place(&self, entry: &Entry, owner: Option<usize>, taken: &FxHashSet<PathBuf>) -> VarFile {
+        let file = |names, home| VarFile { entry: entry.clone(), owner, names, home };
+        if taken.contains(&*entry.path) || taken.contains(entry.real_path()) {
+            return file(Vec::new(), Home::Taken);
+        }
+        let document = self.parse(entry);
+        let names: Vec<Name> = document.body.attributes.iter().map(|value| value.key.name.clone()).collect();
+        if document.error.is_some() && var_files::looks_like_text_template(&document.source.text) {
+            return file(names, Home::NoVarFile("it is a text template"));
+        }
+        let roots = self.roots_for(&entry.path, &names);
+        let takes_all = |root: &usize| self.declared(*root, &names) == names.len();
+        if var_files::looks_like_backend_settings(&entry.path, &names) && !roots.iter().any(takes_all) {
+            return file(names, Home::NoVarFile("it configures a backend"));
+        }
+        if roots.is_empty() && var_files::is_named_as_an_example(&entry.path) {
+            return file(names, Home::NoVarFile("it is an example to copy"));
+        }
+        file(names, if roots.is_empty() { Home::Unattached(Vec::new()) } else { Home::Roots(roots) })
+    }
+
+    /// The roots that the file lies in or below, or that its path names. A file that sets nothing suits any.
+    fn roots_for(&self, path: &Path, names: &[Name]) -> Vec<usize> {
+        for above in self.climb(path) {
+            let below = self.below(above);
+            let own = Some(below.start)
+                .filter(|first| below.contains(first) && self.modules[*first].path == above && self.is_real[*first]);
+            let mut ranked: Vec<(Rank, usize)> =
+                below.filter_map(|module| Some((self.rank(module, above, path, names)?, module))).collect();
+            if let Some(best) = ranked.iter().map(|(rank, _)| *rank).max() {
+                ranked.retain(|(rank, _)| *rank == best);
+                return ranked.into_iter().map(|(_, module)| module).collect();
+            }
+            if own.is_some() {
+                break;
+            }
+        }
+        Vec::new()
+    }
+
+    /// `None` unless the module declares half of the names, and lies in `above` or is named by the rest of the path.
+    fn rank(&self, module: usize, above: &Path, file: &Path, names: &[Name]) -> Option<Rank> {
+        let steps = self.modules[module].path.strip_prefix(above).ok().filter(|_| self.is_real[module])?;
+        let rest = file.strip_prefix(above).ok()?;
+        let is_own = steps.as_os_str().is_empty();
+        // A module that is only called has no var files, unless a whole directory is named after it, as for its tests.
+        let places = if self.is_called[module] { rest.parent()? } else { rest };
+        let is_named = steps.file_name().is_some_and(|name| mentions(places, name));
+        if !(is_own || (is_named && self.is_in_repository_of(module, above))) {
+            return None;
+        }
+        let declared = self.declared(module, names);
+        let rank = Rank {
+            declared,
+            is_root: is_own || !self.is_called[module],
+            named_length: steps.iter().filter(|step| mentions(rest, step)).map(|step| step.len()).sum(),
+        };
+        (declared * 2 >= names.len()).then_some(rank)
+    }
+
+    /// Gives the files that several roots share to those. That has to wait until each root's own files are known.
+    fn settle(&self, files: &mut [VarFile]) {
+        let mut by_directory: FxHashMap<PathBuf, Vec<usize>> = FxHashMap::default();
+        let mut has_own = vec![false; self.modules.len()];
+        for file in files.iter() {
+            let Home::Roots(roots) = &file.home else { continue };
+            roots.iter().for_each(|root| has_own[*root] = true);
+            for directory in file.entry.path.ancestors().skip(1).take(2) {
+                by_directory.entry(directory.to_owned()).or_default().extend(roots);
+            }
+        }
+        files
+            .par_iter_mut()
+            .filter(|file| matches!(file.home, Home::Unattached(_)) && !file.names.is_empty())
+            .for_each(|file| {
+                let (path, names) = (&file.entry.path, &file.names);
+                let nearby = self.nearby(path, names);
+                let mut roots: Vec<usize> = Vec::new();
+                if is_named_as_shared(path) {
+                    let neighbours = path.parent().and_then(|directory| by_directory.get(directory));
+                    roots.extend(neighbours.into_iter().flatten().filter(|root| self.declared(**root, names) > 0));
+                }
+                // A file in a real module's directory that does not suit it is out of date, and not its neighbour's.
+                if !file
+                    .owner
+                    .is_some_and(|owner| self.is_real[owner] && path.parent() == Some(&self.modules[owner].path))
+                {
+                    let is_free = |root: &usize| !has_own[*root] || is_named_as_shared(path);
+                    roots.extend(self.sharing(nearby.iter().copied().filter(is_free).collect(), names));
+                }
+                roots.sort_unstable();
+                roots.dedup();
+                file.home = if roots.is_empty() { Home::Unattached(nearby) } else { Home::Roots(roots) };
+            });
+    }
+
+    /// The closest roots that declare one of the names.
+    fn nearby(&self, path: &Path, names: &[Name]) -> Vec<usize> {
+        for above in self.climb(path).take(MAX_DISTANCE) {
+            let is_near = |module: &usize| {
+                let distance = self.modules[*module].path.components().count() - above.components().count();
+                self.is_real[*module] && !self.is_called[*module] && distance <= MAX_DISTANCE
+            };
+            let roots = self.below(above).filter(is_near).filter(|root| self.declared(*root, names) > 0);
+            let roots: Vec<usize> = roots.filter(|root| self.is_in_repository_of(*root, above)).collect();
+            if !roots.is_empty() {
+                return roots;
+            }
+        }
+        Vec::new()
+    }
+
+    /// Those of the roots that a file serves, if between them they declare half of its names.
+    fn sharing(&self, mut roots: Vec<usize>, names: &[Name]) -> Vec<usize> {
+        roots.retain(|root| {
+            let required = &self.variables(*root).required;
+            let supplied = required.iter().filter(|name| names.contains(name)).count();
+            self.declared(*root, names) * 2 >= names.len() || (supplied > 0 && supplied * 2 >= required.len())
+        });
+        let used = names.iter().filter(|name| roots.iter().any(|root| self.variables(*root).all.contains(*name)));
+        if used.count() * 2 >= names.len() { roots } else { Vec::new() }
+    }
+
+    /// The directories above a file, up to the top of its repository or of the given paths.
+    fn climb<'p>(&self, file: &'p Path) -> impl Iterator<Item = &'p Path> {
+        let mut is_past_the_top = false;
+        file.ancestors()
+            .skip(1)
+            .take(MAX_CLIMB)
+            .take_while(move |above| !std::mem::replace(&mut is_past_the_top, is_repository(above)))
+    }
+
+    /// The positions of the modules at or below a directory.
+    fn below(&self, directory: &Path) -> Range<usize> {
+        let start = self.modules.partition_point(|module| module.path.as_path() < directory);
+        start..start + self.modules[start..].partition_point(|module| module.path.starts_with(directory))
+    }
+
+    fn is_in_repository_of(&self, module: usize, above: &Path) -> bool {
+        !self.modules[module].path.ancestors().take_while(|directory| *directory != above).any(is_repository)
+    }
+
+    fn declared(&self, module: usize, names: &[Name]) -> usize {
+        names.iter().filter(|name| self.variables(module).all.contains(*name)).count()
+    }
+
+    fn variables(&self, module: usize) -> &Variables {
+        self.variables[module].get_or_init(|| {
+            let mut variables = Variables::default();
+            for entry in self.modules[module].files.iter().filter(|entry| entry.is_configuration()) {
+                let text = self.text(entry);
+                if !text.contains("variable") {
+                    continue;
+                }
+                for block in
+                    entry.role.parse(FileId::DETACHED, Source::new(&*entry.path, text)).body.blocks_of("variable")
+                {
+                    let name = Name::from(block.label(0).unwrap_or_default());
+                    variables.required.extend(block.body.value("default").is_none().then(|| name.clone()));
+                    variables.all.insert(name);
+                }
+            }
+            variables
+        })
+    }
+
+    fn parse(&self, entry: &Entry) -> Document {
+        entry.role.parse(FileId::DETACHED, Source::new(&*entry.path, self.text(entry)))
+    }
+
+    /// Loading reports a file that cannot be read.
+    fn text(&self, entry: &Entry) -> String {
+        decode(self.scope.view.read(entry.real_path()).unwrap_or_default())
+    }
+}
+
+/// How well a module suits a var file. The earlier field counts for more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    declared: usize,
+    is_root: bool,
+    /// How much of its path the file's path repeats.
+    named_length: usize,
+}
+
+/// Whether a path has a directory's name as whole words: `env/dev-gke.tfvars` has `gke`.
+fn mentions(path: &Path, name: &std::ffi::OsStr) -> bool {
+    let words =
+        |text: &std::ffi::OsStr| format!("-{}-", text.to_string_lossy().to_lowercase().replace(['_', '.'], "-"));
+    let name = words(name);
+    path.iter().any(|step| words(step).contains(&name))
+}
