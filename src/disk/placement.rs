@@ -174,6 +174,14 @@ impl<'a> Search<'a> {
                 .filter(|first| below.contains(first) && self.modules[*first].path == above && self.is_real[*first]);
             let mut ranked: Vec<(Rank, usize)> =
                 below.filter_map(|module| Some((self.rank(module, above, path, names)?, module))).collect();
+            // `lb-internal.tfvars` names `lb` only as a part of `lb-internal`.
+            let name_of = |module: usize| Path::new(self.modules[module].path.file_name().unwrap_or_default());
+            let named: Vec<&Path> =
+                ranked.iter().filter(|(rank, _)| rank.named_length > 0).map(|it| name_of(it.1)).collect();
+            ranked.retain(|(rank, module)| {
+                let name = name_of(*module);
+                rank.named_length == 0 || !named.iter().any(|other| *other != name && mentions(other, name.as_os_str()))
+            });
             if let Some(best) = ranked.iter().map(|(rank, _)| *rank).max() {
                 ranked.retain(|(rank, _)| *rank == best);
                 return ranked.into_iter().map(|(_, module)| module).collect();

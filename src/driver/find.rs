@@ -16,7 +16,9 @@ use crate::project::{Access, Module, Project};
 use crate::rule::{Causality, Check, Finding, Rule, RuleSet};
 use crate::semantic::{FaultId, Incident, Incidents, Model, incidents};
 use crate::source::{FileId, Span};
-use crate::terraform::Symbol;
+use crate::syntax::Document;
+use crate::terraform::var_files::looks_like_text_template;
+use crate::terraform::{FileRole, Symbol};
 
 /// A rule's finding, before the guard has seen its fixes.
 #[derive(Clone)]
@@ -128,7 +130,12 @@ fn own_findings(evaluation: &Evaluation) -> Vec<Detection> {
     let mut add = |rule: &str, span: Span, message: String| {
         all.extend(built_in().get(rule).map(|rule| Detection::new(rule, Finding::new(span, message))));
     };
-    for error in project.documents().iter().filter_map(|document| document.error.as_ref()) {
+    let is_template = |document: &Document| {
+        project.file(document.id).role == FileRole::Terragrunt && looks_like_text_template(&document.source.text)
+    };
+    for error in
+        project.documents().iter().filter_map(|document| document.error.as_ref().filter(|_| !is_template(document)))
+    {
         if error.is_limit {
             add(LIMIT_REACHED, error.span, format!("the file was not read: {error}"));
         } else {

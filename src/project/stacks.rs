@@ -9,7 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Folder, Inputs, Member, Module};
 use crate::source::FileId;
 use crate::syntax::Document;
-use crate::terraform::var_files::{is_named_as_shared, is_named_for_a_stage, may_name_an_environment};
+use crate::terraform::var_files::{
+    holds_shared_files, is_named_as_shared, is_named_for_a_stage, may_name_an_environment,
+};
 
 pub struct Stack {
     pub name: String,
@@ -111,7 +113,7 @@ fn stack(files: &[&Values<'_>], all: &[Values<'_>]) -> Stack {
     let is_complement = |other: &Values<'_>| {
         let shelf = other.member.path.parent().unwrap_or(Path::new(""));
         let is_at_hand = |own: &&Values<'_>| own.member.path.starts_with(shelf);
-        (files.iter().any(is_at_hand) || shelf.iter().any(|step| is_named_as_shared(Path::new(step))))
+        (files.iter().any(is_at_hand) || holds_shared_files(shelf))
             && !other.names.is_empty()
             && !is_named_for_a_stage(&other.member.path)
             && files.iter().all(|own| own.names.is_disjoint(&other.names))

@@ -41,6 +41,11 @@ pub fn is_named_as_shared(path: &Path) -> bool {
     has_word(path, &SHARED) && !is_named_for_a_stage(path)
 }
 
+/// Whether a directory's whole name says that its files are shared.
+pub fn holds_shared_files(directory: &Path) -> bool {
+    SHARED.iter().any(|name| directory.ends_with(name) || directory.ends_with(format!("_{name}")))
+}
+
 /// `shared` and `global` are also names for the environment of shared services.
 pub fn may_name_an_environment(path: &Path) -> bool {
     has_word(path, &["shared", "global"])
@@ -70,7 +75,9 @@ pub fn looks_like_backend_settings(path: &Path, names: &[impl AsRef<str>]) -> bo
 pub fn looks_like_text_template(text: &str) -> bool {
     text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '/'])).any(|line| {
         let has_pair = |open: &str, close: &str| line.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
-        let is_substituted = line.split_once('=').is_some_and(|(_, value)| value.trim_start().starts_with('$'));
+        let is_substituted = line
+            .split_once('=')
+            .is_some_and(|(_, value)| ["$", "#{"].iter().any(|start| value.trim_start().starts_with(start)));
         has_pair("{{", "}}") || has_pair("{%", "%}") || has_pair("<%", "%>") || line.starts_with("%{") || is_substituted
     })
 }
