@@ -198,3 +198,37 @@ fn what_was_not_checked_is_said() {
     );
     tree.run(&["check"]).exits(0).says("Not checked: 1 module not on disk").says("1 var file").says("1 provider");
 }
+
+#[test]
+fn var_files_count_wherever_in_the_repository_they_lie() {
+    let tree = Tree::new(&[
+        (".git/HEAD", ""),
+        ("stacks/db/main.tf", SIZED),
+        ("stacks/web/main.tf", SIZED),
+        ("values/prod/db.tfvars", WRONG),
+    ]);
+    assert_eq!(tree.places(&["stacks/db"]), ["values/prod/db.tfvars:1"]);
+    assert_eq!(tree.places(&["stacks/web"]), [""; 0]);
+}
+
+#[test]
+fn a_file_that_may_serve_a_root_stops_a_rename() {
+    let two = "variable \"size\" {}\nvariable \"name\" {}\n";
+    let cases: [&[(&str, &str)]; 4] = [
+        &[("app/prod.tfvars", "size = 1\n{% if big %}\n")],
+        &[("app/prod.tfvars", "size = \"${SIZE}\"\n")],
+        &[("prod/main.tf", two), ("values/prod.tfvars", "size = 1\nname = 2\n")],
+        &[("net/main.tf", two), ("app/prod.tfvars", "other = 1\n"), ("values/prod.tfvars", "size = 1\nname = 2\n")],
+    ];
+    for files in cases {
+        let tree = Tree::new(&[&[("app/main.tf", "variable \"size\" {}\nvariable \"other\" {}\n")], files].concat());
+        tree.run(&["check"]).exits(0);
+        tree.run(&["rename", "var.size", "gb", "app"]).exits(2).says("prod.tfvars");
+    }
+}
+
+#[test]
+fn secrets_go_on_top_of_their_stage() {
+    let tree = Tree::new(&[("main.tf", SIZED), ("prod.tfvars", WRONG), ("prod.secrets.tfvars", "size = 1\n")]);
+    assert_eq!(environments(&tree), ["root .", "environment prod.tfvars + prod.secrets.tfvars"]);
+}

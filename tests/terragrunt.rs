@@ -238,8 +238,8 @@ fn rename_refuses_what_it_cannot_follow() {
     let cases = [
         ("size", "app", unit("app", "inputs = yamldecode(file(\"inputs.yaml\"))\n"), "not written out"),
         ("size", "app", unit("app", "inputs = jsondecode(get_env(\"INPUTS\"))\n"), "not written out"),
-        ("size", "app", unit("app", generate), "adds a file that reads it"),
-        ("size", "other", unit("${get_env(\"MODULE\")}", ""), "source is computed"),
+        ("size", "app", unit("app", generate), "adds a file that reads"),
+        ("size", "other", unit("${get_env(\"MODULE\")}", ""), "source cannot be worked out"),
         ("prefix", "other", remote.to_owned(), "whose module is out of sight"),
         ("prefix", "other", unit("app", "locals {\n  x = include.root.inputs.prefix\n}\n"), "may read the input"),
     ];
@@ -267,4 +267,78 @@ fn files_that_read_each_other_end() {
         "locals {\n  name = local.name\n  again = read_terragrunt_config(\"stage.hcl\")\n}\n",
     );
     tree.run(&["check"]).exits(0);
+}
+
+const COUNTED: &str = "variable \"names\" {\n  type = list(string)\n}\n\n\
+    resource \"terraform_data\" \"user\" {\n  count = length(var.names)\n  input = var.names[count.index]\n}\n";
+
+#[test]
+fn units_count_wherever_in_the_repository_the_command_starts() {
+    let tree = live("size = \"huge\"");
+    tree.write(".git/HEAD", "");
+    let before = tree.contents();
+    let mut command = tree.command(crate::support::TFMOD);
+    let ran = Ran::of(command.current_dir(tree.path("modules/app")).args(["rename", "var.size", "tier"]));
+    ran.exits(2).says("live/prod/app/terragrunt.hcl:10");
+    assert_eq!(tree.contents(), before);
+    tree.run(&["eval", "var.size", "modules/app"]).says("live/prod/app\n  value: \"huge\"");
+}
+
+#[test]
+fn keys_are_not_changed_where_a_unit_may_give_another_list() {
+    let rekey = ["fix", "--unsafe", "--select", "count-over-list"];
+    let generate = "generate \"values\" {\n  path     = \"more.auto.tfvars\"\n  contents = \"names = []\"\n}\n";
+    let cases = [
+        ("live/prod/app/reader.tf", "output \"first\" {\n  value = terraform_data.user[0].id\n}\n".to_owned()),
+        ("live/prod/app/x_override.tf", "variable \"names\" {\n  default = []\n}\n".to_owned()),
+        ("live/prod/other/terragrunt.hcl", unit("app", &format!("{generate}inputs = {{ names = [\"a\"] }}\n"))),
+        ("live/prod/other/terragrunt.hcl", "terraform {\n  source = \"${get_env(\"MODULES\")}//app\"\n}\n".to_owned()),
+        (
+            "live/prod/other/terragrunt.hcl",
+            "terraform {\n  source = \"git::https://example.com/a.git//modules/app\"\n}\n".to_owned(),
+        ),
+        (
+            "live/prod/other/terragrunt.hcl.json",
+            "{ \"terraform\": { \"source\": \"../../../modules/app\" } }\n".to_owned(),
+        ),
+    ];
+    let with_names = || {
+        let tree = live("names = [\"a\"]");
+        tree.write("modules/app/users.tf", COUNTED);
+        tree
+    };
+    for (path, text) in cases {
+        let tree = with_names();
+        tree.write(path, &text);
+        tree.run(&rekey).exits(0);
+        assert_eq!(tree.read("modules/app/users.tf"), COUNTED, "{text}");
+    }
+    let tree = with_names();
+    tree.run(&rekey).exits(0);
+    assert!(tree.read("modules/app/users.tf").contains("moved {"));
+}
+
+#[test]
+fn files_beside_a_unit_are_part_of_its_module() {
+    let tree = live("");
+    tree.write("live/prod/app/extra.tf", "output \"size\" {\n  value = var.size\n}\n");
+    tree.run(&["check"]).exits(0);
+}
+
+#[test]
+fn a_move_stays_within_what_terragrunt_copies() {
+    let tree = live("");
+    tree.write("live/prod/app/terragrunt.hcl", unit("app", "").replace("//app", "/app"));
+    let moving = ["move", "terraform_data.app", "--to", "module.x", "--in", "modules/app", "--source"];
+    tree.run(&[&moving[..], &["../x"]].concat()).exits(2).says("would not copy");
+    tree.run(&[&moving[..], &["./x"]].concat()).exits(0);
+}
+
+#[test]
+fn an_output_that_a_dependency_lacks_is_reported() {
+    let tree = live("");
+    let rest = "dependency \"app\" {\n  config_path = \"../app\"\n}\n\ninputs = {\n  hosts = dependency.app.outputs.nmaes\n}\n";
+    tree.write("live/prod/dns/terragrunt.hcl", unit("dns", rest));
+    tree.write("modules/dns/main.tf", "variable \"hosts\" {\n  type = list(string)\n}\n");
+    assert_eq!(tree.places(&[]), ["live/prod/dns/terragrunt.hcl:14"]);
 }

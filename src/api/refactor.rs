@@ -101,9 +101,6 @@ impl Workspace {
             return Err(error.clone());
         }
         if let Some(interface) = request.changed_interface(directory) {
-            if let Some(unit) = survey.hidden_unit_of(&interface) {
-                return Err(Error::at(unit, "this unit's source is computed, and may lead to the module"));
-            }
             let check = |unit: &Unit| Rename::has_no_hidden_caller(&survey.load(unit).project, &interface);
             for checked in self.workers.each(&survey.units, check) {
                 checked??;

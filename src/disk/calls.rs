@@ -17,7 +17,7 @@ static SOURCE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"(?-u)source"?(?:\s|/\*.*?\*/)*[=:](?:[\s(]|/\*.*?\*/)*"[^"\n]*"#).ok());
 
 static DECLARATION: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"(?m-u)^[^\w#/]*(?:variable|resource|module|data)["\s]"#).ok());
+    LazyLock::new(|| Regex::new(r#"(?m-u)^[^\w#/]*(?:resource|module|data|output)["\s]"#).ok());
 
 /// What the search found in one module.
 #[derive(Default)]
@@ -28,14 +28,14 @@ pub struct Scan {
     pub callees: Vec<usize>,
     /// The positions of the modules that its tests seem to run.
     pub tested: Vec<usize>,
-    /// False for a directory with no more than a backend or an empty `main.tf`.
+    /// False for a directory with no more than a backend, variables or an empty `main.tf`.
     pub has_declarations: bool,
 }
 
-/// A scan for each module. The callees outside the given paths are added, since they may call back into them.
-pub fn scan_all(modules: &mut Vec<Directory>, view: &View) -> Vec<Scan> {
+/// Gives each module that has none a scan. The callees outside the given paths are added, since they may call back into them.
+pub fn scan_rest(modules: &mut Vec<Directory>, scans: &mut Vec<Scan>, view: &View) {
     let mut index: FxHashMap<PathBuf, usize> = modules.iter().map(|module| module.path.clone()).zip(0..).collect();
-    let mut scans = Vec::new();
+
     while scans.len() < modules.len() {
         let found: Vec<_> = modules[scans.len()..].par_iter().map(|module| scan(module, view)).collect();
         for (mut scan, sources) in found {
@@ -50,7 +50,6 @@ pub fn scan_all(modules: &mut Vec<Directory>, view: &View) -> Vec<Scan> {
             scans.push(scan);
         }
     }
-    scans
 }
 
 /// The directory that a `source` leads to, if it is a local path or has a checkout, and exists.

@@ -19,6 +19,7 @@ mod rule_files;
 mod schedule;
 mod schema_store;
 mod scope;
+mod surroundings;
 mod survey;
 mod terragrunt;
 mod units;

@@ -48,25 +48,28 @@ pub fn place(
         .iter()
         .zip(0..)
         .flat_map(|(module, owner)| module.files.iter().map(move |entry| (entry, Some(owner))));
-    let loose: Vec<_> = owned
-        .chain(orphans.iter().map(|entry| (entry, None)))
-        .filter(|(entry, owner)| search.is_loose(entry, *owner))
-        .collect();
+    let all = owned.chain(orphans.iter().map(|entry| (entry, None)));
+    let loose: Vec<_> = all.filter(|(entry, owner)| search.is_loose(entry, *owner)).collect();
     let mut files: Vec<VarFile> =
         loose.into_par_iter().map(|(entry, owner)| search.place(entry, owner, taken)).collect();
     search.settle(&mut files);
 
     let mut placed = Placed::default();
     let mut moved: FxHashMap<usize, FxHashSet<Box<Path>>> = FxHashMap::default();
-    for VarFile { entry, owner, home, .. } in files {
+    for VarFile { entry, owner, home, contested, .. } in files {
         let stays = match &home {
             Home::Roots(roots) => owner.is_some_and(|owner| roots.contains(&owner)),
             Home::Taken => owner.is_some_and(|owner| entry.path.parent() == Some(&modules[owner].path)),
-            Home::Unattached(_) => true,
+            Home::Unattached => true,
             Home::NoVarFile(_) => false,
         };
         if let Some(owner) = owner.filter(|_| !stays) {
             moved.entry(owner).or_default().insert(entry.path.clone());
+        }
+        let is_excluded =
+            owner.is_some_and(|owner| modules[owner].config.as_ref().is_some_and(|it| it.excludes(&entry.path)));
+        if !is_excluded {
+            contested.into_iter().for_each(|root| modules[root].strays.push(entry.clone()));
         }
         match home {
             Home::Roots(roots) => {
@@ -75,15 +78,11 @@ pub fn place(
                     .filter(|root| Some(*root) != owner)
                     .for_each(|root| modules[root].adopted.push(entry.clone()));
             }
-            Home::Unattached(nearby) => {
-                if owner.is_some_and(|owner| !modules[owner].selects(&entry.path, scope)) {
-                    continue;
-                }
-                nearby.into_iter().for_each(|root| modules[root].strays.push(entry.clone()));
-                placed.unattached.push(entry.path.to_path_buf());
+            Home::Unattached if !is_excluded && scope.contains(&entry.path) => {
+                placed.unattached.push(entry.path.into())
             }
-            Home::NoVarFile(what) => placed.others.push((entry.path.to_path_buf(), what)),
-            Home::Taken => {}
+            Home::NoVarFile(what) if scope.contains(&entry.path) => placed.others.push((entry.path.into(), what)),
+            Home::Unattached | Home::NoVarFile(_) | Home::Taken => {}
         }
     }
     for (owner, paths) in moved {
@@ -98,13 +97,14 @@ struct VarFile {
     owner: Option<usize>,
     names: Vec<Name>,
     home: Home,
+    /// The roots that it is not given to, and that it may be meant for all the same.
+    contested: Vec<usize>,
 }
 
 enum Home {
     Roots(Vec<usize>),
     Taken,
-    /// With the roots nearby that declare one of its names.
-    Unattached(Vec<usize>),
+    Unattached,
     NoVarFile(&'static str),
 }
 
@@ -117,7 +117,9 @@ struct Variables {
 struct Search<'a> {
     modules: &'a [Directory],
     scope: &'a Scope,
-    /// By module: false for a placeholder, and for a directory that only holds files for others to link to.
+    /// By module: whether it only holds files for others to link to.
+    is_fragment: Vec<bool>,
+    /// By module: false for a fragment, and for a placeholder that would plan nothing.
     is_real: Vec<bool>,
     is_called: Vec<bool>,
     variables: Vec<OnceLock<Variables>>,
@@ -127,14 +129,16 @@ impl<'a> Search<'a> {
     fn new(modules: &'a [Directory], scans: &[Scan], scope: &'a Scope) -> Self {
         let targets: FxHashSet<&Path> =
             modules.iter().flat_map(|module| &module.files).filter_map(|entry| entry.target.as_deref()).collect();
-        let is_real = |(module, scan): (&Directory, &Scan)| {
-            scan.has_declarations
-                && module.files.iter().any(|entry| entry.is_configuration() && !targets.contains(&*entry.path))
+        let is_fragment = |module: &Directory| {
+            module.files.iter().filter(|entry| entry.is_configuration()).all(|entry| targets.contains(&*entry.path))
         };
+        let is_fragment: Vec<bool> = modules.iter().map(is_fragment).collect();
+        let is_real =
+            is_fragment.iter().zip(scans).map(|(is_fragment, scan)| scan.has_declarations && !is_fragment).collect();
         let mut is_called = vec![false; scans.len()];
         scans.iter().flat_map(|scan| &scan.callees).for_each(|callee| is_called[*callee] = true);
         let variables = modules.iter().map(|_| OnceLock::new()).collect();
-        Self { modules, scope, is_real: modules.iter().zip(scans).map(is_real).collect(), is_called, variables }
+        Self { modules, scope, is_fragment, is_real, is_called, variables }
     }
 
     /// Whether it is a var file, and not one that the engine reads unasked.
@@ -146,32 +150,39 @@ impl<'a> Search<'a> {
     }
 
     fn place(&self, entry: &Entry, owner: Option<usize>, taken: &FxHashSet<PathBuf>) -> VarFile {
-        let file = |names, home| VarFile { entry: entry.clone(), owner, names, home };
+        let file = |names, home, contested| VarFile { entry: entry.clone(), owner, names, home, contested };
         if taken.contains(&*entry.path) || taken.contains(entry.real_path()) {
-            return file(Vec::new(), Home::Taken);
+            return file(Vec::new(), Home::Taken, Vec::new());
         }
-        let document = self.parse(entry);
-        let names: Vec<Name> = document.body.attributes.iter().map(|value| value.key.name.clone()).collect();
-        if document.error.is_some() && var_files::looks_like_text_template(&document.source.text) {
-            return file(names, Home::NoVarFile("it is a text template"));
+        let (path, document) = (&*entry.path, self.parse(entry));
+        let names: Vec<Name> = var_files::settings(&document).into_iter().map(|key| key.name).collect();
+        let roots = self.roots_for(path, &names);
+        if var_files::is_text_template(&document) {
+            let contested = if roots.is_empty() { self.nearby(path, &names, MAX_CLIMB) } else { roots };
+            return file(names, Home::NoVarFile("it is a text template"), contested);
         }
-        let roots = self.roots_for(&entry.path, &names);
-        let takes_all = |root: &usize| self.declared(*root, &names) == names.len();
-        if var_files::looks_like_backend_settings(&entry.path, &names) && !roots.iter().any(takes_all) {
-            return file(names, Home::NoVarFile("it configures a backend"));
+        if var_files::looks_like_backend_settings(path, &names) {
+            // Some teams give one file to both `init` and `plan`.
+            let takers: Vec<usize> =
+                roots.iter().copied().filter(|root| self.declared(*root, &names) == names.len()).collect();
+            if takers.is_empty() || var_files::is_named_for_a_backend(path) {
+                return file(names, Home::NoVarFile("it configures a backend"), takers);
+            }
         }
-        if roots.is_empty() && var_files::is_named_as_an_example(&entry.path) {
-            return file(names, Home::NoVarFile("it is an example to copy"));
-        }
-        file(names, if roots.is_empty() { Home::Unattached(Vec::new()) } else { Home::Roots(roots) })
+        let home = match roots.is_empty() {
+            true if var_files::is_named_as_an_example(path) => Home::NoVarFile("it is an example to copy"),
+            true => Home::Unattached,
+            false => Home::Roots(roots),
+        };
+        file(names, home, Vec::new())
     }
 
     /// The roots that the file lies in or below, or that its path names. A file that sets nothing suits any.
     fn roots_for(&self, path: &Path, names: &[Name]) -> Vec<usize> {
         for above in self.climb(path) {
             let below = self.below(above);
-            let own = Some(below.start)
-                .filter(|first| below.contains(first) && self.modules[*first].path == above && self.is_real[*first]);
+            let is_at_real_module =
+                below.clone().take(1).any(|first| self.modules[first].path == above && self.is_real[first]);
             let mut ranked: Vec<(Rank, usize)> =
                 below.filter_map(|module| Some((self.rank(module, above, path, names)?, module))).collect();
             // `lb-internal.tfvars` names `lb` only as a part of `lb-internal`.
@@ -183,10 +194,9 @@ impl<'a> Search<'a> {
                 rank.named_length == 0 || !named.iter().any(|other| *other != name && mentions(other, name.as_os_str()))
             });
             if let Some(best) = ranked.iter().map(|(rank, _)| *rank).max() {
-                ranked.retain(|(rank, _)| *rank == best);
-                return ranked.into_iter().map(|(_, module)| module).collect();
+                return ranked.into_iter().filter(|(rank, _)| *rank == best).map(|(_, module)| module).collect();
             }
-            if own.is_some() {
+            if is_at_real_module {
                 break;
             }
         }
@@ -195,7 +205,7 @@ impl<'a> Search<'a> {
 
     /// `None` unless the module declares half of the names, and lies in `above` or is named by the rest of the path.
     fn rank(&self, module: usize, above: &Path, file: &Path, names: &[Name]) -> Option<Rank> {
-        let steps = self.modules[module].path.strip_prefix(above).ok().filter(|_| self.is_real[module])?;
+        let steps = self.modules[module].path.strip_prefix(above).ok().filter(|_| !self.is_fragment[module])?;
         let rest = file.strip_prefix(above).ok()?;
         let is_own = steps.as_os_str().is_empty();
         // A module that is only called has no var files, unless a whole directory is named after it, as for its tests.
@@ -210,51 +220,70 @@ impl<'a> Search<'a> {
             is_root: is_own || !self.is_called[module],
             named_length: steps.iter().filter(|step| mentions(rest, step)).map(|step| step.len()).sum(),
         };
-        (declared * 2 >= names.len()).then_some(rank)
+        (declared * 2 >= names.len() && (declared > 0 || self.is_real[module])).then_some(rank)
     }
 
     /// Gives the files that several roots share to those. That has to wait until each root's own files are known.
     fn settle(&self, files: &mut [VarFile]) {
         let mut by_directory: FxHashMap<PathBuf, Vec<usize>> = FxHashMap::default();
-        let mut has_own = vec![false; self.modules.len()];
         for file in files.iter() {
             let Home::Roots(roots) = &file.home else { continue };
-            roots.iter().for_each(|root| has_own[*root] = true);
             for directory in file.entry.path.ancestors().skip(1).take(2) {
                 by_directory.entry(directory.to_owned()).or_default().extend(roots);
             }
         }
-        files
-            .par_iter_mut()
-            .filter(|file| matches!(file.home, Home::Unattached(_)) && !file.names.is_empty())
-            .for_each(|file| {
-                let (path, names) = (&file.entry.path, &file.names);
-                let nearby = self.nearby(path, names);
-                let mut roots: Vec<usize> = Vec::new();
-                if is_named_as_shared(path) {
-                    let neighbours = path.parent().and_then(|directory| by_directory.get(directory));
-                    roots.extend(neighbours.into_iter().flatten().filter(|root| self.declared(**root, names) > 0));
-                }
-                // A file in a real module's directory that does not suit it is out of date, and not its neighbour's.
-                if !file
-                    .owner
-                    .is_some_and(|owner| self.is_real[owner] && path.parent() == Some(&self.modules[owner].path))
-                {
-                    let is_free = |root: &usize| !has_own[*root] || is_named_as_shared(path);
-                    roots.extend(self.sharing(nearby.iter().copied().filter(is_free).collect(), names));
-                }
-                roots.sort_unstable();
-                roots.dedup();
-                file.home = if roots.is_empty() { Home::Unattached(nearby) } else { Home::Roots(roots) };
-            });
+        files.par_iter_mut().for_each(|file| self.share(file, &by_directory));
+    }
+
+    /// `neighbours` are the roots of the var files in and just below each directory.
+    fn share(&self, file: &mut VarFile, neighbours: &FxHashMap<PathBuf, Vec<usize>>) {
+        let (path, names) = (&*file.entry.path, &file.names);
+        // That a root is named after a stage does not make that stage's file its alone.
+        let is_stage_root = |root: &usize| {
+            let directory = &self.modules[*root].path;
+            !path.starts_with(directory) && var_files::is_named_for_a_stage(directory)
+        };
+        let mut roots = match &file.home {
+            Home::Unattached if !names.is_empty() => Vec::new(),
+            Home::Roots(roots) if roots.iter().all(is_stage_root) => {
+                let others = self.nearby(path, names, MAX_DISTANCE).into_iter();
+                file.contested = others.filter(|other| !roots.contains(other) && !is_stage_root(other)).collect();
+                return;
+            }
+            _ => return,
+        };
+        if is_named_as_shared(path) {
+            let neighbours = path.parent().and_then(|directory| neighbours.get(directory));
+            roots.extend(neighbours.into_iter().flatten().filter(|root| self.declared(**root, names) > 0));
+        }
+        let mut nearby = self.nearby(path, names, MAX_DISTANCE);
+        // A file in a real module's directory that does not suit it is out of date, and not its neighbour's.
+        let is_free =
+            !file.owner.is_some_and(|owner| self.is_real[owner] && path.parent() == Some(&self.modules[owner].path));
+        if nearby.is_empty() {
+            nearby = self.nearby(path, names, MAX_CLIMB);
+            roots.extend(
+                nearby
+                    .iter()
+                    .filter(|only| is_free && nearby.len() == 1 && self.declared(**only, names) == names.len()),
+            );
+        } else if is_free {
+            roots.extend(self.sharing(&nearby, names));
+        }
+        roots.sort_unstable();
+        roots.dedup();
+        file.contested = nearby.into_iter().filter(|root| !roots.contains(root)).collect();
+        if !roots.is_empty() {
+            file.home = Home::Roots(roots);
+        }
     }
 
     /// The closest roots that declare one of the names.
-    fn nearby(&self, path: &Path, names: &[Name]) -> Vec<usize> {
-        for above in self.climb(path).take(MAX_DISTANCE) {
+    fn nearby(&self, path: &Path, names: &[Name], reach: usize) -> Vec<usize> {
+        for above in self.climb(path).take(reach) {
             let is_near = |module: &usize| {
                 let distance = self.modules[*module].path.components().count() - above.components().count();
-                self.is_real[*module] && !self.is_called[*module] && distance <= MAX_DISTANCE
+                !self.is_fragment[*module] && !self.is_called[*module] && distance <= reach
             };
             let roots = self.below(above).filter(is_near).filter(|root| self.declared(*root, names) > 0);
             let roots: Vec<usize> = roots.filter(|root| self.is_in_repository_of(*root, above)).collect();
@@ -265,15 +294,16 @@ impl<'a> Search<'a> {
         Vec::new()
     }
 
-    /// Those of the roots that a file serves, if between them they declare half of its names.
-    fn sharing(&self, mut roots: Vec<usize>, names: &[Name]) -> Vec<usize> {
-        roots.retain(|root| {
+    /// Those of the roots that a file serves, if it is the only one or between them they declare half of its names.
+    fn sharing(&self, nearby: &[usize], names: &[Name]) -> Vec<usize> {
+        let is_served = |root: &usize| {
             let required = &self.variables(*root).required;
             let supplied = required.iter().filter(|name| names.contains(name)).count();
             self.declared(*root, names) * 2 >= names.len() || (supplied > 0 && supplied * 2 >= required.len())
-        });
+        };
+        let roots: Vec<usize> = nearby.iter().copied().filter(is_served).collect();
         let used = names.iter().filter(|name| roots.iter().any(|root| self.variables(*root).all.contains(*name)));
-        if used.count() * 2 >= names.len() { roots } else { Vec::new() }
+        if nearby.len() == 1 || used.count() * 2 >= names.len() { roots } else { Vec::new() }
     }
 
     /// The directories above a file, up to the top of its repository or of the given paths.
@@ -342,6 +372,9 @@ struct Rank {
 fn mentions(path: &Path, name: &std::ffi::OsStr) -> bool {
     let words =
         |text: &std::ffi::OsStr| format!("-{}-", text.to_string_lossy().to_lowercase().replace(['_', '.'], "-"));
-    let name = words(name);
+    // A number in front gives only the order in which stacks are applied.
+    let name = name.to_string_lossy();
+    let unnumbered = name.split_once(['-', '_']).filter(|(number, _)| number.bytes().all(|byte| byte.is_ascii_digit()));
+    let name = words(unnumbered.map_or(&*name, |(_, rest)| rest).as_ref());
     path.iter().any(|step| words(step).contains(&name))
 }

@@ -7,17 +7,17 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::calls;
 use super::config::Config;
 use super::listing::Entry;
 use super::placement::{self, Placed};
 use super::schema_store::SchemaStore;
 use super::scope::{Scope, is_repository};
-use super::terragrunt::{self, FoundUnit, Unread};
+use super::terragrunt::{self, FoundUnit};
 use super::units::{self, Unit};
 use super::view::View;
 use super::walk::{Directory, Discovered, Extent, walk};
-use crate::project::{Assignment, NamedEnvironment};
+use super::{calls, surroundings};
+use crate::project::{Assignment, HiddenUnit, NamedEnvironment};
 use crate::source::Error;
 use crate::terraform::FileRole;
 use crate::terraform::schema::Schemas;
@@ -67,8 +67,7 @@ pub struct Survey {
     pub unattached: Vec<PathBuf>,
     /// The sources of the Terragrunt units whose modules are not on disk.
     pub unread: Vec<String>,
-    /// The files of the units whose source is computed, each with the directory that its module lies in or below.
-    computed_units: Vec<(PathBuf, PathBuf)>,
+
     /// Failures that cost part of the tree. The rest goes on.
     pub errors: Vec<Error>,
     pub(super) scope: Arc<Scope>,
@@ -104,11 +103,12 @@ impl Survey {
                 None => {}
             }
         }
+        let bystanders = surroundings::add_to(&mut found, targets.extent, &scope);
         let Discovered { mut modules, orphans, terragrunt, configs, mut skipped, errors, .. } = found;
-        let walked = modules.len();
         let terragrunt = terragrunt::resolve(terragrunt, &scope);
-        add_modules_of(&terragrunt, &mut modules, &scope.view);
-        let scans = calls::scan_all(&mut modules, &scope.view);
+        let walked = modules.len();
+        let mut scans = Vec::new();
+        calls::scan_rest(&mut modules, &mut scans, &scope.view);
 
         let named = modules.iter().flat_map(|module| named_files(module, given.as_ref()));
         let of_units =
@@ -121,41 +121,31 @@ impl Survey {
         skipped.extend(tests.map(|entry| (entry.path.to_path_buf(), "no module lies above it")));
         skipped.extend(others);
 
-        let (mut unread, mut computed_units) = (Vec::new(), Vec::new());
-        for unit in terragrunt.iter().filter(|unit| unit.is_selected) {
-            match &unit.unread {
-                Some(Unread::Elsewhere(source)) => unread.push(source.clone()),
-                Some(Unread::Computed(above)) => {
-                    unread.push(format!("the source in {}", scope.show(&unit.facts.file).display()));
-                    computed_units.push((unit.facts.file.clone(), above.clone()));
-                }
-                None => {}
-            }
+        if !bystanders.is_empty() {
+            modules.truncate(walked);
+            modules.retain(|module| !bystanders.contains(module.path.as_path()));
+            scans.clear();
         }
+        add_modules_of(&terragrunt, &mut modules, &scope);
+        calls::scan_rest(&mut modules, &mut scans, &scope.view);
+        let unread = terragrunt.iter().filter(|unit| unit.is_selected).filter_map(|unit| {
+            let unknown = || format!("the source in {}", scope.show(&unit.facts.file).display());
+            Some(unit.unread.as_ref()?.source.clone().unwrap_or_else(unknown))
+        });
+        let unread = unread.collect();
         Ok(Self {
             units: units::split(modules, &scans, terragrunt, given.as_ref(), &scope),
             configs,
             skipped: skipped.iter().map(|(path, why)| (scope.show(path), *why)).sorted().dedup().collect(),
             unattached: unattached.iter().map(|path| scope.show(path)).collect(),
             unread,
-            computed_units,
+
             errors: errors.into_iter().sorted().dedup().collect(),
             scope,
             schemas,
             assignments: targets.assignments.clone(),
             given,
         })
-    }
-
-    /// A Terragrunt unit whose source is computed, and may lead to the module in `directory`.
-    pub fn hidden_unit_of(&self, directory: &Path) -> Option<PathBuf> {
-        let is_beside = |file: &Path| {
-            let top = file.ancestors().find(|above| is_repository(above));
-            top.is_none_or(|top| directory.starts_with(top))
-        };
-        let (file, _) =
-            self.computed_units.iter().find(|(file, above)| directory.starts_with(above) && is_beside(file))?;
-        Some(self.show(file))
     }
 
     pub fn view(&self) -> &View {
@@ -176,12 +166,12 @@ pub fn named_files<'a>(
     let given = if module.may_take_var_files { given } else { None };
     let environments = module.environments.iter().chain(given);
     let named = environments.flat_map(|environment| &environment.var_files).map(PathBuf::as_path);
-    let adopted = module.adopted.iter().map(Entry::real_path);
+    let adopted = module.adopted.iter().chain(&module.strays).map(Entry::real_path);
     module.files.iter().filter_map(|entry| entry.target.as_deref()).chain(named).chain(adopted)
 }
 
-/// Adds the modules outside the given paths that Terragrunt units run, each with the settings of its first unit.
-fn add_modules_of(units: &[FoundUnit], modules: &mut Vec<Directory>, view: &View) {
+/// Tells the modules what Terragrunt units do to them, and adds those outside the given paths that one runs.
+fn add_modules_of(units: &[FoundUnit], modules: &mut Vec<Directory>, scope: &Scope) {
     if units.is_empty() {
         return;
     }
@@ -189,9 +179,25 @@ fn add_modules_of(units: &[FoundUnit], modules: &mut Vec<Directory>, view: &View
     for unit in units {
         if let Some(path) = unit.module.as_ref().filter(|path| known.insert((*path).clone())) {
             modules.extend(
-                Directory::for_context(path, view).map(|module| Directory { config: unit.config.clone(), ..module }),
+                Directory::for_context(path, &scope.view)
+                    .map(|module| Directory { config: unit.config.clone(), ..module }),
             );
         }
+    }
+    let elsewhere = units.iter().filter(|unit| unit.module.as_deref() != Some(unit.facts.directory()));
+    let copied: FxHashSet<&Path> = elsewhere.map(|unit| unit.facts.directory()).collect();
+    let unread: Vec<_> = units.iter().filter_map(|unit| Some((unit, unit.unread.as_ref()?))).collect();
+    for module in modules {
+        // What lies beside such a unit is copied into its module, and is none itself.
+        module.has_unreadable |= copied.contains(module.path.as_path());
+        let hidden = unread
+            .iter()
+            .filter(|(_, unread)| unread.may_be(&module.path))
+            .min_by_key(|(_, unread)| unread.source.is_some());
+        module.hidden_unit = hidden.map(|(unit, unread)| HiddenUnit {
+            file: scope.show(&unit.facts.file),
+            is_pinned: unread.source.is_some(),
+        });
     }
 }
 

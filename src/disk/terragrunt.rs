@@ -11,8 +11,9 @@ use super::config::Config;
 use super::data::TreeFiles;
 use super::listing::Entry;
 use super::scope::{Scope, is_repository};
+use super::view::real_path;
 use crate::eval::terragrunt::{Source, Surroundings, Unit};
-use crate::project::{FileContent, FileTree, UnitFacts, without_dots};
+use crate::project::{AddedFile, FileContent, FileTree, UnitFacts, without_dots};
 use crate::source::{self, FileId, decode};
 use crate::syntax::{Document, Name};
 use crate::terraform::{FileRole, var_files};
@@ -43,11 +44,20 @@ pub struct FoundUnit {
     pub dependencies: Vec<(Name, PathBuf)>,
 }
 
-pub enum Unread {
-    /// A remote module, or a path that leads to none.
-    Elsewhere(String),
-    /// The source is worked out as Terragrunt runs, and may be any module below this directory.
-    Computed(PathBuf),
+/// A unit whose module is not on disk, or cannot be found.
+pub struct Unread {
+    /// `None` where it is worked out as Terragrunt runs, or its file cannot be read.
+    pub source: Option<String>,
+    /// A module on disk may be the same one if its path starts and ends so.
+    start: PathBuf,
+    end: PathBuf,
+}
+
+impl Unread {
+    pub fn may_be(&self, module: &Path) -> bool {
+        let can_tell = self.source.is_none() || !self.end.as_os_str().is_empty();
+        can_tell && module.starts_with(&self.start) && module.ends_with(&self.end)
+    }
 }
 
 impl FoundUnit {
@@ -60,12 +70,20 @@ impl FoundUnit {
     }
 }
 
-/// A file that another includes is no unit itself.
+/// A file that is there to be included is no unit itself.
 pub fn resolve(files: Vec<UnitFile>, scope: &Arc<Scope>) -> Vec<FoundUnit> {
     let disk = Disk { scope, documents: Mutex::default() };
     let mut units: Vec<FoundUnit> = files.into_par_iter().map(|file| disk.unit(&file)).collect();
-    let included: FxHashSet<PathBuf> =
-        units.iter().flat_map(|unit| &unit.facts.includes).map(|it| it.path.clone()).collect();
+    let mut included: FxHashSet<PathBuf> = FxHashSet::default();
+    for unit in &units {
+        let is_parent = |path: &&PathBuf| {
+            let is_in_store = path.iter().any(|step| {
+                step.as_encoded_bytes().starts_with(b"_") && !unit.facts.file.iter().any(|own| own == step)
+            });
+            is_in_store || path.parent().is_some_and(|directory| unit.facts.file.starts_with(directory))
+        };
+        included.extend(unit.facts.includes.iter().map(|include| &include.path).filter(is_parent).cloned());
+    }
     units.retain(|unit| !included.contains(&unit.facts.file) && (unit.module.is_some() || unit.unread.is_some()));
 
     let modules: FxHashMap<PathBuf, PathBuf> =
@@ -90,7 +108,7 @@ impl Disk<'_> {
             return self.unit_in(file, Some(top), Some(top));
         }
         let plain = self.unit_in(file, None, None);
-        if !matches!(plain.unread, Some(Unread::Computed(_))) {
+        if plain.unread.as_ref().is_none_or(|unread| unread.source.is_some()) {
             return plain;
         }
         above().map(|top| self.unit_in(file, Some(top), None)).find(|unit| unit.module.is_some()).unwrap_or(plain)
@@ -119,13 +137,17 @@ impl Disk<'_> {
         let unread = match (&module, &settings.sources[..]) {
             (Some(_), _) => None,
             (None, []) if is_readable && !settings.has_unseen_var_files => None,
-            (None, sources) => Some(unread(sources, directory)),
+            (None, []) => Some(unread(&[self.source_in_text(&file.path)], directory, fence)),
+            (None, sources) => Some(unread(sources, directory, fence)),
         };
         let mut added_files = settings.generated;
         if module.as_deref() != Some(directory) {
             // Terragrunt copies the unit's directory over the module's.
             let copied = own.iter().filter(|entry| entry.is_configuration());
-            added_files.extend(copied.map(|entry| self.scope.view.read(entry.real_path()).ok().map(decode)));
+            added_files.extend(copied.map(|entry| AddedFile {
+                name: entry.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                text: self.scope.view.read(entry.real_path()).ok().map(decode),
+            }));
         }
         own.retain(|entry| var_files::is_automatic(&entry.path.file_name().unwrap_or_default().to_string_lossy()));
         let facts = UnitFacts {
@@ -137,6 +159,7 @@ impl Disk<'_> {
             assignments: settings.assignments,
             has_unseen_var_files: settings.has_unseen_var_files,
             added_files,
+            package: self.package(&settings.sources, directory, module.as_deref()),
         };
         FoundUnit {
             facts: Arc::new(facts),
@@ -152,6 +175,26 @@ impl Disk<'_> {
         }
     }
 
+    /// Without `//`, only the module's own directory is copied. A unit with no source runs in place.
+    fn package(&self, sources: &[Source], directory: &Path, module: Option<&Path>) -> PathBuf {
+        match sources {
+            [Source::Known(source)] if source.starts_with(['.', '/']) => match source.split_once("//") {
+                Some((package, _)) => real_path(&directory.join(package)),
+                None => module.unwrap_or(directory).to_owned(),
+            },
+            _ => PathBuf::new(),
+        }
+    }
+
+    /// For a file that cannot be evaluated: how the text after `source` ends.
+    fn source_in_text(&self, file: &Path) -> Source {
+        let text = decode(self.scope.view.read(file).unwrap_or_default());
+        let line = text.split_once("source").and_then(|(_, rest)| rest.lines().next()).unwrap_or_default();
+        let last_step = line.rsplit_once('/').and_then(|(_, rest)| rest.split(['"', '?']).next());
+        let plain = last_step.filter(|step| !step.contains(['}', '$']));
+        Source::Between(String::new(), plain.map(|step| format!("/{step}")).unwrap_or_default())
+    }
+
     fn module(&self, source: &Source, directory: &Path, file: &UnitFile) -> Option<PathBuf> {
         let checkout = |source: &str| file.config.as_ref()?.checkout_of(source);
         let path = match source {
@@ -159,23 +202,35 @@ impl Disk<'_> {
                 checkout(source).unwrap_or_else(|| directory.join(source.split('?').next().unwrap_or(source)))
             }
             // Only the version is unknown.
-            Source::StartingWith(start) if start.contains('?') => checkout(start)?,
-            Source::StartingWith(_) => return None,
+            Source::Between(start, _) if start.contains('?') => checkout(start)?,
+            Source::Between(..) => return None,
         };
         let real = self.scope.view.resolve(&without_dots(&path)).ok()?;
         self.scope.view.list(&real).is_ok_and(|listing| listing.is_module()).then_some(real)
     }
 }
 
-fn unread(sources: &[Source], directory: &Path) -> Unread {
-    let is_remote = |start: &str| !start.starts_with(['.', '/']) && (start.contains(':') || start.contains(".com/"));
+fn unread(sources: &[Source], directory: &Path, repository: Option<&Path>) -> Unread {
+    let anywhere = repository.unwrap_or(Path::new("")).to_owned();
+    let after = |text: &str, separator: &str| {
+        let path = text.split('?').next().and_then(|address| address.rsplit_once(separator));
+        path.map(|(_, end)| without_dots(Path::new(end.trim_matches('/')))).unwrap_or_default()
+    };
+    let remote = |source: String| {
+        let end = after(source.split_once("://").map_or(&source, |(_, rest)| rest.trim_start_matches('/')), "//");
+        Unread { source: Some(source), start: anywhere.clone(), end }
+    };
     match sources {
-        [Source::Known(source)] => Unread::Elsewhere(source.clone()),
-        [Source::StartingWith(start)] if is_remote(start) => Unread::Elsewhere(format!("{start}...")),
-        [Source::StartingWith(start)] if let Some((above, _)) = start.rsplit_once('/') => {
-            Unread::Computed(without_dots(&directory.join(above)))
+        [Source::Known(source)] if !source.starts_with(['.', '/']) => remote(source.clone()),
+        [Source::Known(missing)] => Unread { source: Some(missing.clone()), start: anywhere, end: PathBuf::new() },
+        [Source::Between(start, end)] if start.contains(':') || start.contains(".com/") => {
+            remote(format!("{start}...{end}"))
         }
-        _ => Unread::Computed(directory.ancestors().last().unwrap_or(directory).to_owned()),
+        [Source::Between(start, end)] => {
+            let start = start.rsplit_once('/').map_or(anywhere, |(above, _)| without_dots(&directory.join(above)));
+            Unread { source: None, start, end: after(end, "/") }
+        }
+        _ => Unread { source: None, start: anywhere, end: PathBuf::new() },
     }
 }
 
@@ -195,7 +250,7 @@ impl Around<'_> {
 
 impl Surroundings for Around<'_> {
     fn configuration(&self, path: &Path) -> Option<Arc<Document>> {
-        if !self.may_read(path) {
+        if !self.may_read(path) || path.extension().is_some_and(|extension| extension == "json") {
             return None;
         }
         let documents = || self.disk.documents.lock().unwrap_or_else(PoisonError::into_inner);

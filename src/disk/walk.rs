@@ -11,7 +11,7 @@ use super::listing::{Entry, Listing};
 use super::scope::Scope;
 use super::terragrunt::UnitFile;
 use super::view::View;
-use crate::project::NamedEnvironment;
+use crate::project::{HiddenUnit, NamedEnvironment};
 use crate::source::Error;
 use crate::terraform::FileRole;
 
@@ -24,8 +24,9 @@ pub struct Directory {
     pub files: Vec<Entry>,
     /// The var files that lie elsewhere, and were found to be this module's.
     pub adopted: Vec<Entry>,
-    /// Var files nearby that no root was found for, and that set one of its variables.
+    /// Files that set one of its variables, and may be meant for it, though it has not adopted them.
     pub strays: Vec<Entry>,
+    pub hidden_unit: Option<HiddenUnit>,
     pub has_unreadable: bool,
     pub is_selected: bool,
     pub config: Option<Arc<Config>>,
@@ -48,6 +49,7 @@ impl Directory {
             files,
             adopted: Vec::new(),
             strays: Vec::new(),
+            hidden_unit: None,
             has_unreadable: broken.iter().any(Entry::is_configuration),
             is_selected: false,
             config: None,

@@ -17,7 +17,7 @@ use crate::rule::{Causality, Check, Finding, Rule, RuleSet};
 use crate::semantic::{FaultId, Incident, Incidents, Model, incidents};
 use crate::source::{FileId, Span};
 use crate::syntax::Document;
-use crate::terraform::var_files::looks_like_text_template;
+use crate::terraform::var_files;
 use crate::terraform::{FileRole, Symbol};
 
 /// A rule's finding, before the guard has seen its fixes.
@@ -131,7 +131,7 @@ fn own_findings(evaluation: &Evaluation) -> Vec<Detection> {
         all.extend(built_in().get(rule).map(|rule| Detection::new(rule, Finding::new(span, message))));
     };
     let is_template = |document: &Document| {
-        project.file(document.id).role == FileRole::Terragrunt && looks_like_text_template(&document.source.text)
+        project.file(document.id).role == FileRole::Terragrunt && var_files::is_text_template(document)
     };
     for error in
         project.documents().iter().filter_map(|document| document.error.as_ref().filter(|_| !is_template(document)))

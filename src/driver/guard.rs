@@ -1,6 +1,7 @@
 //! Tries fixes: evaluates the project again with them applied, and says what became of its faults.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -41,6 +42,10 @@ pub enum Harm {
     LosesModule(Name),
     #[error("it would change {0}, and not only move it")]
     Replans(String),
+    #[error("the Terragrunt unit in {} adds a file that relies on {symbol}", unit.display())]
+    AddedReader { unit: PathBuf, symbol: Symbol },
+    #[error("Terragrunt would not copy {module} for the unit in {}, whose source has no `//` above it", unit.display())]
+    NotCopied { unit: PathBuf, module: Name },
 }
 
 pub struct Trial {
@@ -79,6 +84,9 @@ impl<'a> State<'a> {
         }
         if let Some(source) = lost_module(&self.current.project, &applied.project) {
             return Err(Harm::LosesModule(source));
+        }
+        if let Some(harm) = super::units::harm(&self.current.project, &applied.project, fixes) {
+            return Err(harm);
         }
         let novelty = novelty(&self.current.project, &applied.project, &applied.written)?;
         let evaluation = self.current.update(applied.project);

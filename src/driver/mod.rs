@@ -22,6 +22,7 @@ mod suppress;
 #[cfg(test)]
 mod tests;
 
+mod units;
 mod verdict;
 mod vet;
 

@@ -1,4 +1,4 @@
-//! Tells the faults that only a placeholder default shows. The real run most likely sets that variable.
+//! Tells the faults that only a placeholder default shows, or a guessed workspace. The real run may well have neither.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,7 +20,7 @@ pub fn mark(evaluation: &Evaluation, found: &mut [Detection]) {
     let mut fails_anyway = |environment: usize, site: Span| {
         let sites = failing.entry(environment).or_insert_with(|| {
             let Generality { scenario, open } = Generality::without_placeholders(evaluation, environment);
-            if open.is_empty() {
+            if open.is_empty() && scenario.workspace == project.environments()[environment].workspace {
                 return None;
             }
             let mut sites = evaluation.runs[environment].faults.iter().map(|fault| fault.site).collect();
@@ -33,10 +33,12 @@ pub fn mark(evaluation: &Evaluation, found: &mut [Detection]) {
         let Some(cause) = error.cause else { continue };
         if !error.environments.iter().any(|environment| fails_anyway(*environment, cause.site)) {
             error.is_latent = true;
-            error
-                .finding
-                .notes
-                .push("only a placeholder default shows this; it does no harm if the variable is always set".into());
+            let note = if error.environments.iter().all(|it| project.environments()[*it].workspace.is_some()) {
+                "this rests on the workspace, or on a placeholder default"
+            } else {
+                "only a placeholder default shows this; it does no harm if the variable is always set"
+            };
+            error.finding.notes.push(note.into());
         }
     }
 }

@@ -8,7 +8,8 @@ use super::outcome::Argument;
 use super::{Fault, Marked, Marks, unit_inputs};
 use crate::project::{Assignment, Environment, Module, Origin};
 use crate::source::{FileId, Span};
-use crate::syntax::{Block, Body, Name, parse_expr};
+use crate::syntax::{Block, Body, Expr, Name, parse_expr};
+use crate::terraform::Symbol;
 use crate::value::{Type, Value};
 
 #[derive(Default)]
@@ -33,7 +34,10 @@ impl Given {
         if let Origin::Test { file, run } = environment.origin {
             let body = &project.document(file).body;
             given.add_test_variables(root, body);
-            body.blocks_of("run").nth(run).into_iter().for_each(|run| given.add_test_variables(root, &run.body));
+            if let Some(run) = body.blocks_of("run").nth(run) {
+                given.add_test_variables(root, &run.body);
+                given.excuse(run.body.value("expect_failures").and_then(Expr::as_tuple).unwrap_or_default());
+            }
         }
         let is_missing = |(name, block): (&Name, &Block)| {
             !given.arguments.contains_key(name) && block.body.value("default").is_none()
@@ -84,6 +88,17 @@ impl Given {
             }
         }
         self.keep_unreported(machine.faults);
+    }
+
+    /// A run gives these variables their values in order to be refused.
+    fn excuse(&mut self, expected: &[Expr]) {
+        for entry in expected {
+            let Some(Symbol::Variable(name)) = Symbol::named_by(entry) else { continue };
+            match self.arguments.get_mut(&name) {
+                Some(argument) => argument.given.marks |= Marks::ASSUMED,
+                None => self.is_partial = true,
+            }
+        }
     }
 
     /// Faults that are no evidence, since another program evaluates the code. They keep a fix from adding one.

@@ -11,7 +11,7 @@ use super::{Fault, Marked, Marks, Oddity, Problem, functions};
 use crate::project::{FileContent, Module, Project, TerragruntUnit};
 use crate::source::spelling::{misspelling_of, other_number};
 use crate::source::{FileId, Span};
-use crate::syntax::{Block, Document, Expr, ExprKind, Name};
+use crate::syntax::{Block, Document, Expr, ExprKind, Name, Part};
 use crate::value::{Field, Shape, Type, Value};
 
 pub fn given(evaluator: &Evaluator<'_>, root: &Module, position: usize) -> Given {
@@ -21,7 +21,12 @@ pub fn given(evaluator: &Evaluator<'_>, root: &Module, position: usize) -> Given
     let inputs = evaluation.scope().map_or(Value::UNKNOWN, |scope| scope.inputs());
     let log = evaluation.take_log();
     let mut given = Given { is_partial: inputs.entries().is_none(), ..Given::default() };
-    given.keep_unreported(log.faults);
+    let lacks_output = |fault: &Fault| {
+        matches!(fault.problem, Problem::NoSuchKey(_)) && project.text(fault.operand).ends_with(".outputs")
+    };
+    let (reported, others) = log.faults.into_iter().partition(lacks_output);
+    given.faults = reported;
+    given.keep_unreported(others);
 
     for (name, variable) in root.variables() {
         let Some(value) = inputs.get(name) else { continue };
@@ -94,11 +99,6 @@ fn misspelt(project: &Project, root: &Module, position: usize, inputs: &Value) -
     let unit = &project.units()[position];
     let is_in_var_file =
         |name: &str| unit.all_var_files().any(|file| project.document(file).body.value(name).is_some());
-    let unset = || {
-        root.variables()
-            .map(|(name, _)| name.as_str())
-            .filter(|name| inputs.get(name).is_none() && !is_in_var_file(name))
-    };
     let mut faults = Vec::new();
     if !root.is_complete || unit.facts.adds_declarations() || inputs.entries().is_none() {
         return faults;
@@ -111,8 +111,18 @@ fn misspelt(project: &Project, root: &Module, position: usize, inputs: &Value) -
             if root.variable(&key.name).is_some() || literal.units.iter().any(may_take_it) {
                 continue;
             }
-            let own_twin = || other_number(&key.name, unset()).filter(|_| literal.units.len() == 1);
-            if let Some(meant) = misspelling_of(&key.name, unset()).or_else(own_twin) {
+            // A unit's own entry may be meant to override a shared one.
+            let is_own = literal.units.len() == 1;
+            let is_free =
+                |name: &&str| if is_own { literal.entries.value(name).is_none() } else { inputs.get(name).is_none() };
+            let free =
+                || root.variables().map(|(name, _)| name.as_str()).filter(is_free).filter(|name| !is_in_var_file(name));
+            let is_single = inputs.get(&key.name).is_some_and(|value| value.shape() == Shape::Primitive);
+            let fits =
+                |twin: &&str| is_own && root.variable(twin).is_some_and(|twin| takes_text_as_code(twin) != is_single);
+            if let Some(meant) =
+                misspelling_of(&key.name, free()).or_else(|| other_number(&key.name, free()).filter(fits))
+            {
                 let problem = Problem::Odd(Oddity::MisspeltInput { written: key.name.clone(), meant: meant.into() });
                 faults.push(fault(root, problem, key.span, &Value::UNKNOWN));
             }
@@ -159,14 +169,22 @@ impl Surroundings for InProject<'_> {
         let module = self.evaluator.project.module(*module);
         let output = |(name, value): &(Name, Value)| {
             // Text that is put together may be JSON, which a typed variable would parse.
-            let is_made =
-                |part: &Expr| matches!(part.kind, ExprKind::Call(_) | ExprKind::Template(_) | ExprKind::String(_));
+            let opens = |text: &str| text.trim_start().starts_with(['[', '{']);
+            let is_made = |part: &Expr| match &part.kind {
+                ExprKind::String(text) => opens(text),
+                ExprKind::Template(parts) => matches!(parts.first(), Some(Part::Text(text)) if opens(text)),
+                kind => matches!(kind, ExprKind::Call(_)),
+            };
             let may_be_json =
                 value.ty() == Type::String && module.output_value(name).is_some_and(|expr| expr.bare().any(is_made));
             (name.clone(), Value::unknown(if may_be_json { Type::Unknown } else { without_optional(&value.ty()) }))
         };
-        // Mocks and generated files may give further outputs.
-        Value::partial(outcome.outputs.value.entries().unwrap_or_default().iter().map(output).collect())
+        let outputs = outcome.outputs.value.entries().unwrap_or_default().iter().map(output).collect();
+        if module.is_complete && !self.evaluator.project.may_gain_files(module.id) {
+            Value::object(outputs)
+        } else {
+            Value::partial(outputs)
+        }
     }
 }
 

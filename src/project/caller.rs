@@ -13,7 +13,7 @@ use crate::terraform::Symbol;
 pub struct Caller<'a> {
     pub kind: CallerKind,
     pub arguments: &'a Body,
-    /// Every module that gets these very values.
+    /// Every module that gets these very values, or may.
     pub feeds: Vec<ModuleId>,
 }
 
@@ -46,7 +46,10 @@ impl Project {
             all.push(Caller { kind: CallerKind::Unit, arguments: &literal.entries, feeds });
         }
         for file in self.var_files_of(callee) {
-            let (arguments, feeds) = (&self.document(file).body, self.users(file).to_vec());
+            let modules = self.modules().iter().map(|module| module.id);
+            let doubtful = modules.filter(|other| self.folder(*other).stray_var_files.contains(&file));
+            let (arguments, feeds) =
+                (&self.document(file).body, self.users(file).iter().copied().chain(doubtful).collect());
             all.push(Caller { kind: CallerKind::VarFile(file), arguments, feeds });
         }
         for file in TestFile::all(self).iter().filter(|file| file.runs_of(callee).next().is_some()) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::stacks::{self, Stack};
 use super::workspaces::Workspaces;
-use super::{Folder, Layout, Member, Module, ModuleId, test_file};
+use super::{AddedFile, Folder, Layout, Member, Module, ModuleId, test_file};
 use crate::source::FileId;
 use crate::syntax::{Document, Name};
 use crate::terraform::var_files;
@@ -182,7 +182,10 @@ impl Root<'_> {
             let mut files = var_files.iter().chain(unit.files.iter().map(|(_, file)| file));
             let inputs = if files.any(|file| self.documents[file.index()].error.is_some()) {
                 Inputs::Hypothetical
-            } else if unit.facts.has_unseen_var_files || !self.module.is_complete {
+            } else if unit.facts.has_unseen_var_files
+                || unit.facts.added_files.iter().any(AddedFile::overrides)
+                || !self.module.is_complete
+            {
                 Inputs::Partial
             } else {
                 Inputs::Complete
@@ -200,25 +203,29 @@ impl Root<'_> {
         if self.folder.is_empty() { Vec::new() } else { self.folder.units.iter().map(environment).collect() }
     }
 
-    /// A run that expects a failure gives its inputs in order to be refused.
+    /// The automatic var files beside a test file count for its runs too.
     fn of_tests(&self) -> Vec<Environment> {
         let mut all = Vec::new();
         for file in self.folder.tests.iter().copied() {
             let document = &self.documents[file.index()];
             for (run, block) in document.body.blocks_of("run").enumerate() {
                 let Some(root) = test_file::subject(self.layout, self.module.id, block) else { continue };
-                if block.body.value("expect_failures").is_some() {
-                    continue;
-                }
+
                 let file_name = document.source.path.file_name().unwrap_or_default().to_string_lossy();
-                // The var files beside a test count for it too, and no run is given those here.
-                let lies_beside = |member: &Member| member.path.starts_with("tests") || member.path.starts_with("test");
-                let is_complete = self.module.is_complete && !self.folder.var_files.iter().any(lies_beside);
+                let directory_of = |file: FileId| self.layout.files[file.index()].real_path.parent();
+                let is_beside = |member: &&Member| {
+                    let name = member.path.file_name().unwrap_or_default().to_string_lossy();
+                    !is_automatic(member)
+                        && var_files::is_automatic(&name)
+                        && directory_of(member.file) == directory_of(file)
+                };
+                let beside: Vec<FileId> =
+                    self.folder.var_files.iter().filter(is_beside).map(|member| member.file).collect();
                 all.push(Environment {
                     root,
                     origin: Origin::Test { file, run },
-                    inputs: if is_complete { Inputs::Complete } else { Inputs::Partial },
-                    ..self.with(format!("{file_name}, run {}", block.label(0).unwrap_or_default()), &[])
+                    inputs: if self.module.is_complete { Inputs::Complete } else { Inputs::Partial },
+                    ..self.with(format!("{file_name}, run {}", block.label(0).unwrap_or_default()), &beside)
                 });
             }
         }

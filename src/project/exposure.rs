@@ -14,16 +14,21 @@ pub enum Exposure {
     Root,
     /// The modules that call it are all that do.
     Closed,
-    /// Only examples and tests call it, or it lies at the top of its repository, so it has callers out of sight.
+    /// It has callers out of sight: only examples and tests use it, it lies at the top of its repository, or a Terragrunt
+    /// unit that cannot be followed may run it.
     Published,
 }
 
 pub fn exposure(layout: &Layout, module: ModuleId, callers: &[ModuleId]) -> Exposure {
     let folder = &layout.folders[module.index()];
     let own = folder.real_path.as_path();
+    if folder.hidden_unit.is_some() {
+        return Exposure::Published;
+    }
     if callers.is_empty() {
         let units = folder.units.iter().map(|unit| layout.units[*unit].facts.directory());
-        let var_files = folder.adopted.iter().map(|file| layout.files[file.index()].real_path.as_path());
+        let var_files =
+            folder.var_files.iter().filter_map(|member| layout.files[member.file.index()].real_path.parent());
         let mut feeders = units.chain(var_files).peekable();
         let is_only_shown = feeders.peek().is_some() && feeders.all(|feeder| is_showcase_of(feeder, own));
         return if is_only_shown { Exposure::Published } else { Exposure::Root };

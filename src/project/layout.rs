@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Assignment, NamedEnvironment, TerragruntUnit};
+use super::{Assignment, HiddenUnit, NamedEnvironment, TerragruntUnit};
 use crate::source::{Error, FileId};
 use crate::syntax::Name;
 use crate::terraform::schema::Schemas;
@@ -85,10 +85,12 @@ pub struct Folder {
     pub var_files: Vec<Member>,
     /// The var files that lie elsewhere, or below another module, and were found to be this one's.
     pub adopted: Vec<FileId>,
-    /// Var files nearby that no root was found for, and that set one of its variables.
+    /// Files that set one of its variables, and may be meant for it, though no environment takes them.
     pub stray_var_files: Vec<FileId>,
     /// They replace the guessed ones.
     pub named_environments: Vec<NamedEnvironment<FileId>>,
+    /// A Terragrunt unit that may run it, and whose `source` cannot be followed.
+    pub hidden_unit: Option<HiddenUnit>,
     /// The positions of the Terragrunt units that run it.
     pub units: Vec<usize>,
     /// The module that each call's `source` leads to, where it is on disk.

@@ -25,7 +25,7 @@ use rustc_hash::FxHashSet;
 use crate::source::{FileId, Span};
 use crate::syntax::{Block, Call, Document, Expr};
 use crate::terraform::schema::Schemas;
-use crate::terraform::{FileRole, Symbol, local_source, template_path};
+use crate::terraform::{FileRole, Symbol, local_source, template_path, var_files};
 use crate::value::Name;
 
 pub use caller::{Caller, CallerKind};
@@ -37,7 +37,7 @@ pub use layout::{
 };
 pub use module::{Declaration, Module};
 pub use revision::{NewFile, Revision};
-pub use terragrunt::{Include, Merge, Read, TerragruntUnit, UnitFacts};
+pub use terragrunt::{AddedFile, HiddenUnit, Include, Merge, Read, TerragruntUnit, UnitFacts};
 pub use test_file::TestFile;
 
 /// Modules that call one another or share files, at one state of their texts. Cheap to clone.
@@ -294,6 +294,20 @@ impl Project {
         let taken: FxHashSet<&FileId> = own.flat_map(|environment| &environment.var_files).collect();
         let candidates = self.folder(root).all_var_files().chain(self.folder(root).stray_var_files.iter().copied());
         candidates.filter(|file| !taken.contains(file)).collect()
+    }
+
+    /// Where a var file that none of a root's environments takes sets one of its variables.
+    pub fn unevaluated_setting(&self, root: ModuleId, variable: &str) -> Option<Span> {
+        let is_excluded = |file: &FileId| {
+            self.file(*file).access == Access::Context
+                && !self.folder(root).stray_var_files.contains(file)
+                && !self.folder(root).adopted.contains(file)
+        };
+        let files = self.unevaluated_var_files(root).into_iter().filter(|file| !is_excluded(file));
+        files
+            .flat_map(|file| var_files::settings(self.document(file)))
+            .find(|key| key.name == variable)
+            .map(|key| key.span)
     }
 
     /// By module: whether it is one of these, or calls one of them at any depth.

@@ -38,8 +38,38 @@ pub struct UnitFacts {
     /// Those of its `extra_arguments`, which Terragrunt passes ahead of the var files.
     pub assignments: Vec<Assignment>,
     pub has_unseen_var_files: bool,
-    /// The text of each file that it adds to the module, without its interpolations. `None` for one that cannot be told.
-    pub added_files: Vec<Option<String>>,
+    pub added_files: Vec<AddedFile>,
+    /// The directory that Terragrunt copies: the part of the `source` before `//`.
+    pub package: PathBuf,
+}
+
+/// A file that a unit generates, or has beside it, and that so becomes part of its module.
+#[derive(Debug, Default)]
+pub struct AddedFile {
+    /// Empty where it cannot be told.
+    pub name: String,
+    /// Without its interpolations. `None` where it cannot be told.
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HiddenUnit {
+    /// As shown to the user.
+    pub file: PathBuf,
+    /// Whether it fetches a release of the module, which no change here affects until it is upgraded.
+    pub is_pinned: bool,
+}
+
+impl AddedFile {
+    /// Whether it gives variables their values, or replaces what the module says.
+    pub fn overrides(&self) -> bool {
+        self.name.contains(".tfvars") || self.name.contains("override.t")
+    }
+
+    fn has_word(&self, word: &str) -> bool {
+        let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-');
+        self.text.iter().any(|text| text.split(word).skip(1).any(|rest| !goes_on(rest)))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -75,14 +105,18 @@ impl UnitFacts {
     pub fn adds_declarations(&self) -> bool {
         const DECLARING: [&str; 6] = ["variable", "locals", "data", "resource", "module", "output"];
         let declares = |line: &str| line.split_whitespace().next().is_some_and(|word| DECLARING.contains(&word));
-        self.added_files.iter().any(|text| text.as_ref().is_none_or(|text| text.lines().any(declares)))
+        self.added_files.iter().any(|file| file.text.as_ref().is_none_or(|text| text.lines().any(declares)))
     }
 
-    /// Whether a file that it adds refers to a declaration of the module.
+    /// Whether a file that it adds refers to a declaration of the module, or may override or set it.
     pub fn adds_reference_to(&self, symbol: &Symbol) -> bool {
-        let name = symbol.to_string();
-        let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-');
-        self.added_files.iter().flatten().any(|text| text.split(&name).skip(1).any(|rest| !goes_on(rest)))
+        let address = symbol.to_string();
+        self.added_files.iter().any(|file| file.has_word(&address)) || self.may_override(symbol)
+    }
+
+    /// Whether a file that it adds may override or set a declaration of the module.
+    pub fn may_override(&self, symbol: &Symbol) -> bool {
+        self.added_files.iter().any(|file| file.overrides() && (file.text.is_none() || file.has_word(symbol.name())))
     }
 }
 

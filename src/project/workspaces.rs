@@ -40,7 +40,11 @@ impl Workspaces {
                 needed = Some(needed.take().map_or(keys.clone(), |known| &known & &keys));
             });
         }
-        match needed.unwrap_or(optional) {
+        // Such a key holds what the others fall back on, and may still be used as a workspace.
+        let mut names = needed.unwrap_or(optional);
+        let is_fallback = |name: &Name| matches!(name.as_str(), "default" | "defaults" | "common" | "base" | "all");
+        are_all &= names.extract_if(.., is_fallback).count() == 0;
+        match names {
             names if names.is_empty() || names.len() > MAX_WORKSPACES => Self::default(),
             names => Self { are_all: are_all && tables.agree_on(&names), names },
         }

@@ -3,18 +3,28 @@
 use crate::project::{ModuleId, Origin, Project, TerragruntUnit};
 use crate::refactor::request::Refusal;
 use crate::semantic::Model;
+use crate::source::FileId;
 use crate::syntax::Expr;
-use crate::terraform::Symbol;
+use crate::terraform::{Symbol, var_files};
 
 /// Refuses if something may set the variable that is not among [`Project::callers`], or that serves others too.
 pub fn are_in_reach(model: &Model<'_>, module: ModuleId, name: &str) -> Result<(), Refusal> {
     let project = model.project;
-    let folder = project.folder(module).path.display();
-    let strays = project.folder(module).stray_var_files.iter();
-    if let Some(entry) = strays.filter_map(|file| project.document(*file).body.attribute(name)).next() {
-        let why =
-            "this may set the variable, and belongs to no known root; name the file with `--var-file`, or exclude it";
-        return Err(Refusal::at(project, entry.key.span, why));
+
+    if let Some(unit) = project.folder(module).hidden_unit.as_ref().filter(|unit| !unit.is_pinned) {
+        return Err(Refusal(format!(
+            "{}: this unit's source cannot be worked out, and may be the module",
+            unit.file.display()
+        )));
+    }
+    let is_stray = |file: &&FileId| {
+        !project.var_files_of(module).any(|own| own == **file) || project.folder(module).named_environments.is_empty()
+    };
+    let strays = project.folder(module).stray_var_files.iter().filter(is_stray);
+    if let Some(key) = strays.flat_map(|file| var_files::settings(project.document(*file))).find(|key| key.name == name)
+    {
+        let why = "this may set the variable, and is in none of the module's environments; name it with `--var-file`, or exclude it";
+        return Err(Refusal::at(project, key.span, why));
     }
     for (environment, run) in project.environments().iter().zip(&model.evaluation.runs) {
         if environment.root != module {
@@ -23,7 +33,7 @@ pub fn are_in_reach(model: &Model<'_>, module: ModuleId, name: &str) -> Result<(
         let of_units = project.units_of(module).flat_map(|unit| &unit.facts.assignments);
         if environment.assignments.iter().chain(of_units).any(|assignment| assignment.name == name) {
             return Err(Refusal(format!(
-                "the settings for {folder} set it as `-var` does, and tfmod cannot change that"
+                ".tfmod.hcl or a unit's `extra_arguments` set it as `-var` does, and tfmod cannot change that"
             )));
         }
         let Origin::Unit(position) = environment.origin else { continue };
@@ -45,7 +55,9 @@ pub fn are_in_reach(model: &Model<'_>, module: ModuleId, name: &str) -> Result<(
 /// Refuses if a file that Terragrunt adds to the module refers to the declaration.
 pub fn no_added_file_reads(project: &Project, module: ModuleId, symbol: &Symbol) -> Result<(), Refusal> {
     match project.units_of(module).find(|unit| unit.facts.adds_reference_to(symbol)) {
-        Some(unit) => Err(Refusal(format!("the Terragrunt unit in {} adds a file that reads it", unit.path.display()))),
+        Some(unit) => {
+            Err(Refusal(format!("the Terragrunt unit in {} adds a file that reads or sets it", unit.path.display())))
+        }
         None => Ok(()),
     }
 }

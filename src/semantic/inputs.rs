@@ -43,15 +43,13 @@ impl<'a> Generality<'a> {
         Self::new(environment.root, Some(environment), open.collect())
     }
 
-    /// The environment as it is, but for the variables that it leaves to a placeholder default.
+    /// The environment as it is, but for a guessed workspace and the variables that it leaves to a placeholder default.
     pub fn without_placeholders(evaluation: &'a Evaluation, position: usize) -> Self {
         let (environment, run) = (&evaluation.project.environments()[position], &evaluation.runs[position]);
         let open = variables(evaluation, environment.root).filter(|variable| {
             variable.default.is_some_and(Value::is_placeholder) && run.given(variable.name).is_none()
         });
-        let mut generality = Self::new(environment.root, Some(environment), open.collect());
-        generality.scenario.workspace = environment.workspace.clone();
-        generality
+        Self::new(environment.root, Some(environment), open.collect())
     }
 }
 

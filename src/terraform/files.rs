@@ -27,7 +27,7 @@ impl FileRole {
             None
         } else if ends_with(&[".tf", ".tofu"]) {
             Some(Self::Configuration)
-        } else if name == "terragrunt.hcl" {
+        } else if stem == "terragrunt.hcl" {
             Some(Self::Terragrunt)
         } else if ends_with(&[".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"]) {
             Some(Self::Test)

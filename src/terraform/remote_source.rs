@@ -1,11 +1,12 @@
 //! The address of a module that is fetched from elsewhere.
 
+use std::path::{Path, PathBuf};
+
 /// A `source`, without what its spellings differ in: the protocol, the public registry's host, `.git` and the version.
 #[derive(Debug, PartialEq)]
 pub struct RemoteSource {
-    package: String,
-    /// What follows `//`. Empty for the top of the package.
-    subdirectory: String,
+    /// The package, and then the subdirectory.
+    path: PathBuf,
 }
 
 impl RemoteSource {
@@ -16,18 +17,13 @@ impl RemoteSource {
         let (package, subdirectory) = address.split_once("//").unwrap_or((address, ""));
         let package = package.trim_start_matches("git@").trim_end_matches('/').trim_end_matches(".git");
         let package = package.trim_start_matches("registry.terraform.io/").trim_start_matches("registry.opentofu.org/");
-        Self {
-            package: package.replace(':', "/").to_ascii_lowercase(),
-            subdirectory: subdirectory.trim_matches('/').to_owned(),
-        }
+        let package = package.replace(":22/", "/").replace(':', "/").to_ascii_lowercase();
+        Self { path: Path::new(&package).join(subdirectory.trim_matches('/')) }
     }
 
     /// The path from `outer` to this module, if it is that one or lies within it.
-    pub fn within(&self, outer: &Self) -> Option<&std::path::Path> {
-        if self.package != outer.package {
-            return None;
-        }
-        std::path::Path::new(&self.subdirectory).strip_prefix(&outer.subdirectory).ok()
+    pub fn within(&self, outer: &Self) -> Option<&Path> {
+        self.path.strip_prefix(&outer.path).ok()
     }
 }
 
@@ -43,8 +39,9 @@ mod tests {
     fn spellings_of_one_package_agree() {
         for source in [
             "git::https://example.com/acme/modules.git//net/vpc?ref=v1.2.0",
-            "git::ssh://git@example.com/acme/modules.git//net/vpc",
+            "git::ssh://git@example.com:22/acme/modules.git//net/vpc",
             "git@example.com:Acme/modules.git//net/vpc/",
+            "example.com/acme/modules/net/vpc",
         ] {
             assert_eq!(within(source, "example.com/acme/modules").as_deref(), Some("net/vpc"), "{source}");
             assert_eq!(within(source, "example.com/acme/modules//net").as_deref(), Some("vpc"), "{source}");

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use crate::source::Span;
+use crate::syntax::{Document, Expr, ExprKind, Ident, Part, is_identifier};
+
 const STAGES: [&str; 12] =
     ["dev", "development", "test", "qa", "uat", "stage", "staging", "preprod", "prod", "production", "live", "sandbox"];
 const SHARED: [&str; 6] = ["common", "shared", "global", "globals", "base", "defaults"];
@@ -61,18 +64,64 @@ pub fn is_replaced_later(text: &str) -> bool {
     let is_between = |open: &str, close: &str| {
         text.strip_prefix(open).is_some_and(|rest| rest.len() > close.len() && rest.ends_with(close))
     };
-    is_between("#{", "}#") || is_between("#{", "}") || is_between("__", "__") || is_between("@@", "@@")
+    is_between("#{", "}#")
+        || is_between("#{", "}")
+        || is_between("__", "__")
+        || is_between("@@", "@@")
+        || text.strip_prefix('$').is_some_and(is_shouted)
 }
 
 /// Whether a file that sets these names seems meant for `init -backend-config`.
 pub fn looks_like_backend_settings(path: &Path, names: &[impl AsRef<str>]) -> bool {
     let places = names.iter().filter(|name| STATE_PLACES.contains(&name.as_ref())).count();
-    let says_so = |path: &Path| has_word(path, &["backend", "backends", "state", "tfstate"]);
-    if path.ancestors().take(2).any(says_so) { places > 0 } else { places > 1 && names.len() <= places * 3 }
+    if is_named_for_a_backend(path) { places > 0 } else { places > 1 && names.len() <= places * 3 }
 }
 
-/// Whether a text that does not parse has the placeholders of a template engine or a shell.
-pub fn looks_like_text_template(text: &str) -> bool {
+pub fn is_named_for_a_backend(path: &Path) -> bool {
+    path.ancestors().take(2).any(|path| has_word(path, &["backend", "backends", "state", "tfstate"]))
+}
+
+/// Whether a file holds what goes on top of `main`, as `prod.secrets.tfvars` does for `prod.tfvars`.
+pub fn is_companion(path: &Path, main: &Path) -> bool {
+    let stem = |path: &Path| path.to_string_lossy().split(".tfvars").next().unwrap_or_default().to_owned();
+    let rest = stem(path).strip_prefix(&stem(main)).map(|rest| rest.trim_start_matches(['.', '-', '_']).to_owned());
+    rest.is_some_and(|rest| ["secret", "secrets", "local", "override", "overrides"].contains(&rest.as_str()))
+}
+
+/// Whether a var file is filled in by another program before any engine reads it.
+pub fn is_text_template(document: &Document) -> bool {
+    let is_placeholder =
+        |part: &Part| matches!(part, Part::Interpolation(name, _) if name.as_name().is_some_and(is_shouted));
+    let has_placeholder =
+        |expr: &Expr| matches!(&expr.kind, ExprKind::Template(parts) if parts.iter().any(is_placeholder));
+    match document.error {
+        Some(_) => has_template_syntax(&document.source.text),
+        None => document.body.any(has_placeholder),
+    }
+}
+
+/// Where a var file sets each name. Of one that does not parse, each line that looks so counts.
+pub fn settings(document: &Document) -> Vec<Ident> {
+    if document.error.is_none() {
+        return document.body.attributes.iter().map(|entry| entry.key.clone()).collect();
+    }
+    let (mut found, mut start) = (Vec::new(), 0);
+    for line in document.source.text.split_inclusive('\n') {
+        if let Some(name) = line.split_once('=').map(|(name, _)| name.trim_end()).filter(|name| is_identifier(name)) {
+            found.push(Ident { name: name.into(), span: Span::new(document.id, start..start + name.len()) });
+        }
+        start += line.len();
+    }
+    found
+}
+
+/// As the names of environment variables are.
+fn is_shouted(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_uppercase())
+        && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+}
+
+fn has_template_syntax(text: &str) -> bool {
     text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '/'])).any(|line| {
         let has_pair = |open: &str, close: &str| line.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
         let is_substituted = line

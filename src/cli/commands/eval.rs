@@ -8,9 +8,10 @@ use serde_json::json;
 
 use crate::cli::args::PlainFormat;
 use crate::cli::{Exit, terminal};
-use crate::disk::{Extent, Survey, Targets, Workers};
+use crate::disk::{Extent, Survey, Targets, Workers, real_path};
 use crate::driver;
 use crate::eval::Evaluation;
+use crate::project::{Environment, Origin};
 use crate::report::answer::Answer;
 use crate::report::{inert, json, layout};
 use crate::source::Error;
@@ -73,9 +74,17 @@ impl Eval {
 
     fn in_each_environment(&self, evaluation: &Evaluation, expr: &Expr) -> Vec<(String, Answer)> {
         let project = &evaluation.project;
+        let directory = real_path(&self.directory);
+        let is_asked_for = |environment: &Environment| match environment.origin {
+            Origin::Unit(unit) => {
+                project.units()[unit].facts.directory() == directory
+                    || project.folder(environment.root).real_path == directory
+            }
+            _ => true,
+        };
         let runs = project.environments().iter().zip(&evaluation.runs);
         let mut outcomes: Vec<_> = runs
-            .filter(|(environment, _)| environment.is_planned())
+            .filter(|(environment, _)| environment.is_planned() && is_asked_for(environment))
             .map(|(environment, run)| (layout::name(environment), &run.root))
             .collect();
         if outcomes.is_empty() {

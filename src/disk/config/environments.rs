@@ -47,6 +47,11 @@ impl Reader<'_> {
         let root = block.body.value("root").map_or(Ok(Pattern::default()), |root| self.pattern(root))?;
         let matches = |pattern: &Pattern, bindings: &Bindings| pattern.matches(self.directory, bindings, self.view);
 
+        if let Some(unmatched) = files.iter().position(|file| matches(file, &Bindings::new()).is_empty()) {
+            return Err(
+                self.error(written[unmatched].span, "no file matches this; write `${NAME}` for each part that varies")
+            );
+        }
         let mut all = Vec::new();
         for root in matches(&root, &Bindings::new()).into_iter().filter(|root| self.is_module(&root.path)) {
             let Some((last, earlier)) = files.split_last() else {
@@ -73,7 +78,10 @@ impl Reader<'_> {
             }
         }
         if all.is_empty() {
-            return Err(self.error(block.header(), "no module matches `root` and has the last of the `var_files`"));
+            return Err(self.error(
+                block.header(),
+                "no module matches `root`, with `${NAME}` for each part that varies, and has the last var file",
+            ));
         }
         Ok(all)
     }

@@ -168,6 +168,7 @@ impl Loader<'_> {
             is_selected: module.is_selected,
             has_unreadable: module.has_unreadable,
             named_environments: module.environments.iter().map(|named| self.stack(named)).collect(),
+            hidden_unit: module.hidden_unit.clone(),
             stray_var_files: module.strays.iter().filter_map(|entry| self.id_of(entry.real_path())).collect(),
             lock_file: read_lock_file(&module.path, &self.scope.show(&module.path)),
             ..Folder::default()

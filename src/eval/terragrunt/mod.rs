@@ -210,10 +210,28 @@ impl<'a> Scope<'a> {
         }
         let labels = self.merged().flat_map(Self::own_dependencies).chain(self.outer_dependencies.iter().cloned());
         let entry = |label: Name| {
-            let outputs = self.unit.around.outputs(&label);
+            let blocks = self.merged().flat_map(|scope| scope.document.body.blocks_of("dependency"));
+            let mocks: Vec<&Expr> = blocks
+                .filter(|it| it.label(0) == Some(&label))
+                .filter_map(|it| it.body.value("mock_outputs"))
+                .collect();
+            let mut outputs = self.unit.around.outputs(&label);
+            // A mock may give further outputs, and an included file does not see the mocks of the one that includes it.
+            if self.is_included() || mocks.iter().any(|mock| mock.as_object().is_none()) {
+                outputs = merge::shallow(&Value::UNKNOWN, &outputs);
+            }
+            for item in mocks.iter().filter_map(|mock| mock.as_object()).flatten() {
+                let mocked =
+                    item.key.as_str().map_or(Value::UNKNOWN, |name| Value::object(vec![(name.into(), Value::UNKNOWN)]));
+                outputs = merge::shallow(&mocked, &outputs);
+            }
             (label, Value::partial(vec![("outputs".into(), outputs)]))
         };
         Value::partial(labels.map(entry).collect())
+    }
+
+    fn is_included(&self) -> bool {
+        self.nesting == 0 && self.file != self.unit.file
     }
 
     fn own_dependencies(&self) -> impl Iterator<Item = Name> {

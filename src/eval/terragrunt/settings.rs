@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Scope;
-use crate::project::{Assignment, Include, Merge};
+use crate::project::{AddedFile, Assignment, Include, Merge};
 use crate::syntax::{Block, Expr, ExprKind, Name, Part};
 use crate::value::Value;
 
@@ -17,14 +17,13 @@ pub struct Settings {
     pub var_files: Vec<PathBuf>,
     pub assignments: Vec<Assignment>,
     pub has_unseen_var_files: bool,
-    /// As in [`crate::project::UnitFacts::added_files`].
-    pub generated: Vec<Option<String>>,
+    pub generated: Vec<AddedFile>,
 }
 
 pub enum Source {
     Known(String),
-    /// The text before the first part that is unknown.
-    StartingWith(String),
+    /// The text before the first part that is unknown, and that after the last.
+    Between(String, String),
 }
 
 impl Scope<'_> {
@@ -34,7 +33,7 @@ impl Scope<'_> {
             settings.includes.extend(included.scope.as_ref().map(|_| included.include.clone()));
             if included.scope.is_none() && included.include.merge != Merge::Not {
                 settings.has_unseen_var_files = true;
-                settings.generated.push(None);
+                settings.generated.push(AddedFile::default());
             }
         }
         for scope in self.merged() {
@@ -51,9 +50,12 @@ impl Scope<'_> {
                 settings.dependencies.retain(|(other, _)| *other != label);
                 settings.dependencies.extend(scope.path(&scope.eval("dependency", path)).map(|path| (label, path)));
             }
-            let contents = body.blocks_of("generate").filter_map(|block| block.body.value("contents"));
-            settings.generated.extend(contents.map(|contents| scope.generated(contents)));
-            settings.generated.extend(body.value("generate").map(|_| None));
+            for block in body.blocks_of("generate") {
+                let name = block.body.value("path").and_then(|path| scope.eval("generate", path).to_text());
+                let text = block.body.value("contents").and_then(|contents| scope.generated(contents));
+                settings.generated.push(AddedFile { name: name.unwrap_or_default().into(), text });
+            }
+            settings.generated.extend(body.value("generate").map(|_| AddedFile::default()));
         }
         settings
     }
@@ -70,9 +72,11 @@ impl Scope<'_> {
                     Part::Interpolation(expr, _) => self.eval("source", expr).to_text().map(String::from),
                     Part::If(..) | Part::For(..) => None,
                 };
-                vec![Source::StartingWith(parts.iter().map_while(text).collect())]
+                let mut end: Vec<String> = parts.iter().rev().map_while(text).collect();
+                end.reverse();
+                vec![Source::Between(parts.iter().map_while(text).collect(), end.concat())]
             }
-            _ => vec![Source::StartingWith(String::new())],
+            _ => vec![Source::Between(String::new(), String::new())],
         }
     }
 

@@ -11,7 +11,7 @@ const DOCS: Docs = Docs {
     name: "misspelt-input",
     summary: "A Terragrunt input is spelt nearly as a variable that gets none",
     explanation: "Terragrunt passes inputs as `TF_VAR_` variables, and the engine ignores those that it does not \
-        declare, so the default applies. An input that another unit's module takes is not reported.",
+        declare, so the default applies. A shared input that another unit's module takes is not reported.",
     caveat: "Unsafe: the value takes effect.",
     before: r#"
 variable "instance_size" {
@@ -40,7 +40,7 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let variable = model.project.module(incident.module).variable(meant)?;
     let finding =
         Finding::new(incident.site, format!("the input `{written}` is dropped, because no variable has that name"));
-    Some(finding.related(variable.header(), "this gets no input").note(format!("did you mean `{meant}`?")))
+    Some(finding.related(variable.header(), "this does not get it").note(format!("did you mean `{meant}`?")))
 }
 
 fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {

@@ -9,7 +9,7 @@ use super::witness::{Source, Step};
 use super::{Declined, ScriptDirectory};
 use crate::edit::{Fix, Move, Route, Script};
 use crate::eval::InstanceKey;
-use crate::project::{Module, ModuleId, NewFile, Project};
+use crate::project::{Environment, Module, ModuleId, NewFile, Origin, Project};
 use crate::refactor::declarations::declared_names;
 use crate::refactor::moved::{self, Moved};
 use crate::semantic::{Model, declarations_along};
@@ -131,6 +131,17 @@ fn script_for(project: &Project, source: Source<'_>, directory: &ScriptDirectory
     }
     if project.has_file(&real_path) {
         return Err(format!("{} is there already; remove it once it has been run", path.display()));
+    }
+    if let Source::Environment(_, Environment { origin: Origin::Unit(unit), .. }) = source {
+        let text = format!(
+            "#!/bin/sh\n\
+             # Gives instances their new keys, in the state of a Terragrunt unit.\n\
+             # Run it once in {}, before the next apply.\n\
+             set -eu\n\n\
+             move() {{\n  terragrunt state mv \"$1\" \"$2\"\n}}\n\n",
+            quote(&project.units()[*unit].path.to_string_lossy()),
+        );
+        return Ok(NewFile { path, real_path, text });
     }
     let whose = match source {
         Source::State(..) => format!("that {} is a copy of", quote(&inputs)),

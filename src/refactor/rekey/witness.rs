@@ -219,6 +219,9 @@ fn unseen_inputs(project: &Project, module: ModuleId, seen: &mut FxHashSet<Modul
     if let Some(unparsed) = var_files.find(|document| document.error.is_some()) {
         return Some(format!("{} does not parse, and may give another list", unparsed.source.path.display()));
     }
+    if let Some(unit) = &folder.hidden_unit {
+        return Some(format!("{} may run the module too, with another list", unit.file.display()));
+    }
     if project.exposure(module) == Exposure::Published {
         return Some(format!(
             "{} has callers out of sight, for which its examples and tests do not stand",
@@ -232,15 +235,17 @@ fn unseen_inputs(project: &Project, module: ModuleId, seen: &mut FxHashSet<Modul
     callers.find_map(|&caller| if seen.insert(caller) { unseen_inputs(project, caller, seen) } else { None })
 }
 
-/// Why a var file that no environment takes may give another list.
+/// Why something that no environment takes in may give another list.
 fn unattached_values(project: &Project, module: ModuleId, family: &[Positional<'_>]) -> Option<Declined> {
     for (home, symbol) in sources(project, module, family[0].list) {
-        if !matches!(symbol, Symbol::Variable(_)) || !project.folder(home).named_environments.is_empty() {
-            continue;
+        if let Some(unit) = project.units_of(home).find(|unit| unit.facts.may_override(&symbol)) {
+            return Some(format!("the Terragrunt unit in {} adds a file that may set {symbol}", unit.path.display()));
         }
-        let mut files = project.unevaluated_var_files(home).into_iter().map(|file| project.document(file));
-        if let Some(file) = files.find(|document| document.body.value(symbol.name()).is_some()) {
-            return Some(format!("{} belongs to no known environment, and sets {symbol}", file.source.path.display()));
+        if let Symbol::Variable(name) = &symbol
+            && let Some(setting) = project.unevaluated_setting(home, name)
+        {
+            let path = project.document(setting.file).source.path.display();
+            return Some(format!("{path} belongs to no known environment, and sets {symbol}"));
         }
     }
     None

@@ -29,7 +29,42 @@ pub fn edits(rename: &Rename, model: &Model<'_>, module: &Module) -> Result<Vec<
             }
         }
     }
+    if let Some(unit) = project.folder(module.id).hidden_unit.as_ref().filter(|unit| !unit.is_pinned) {
+        return Err(Refusal(format!(
+            "{}: this unit's source cannot be worked out, and may be the module",
+            unit.file.display()
+        )));
+    }
+    if project.units_of(module.id).next().is_some() {
+        no_indirect_reader(rename, model)?;
+    }
     Ok(edits)
+}
+
+/// A file that is only read may have `dependency` blocks too, and nothing is known of those.
+fn no_indirect_reader(rename: &Rename, model: &Model<'_>) -> Result<(), Refusal> {
+    for unit in model.project.units() {
+        for (_, file) in &unit.files {
+            let is_merged = unit.merged_files().any(|(_, merged)| merged == *file);
+            let is_indirect = |expr: &Expr| {
+                let outputs = expr
+                    .as_member()
+                    .filter(|output| output.name == rename.from.name())
+                    .and_then(|it| it.base.as_member());
+                outputs.is_some_and(|it| {
+                    it.name == "outputs" && !(is_merged && it.base.root().as_name() == Some("dependency"))
+                })
+            };
+            if let Some(reader) = model.project.document(*file).body.find_all(is_indirect).first() {
+                return Err(Refusal::at(
+                    model.project,
+                    reader.span,
+                    format!("this may read {}, through another file", rename.from),
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Where one file reads or mocks the output.
@@ -52,6 +87,15 @@ fn names_in(rename: &Rename, model: &Model<'_>, file: FileId, label: &str) -> Re
         }
     }
     let blocks = body.blocks_of("dependency").filter(|block| block.label(0) == Some(label));
-    names.extend(blocks.filter_map(|block| Some(block.body.value("mock_outputs")?.item(old)?.key.span)));
+    for mock in blocks.filter_map(|block| block.body.value("mock_outputs")) {
+        if mock.as_object().is_none() && !names.is_empty() {
+            return Err(Refusal::at(
+                model.project,
+                mock.span,
+                "these mocks are not written out, and would have to follow",
+            ));
+        }
+        names.extend(mock.item(old).map(|item| item.key.span));
+    }
     Ok(names)
 }
