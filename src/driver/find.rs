@@ -101,6 +101,7 @@ pub fn diagnose(
         let finding = finding.note(incident.offer.map(|offer| match offer {
             Offer::Defaults => "this happens where the module's variables are left to their defaults".to_owned(),
             Offer::OptionalOmitted => "this happens where the optional attribute is omitted".to_owned(),
+            Offer::Several => "this happens where the list has more than one element".to_owned(),
             Offer::SwitchedOff(name) => format!("this happens with `{name} = false`"),
         }));
         Some(Detection {

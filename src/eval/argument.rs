@@ -1,11 +1,14 @@
-//! A value on its way into a provider's argument.
+//! A value on its way into the argument of a provider or a module.
 
+use super::Input;
 use super::fault::{ArgumentMismatch, Oddity, Problem};
 use super::machine::Machine;
 use super::marks::Reach;
+use super::outcome::Argument;
+use crate::project::ModuleId;
 use crate::source::Span;
 use crate::terraform::schema::AttributeSchema;
-use crate::value::{Identity, Mismatch, Shape, Type, Value, convert_declared};
+use crate::value::{Identity, Kind, Mismatch, Shape, Type, Value, convert_declared};
 
 impl Machine<'_> {
     /// The value as the provider gets it, so that a list and an equal tuple plan alike.
@@ -39,6 +42,31 @@ impl Machine<'_> {
             conversion.value
         }
     }
+
+    /// A loop's result fits a module's variable while it is empty, so it is tried with one element.
+    pub fn try_one_element(&mut self, module: ModuleId, argument: &Argument, wanted: &Type) {
+        let given = &argument.given.value;
+        let one = match (&given.kind, wanted) {
+            (Kind::Unknown(Type::Sequence(element)), Type::List(_) | Type::Set(_)) => {
+                Value::tuple(vec![spelt_out(element)])
+            }
+            (Kind::Unknown(Type::Mapping(element, None)), Type::Map(_)) => {
+                Value::object(vec![("*".into(), spelt_out(element))])
+            }
+            _ => return,
+        };
+        let one = one.at(given.origin);
+        let errors = convert_declared(&one, wanted).errors;
+        if errors.is_empty() {
+            return;
+        }
+        if self.is_open() {
+            let input = Input { module, variable: argument.name.clone(), errors, dropped: Vec::new() };
+            self.report(Problem::Input(input), argument.site, argument.site, &one);
+        } else {
+            self.doom(argument.site);
+        }
+    }
 }
 
 /// Whether text is several identifiers of one kind, as in `subnet-0a1,subnet-0b2`, or several address ranges.
@@ -53,4 +81,14 @@ fn is_packed(text: &str) -> bool {
             .is_some_and(|(address, bits)| address.parse::<std::net::IpAddr>().is_ok() && bits.parse::<u8>().is_ok())
     };
     text.split(',').map(str::trim).all(|part| is_id(part) || is_range(part))
+}
+
+/// An unknown value with its attributes there one by one, so that a mismatch has a path.
+fn spelt_out(ty: &Type) -> Value {
+    match ty {
+        Type::Object(fields) => {
+            Value::object(fields.iter().map(|field| (field.name.clone(), spelt_out(&field.ty))).collect())
+        }
+        _ => Value::unknown(ty.opened()),
+    }
 }

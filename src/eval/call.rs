@@ -166,6 +166,14 @@ impl Machine<'_> {
             let refusal = Refusal::Value("has no argument that succeeds");
             return self.fail(Problem::Call("try".into(), refusal), expr.span, expr.span, &Value::UNKNOWN);
         }
+        // `try(aws_vpc.main[0], null)` is that resource, where it is anything. Nothing converts a record, so the null's
+        // lack of a type changes nothing.
+        if let ([instance, _], [_, fallback]) = (&possible[..], attempts)
+            && instance.record().is_some()
+            && fallback.is_null()
+        {
+            return Value::unknown(instance.clone());
+        }
         Value::unknown(Type::common(possible))
     }
 

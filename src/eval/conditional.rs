@@ -30,8 +30,7 @@ enum Failure {
 impl Machine<'_> {
     pub fn conditional(&mut self, expr: &Expr, [condition, then, otherwise]: &[Expr; 3]) -> Value {
         let taken = self.bool_operand(condition);
-        let unsure =
-            if taken.is_none() && self.is_open() && !tests_shape(condition) { Reach::Either } else { Reach::Maybe };
+        let unsure = if taken.is_none() { self.reach_behind(condition) } else { Reach::Maybe };
         let a = self.branch(then, taken, unsure);
         let b = self.branch(otherwise, taken.map(|taken| !taken), unsure);
         let (chosen, other) = if taken == Some(false) { (&b, &a) } else { (&a, &b) };
@@ -43,7 +42,7 @@ impl Machine<'_> {
             b.value.ty()
         } else if is_untyped_null(&b.value) {
             a.value.ty()
-        } else if let Some(ty) = unify(&[a.value.ty(), b.value.ty()]) {
+        } else if let Some(ty) = common_type(a.value.ty(), b.value.ty()) {
             self.doubt_if(!ty.is_exact() || !other.value.ty().is_exact() || has(Failure::Partial));
             ty
         } else if has(Failure::Partial) || ((has(Failure::Possible) || has(Failure::Unlikely)) && !self.is_open()) {
@@ -71,6 +70,11 @@ impl Machine<'_> {
             ty if ty == result.ty() => result,
             ty => Value::unknown(ty.opened()),
         }
+    }
+
+    /// How surely the code is reached that depends on an unknown condition.
+    pub fn reach_behind(&self, condition: &Expr) -> Reach {
+        if self.is_open() && !tests_shape(condition) { Reach::Either } else { Reach::Maybe }
     }
 
     fn branch(&mut self, expr: &Expr, is_taken: Option<bool>, unsure: Reach) -> Branch {
@@ -125,6 +129,26 @@ pub fn has_no_type_on_failure(expr: &Expr, value: &Value) -> bool {
 
 fn is_untyped_null(value: &Value) -> bool {
     matches!(value.kind, Kind::Null(Type::Any))
+}
+
+fn common_type(a: Type, b: Type) -> Option<Type> {
+    if is_unlike_record(&a, &b) || is_unlike_record(&b, &a) {
+        return None;
+    }
+    unify(&[a, b])
+}
+
+/// Objects with other attributes unify only as maps, and no map holds both the texts and the collections of a resource.
+fn is_unlike_record(resource: &Type, object: &Type) -> bool {
+    let (Some(record), Type::Object(_)) = (resource.record(), object) else { return false };
+    let types = || record.members().iter().map(|member| &member.ty);
+    object.is_exact()
+        && !object.has_any()
+        && record.member("id").is_some()
+        // With half of its attributes missing, it is unlike the resource in any release.
+        && record.names().filter(|name| object.field(name).is_some()).count() * 2 < record.members().len()
+        && types().all(|ty| ty.shape() != Shape::Unknown)
+        && types().any(|ty| ty.shape() != Shape::Primitive)
 }
 
 /// Whether a condition may ask what kind of value something is, so that a branch can be dead code on purpose.

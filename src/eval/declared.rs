@@ -81,7 +81,9 @@ impl Machine<'_> {
     }
 
     fn top_type(&mut self, written: &Expr, engines: Engines) -> Type {
-        let quoted = written.as_str().filter(|_| engines.keeps(Feature::QuotedTypes));
+        // `~> 0.12` admits 0.15 too, but no engine that is in use today.
+        let is_pinned_to_old = engines.may_keep(Feature::QuotedTypes) && engines.lacks(Feature::Nullable);
+        let quoted = written.as_str().filter(|_| is_pinned_to_old);
         match written.as_name().or(quoted) {
             Some("list") => Type::list(Type::Any),
             Some("map") => Type::map(Type::Any),

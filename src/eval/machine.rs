@@ -158,7 +158,9 @@ impl<'a> Machine<'a> {
             // So does a name that a row or an iterator, built around the unknown element, does not have.
             Reach::Each => self.is_open() && matches!(problem, Problem::NoSuchKey(_)) && !found.is_known(),
             Reach::Either => {
-                self.is_open() && (found.is_unknown() || problem.is_in_the_code() || found.ty().record().is_some())
+                let is_absent = matches!(problem, Problem::NoSuchKey(_)) && !found.is_known();
+                self.is_open()
+                    && (found.is_unknown() || is_absent || problem.is_in_the_code() || found.ty().record().is_some())
             }
             Reach::Maybe => self.is_open() && problem.is_in_the_code(),
             _ => false,

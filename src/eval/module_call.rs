@@ -144,6 +144,7 @@ impl<'a> Machine<'a> {
                 let checked = self.marked(|machine| {
                     machine.frame.marks |=
                         argument.given.marks | if declared.is_sensitive { Marks::SECRET } else { Marks::NONE };
+                    machine.try_one_element(callee.id, argument, &declared.ty);
                     machine.convert_input(callee.id, &argument.name, &declared.ty, &argument.given.value, argument.site)
                 });
                 self.frame.marks |= checked.marks.only(Marks::FAILED | Marks::DOOMED);

@@ -54,7 +54,7 @@ impl Machine<'_> {
         let (b, right_failed) = match first {
             Some(first) if first == decisive => self.aside(Reach::Never, |machine| machine.eval(right)),
             Some(_) => (self.eval(right), false),
-            None => self.aside(Reach::Maybe, |machine| machine.eval(right)),
+            None => self.aside(self.reach_behind(left), |machine| machine.eval(right)),
         };
         // An operand that fails may have no type left to be wrong.
         let is_typed = !right_failed && (!b.is_unknown() || self.is_open() || first == Some(!decisive));

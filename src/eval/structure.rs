@@ -26,7 +26,12 @@ pub enum Flaw {
 /// Each flaw of a resource, data source or ephemeral resource, at the name that shows it.
 pub fn flaws(module: &Module, block: &Block) -> Vec<(Flaw, Span)> {
     let provider = module.provider_of(block);
-    let mut checker = Checker { is_exact: provider.is_some_and(|provider| provider.is_exact()), flaws: Vec::new() };
+    let mut checker = Checker {
+        is_exact: provider.is_some_and(|provider| provider.is_exact()),
+        is_bounded: provider.is_some_and(|provider| provider.is_bounded()),
+        enclosing: Vec::new(),
+        flaws: Vec::new(),
+    };
     let schema = module.schema_of(block);
     if let (Some(provider), None, Some(kind), Some(label)) =
         (provider, &schema, SchemaKind::of(block), block.labels.first())
@@ -43,6 +48,14 @@ pub fn flaws(module: &Module, block: &Block) -> Vec<(Flaw, Span)> {
     {
         checker.flaws.push((Flaw::ReadOnly, id.key.span));
     }
+    if provider.is_some_and(|provider| provider.is_stand_in()) {
+        checker.flaws.retain(|(flaw, _)| {
+            matches!(
+                flaw,
+                Flaw::UnknownName(_) | Flaw::BlockAsArgument | Flaw::ArgumentAsBlock | Flaw::MalformedDynamic
+            )
+        });
+    }
     checker.flaws
 }
 
@@ -51,16 +64,21 @@ fn is_surely_set(value: &Expr) -> bool {
     (value.is_constant() && !value.is_null()) || matches!(value.bare().kind, ExprKind::Template(_))
 }
 
-struct Checker {
+struct Checker<'a> {
     /// Whether a name that the schema lacks surely does not exist.
     is_exact: bool,
+    /// Whether no release is admitted that may have names which tfmod has never seen.
+    is_bounded: bool,
+    /// The schemas of the blocks around the body being checked.
+    enclosing: Vec<&'a BlockSchema>,
     flaws: Vec<(Flaw, Span)>,
 }
 
-impl Checker {
-    fn body(&mut self, kind: BlockKind, header: Span, body: &Body, schema: Option<&BlockSchema>) {
+impl<'a> Checker<'a> {
+    fn body(&mut self, kind: BlockKind, header: Span, body: &Body, schema: Option<&'a BlockSchema>) {
         let blocks: Vec<&Block> =
             body.blocks.iter().map(AsRef::as_ref).filter(|block| !kind.nested(&block.kind.name).is_meta()).collect();
+        self.enclosing.extend(schema);
         for block in &blocks {
             let nested = schema.and_then(|schema| schema.nested(&block.made_type().name)).map(AsRef::as_ref);
             if block.kind.name == "dynamic" {
@@ -70,6 +88,7 @@ impl Checker {
             }
         }
         let Some(schema) = schema else { return };
+        self.enclosing.pop();
         let arguments =
             body.attributes.iter().filter(|argument| kind.argument(&argument.key.name) == ArgumentKind::Value);
         let mut given: Vec<Name> = arguments.clone().map(|argument| argument.key.name.clone()).collect();
@@ -120,7 +139,8 @@ impl Checker {
         }
     }
 
-    /// A name that a later release may have added is a flaw only if it is plainly meant for one that is not `given`.
+    /// A name that a later release may have added is a flaw only if it is plainly meant for one that is not `given`,
+    /// or belongs one level further out or in.
     fn unknown(&mut self, name: &Ident, written: Shape, schema: &BlockSchema, given: &mut Vec<Name>) {
         let is_free = |other: &&str| {
             !given.iter().any(|given| given == other)
@@ -139,13 +159,18 @@ impl Checker {
         let meant = misspelling_of(&name.name, free())
             .or_else(|| other_number(&name.name, free()).filter(has_its_type))
             .map(Name::from);
-        if self.is_exact || meant.is_some() {
+        let is_misplaced = || {
+            let around = self.enclosing.last().copied().into_iter();
+            let within = schema.blocks.values().map(|block| &*block.body);
+            around.chain(within).flat_map(BlockSchema::names).any(|other| other == name.name)
+        };
+        if self.is_exact || meant.is_some() || (self.is_bounded && is_misplaced()) {
             given.extend(meant.clone());
             self.flaws.push((Flaw::UnknownName(meant), name.span));
         }
     }
 
-    fn dynamic(&mut self, block: &Block, schema: Option<&BlockSchema>) {
+    fn dynamic(&mut self, block: &Block, schema: Option<&'a BlockSchema>) {
         let is_own = |name: &str| matches!(name, "for_each" | "iterator" | "labels");
         let has_strays = block.body.attributes.iter().any(|argument| !is_own(&argument.key.name));
         match &block.body.blocks[..] {

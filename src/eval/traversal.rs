@@ -83,6 +83,10 @@ impl Machine<'_> {
         {
             self.report(problem.clone(), expr.span, base.span, value);
         }
+        // Whatever a condition asks about shapes, a key is text.
+        if self.frame.reach == Reach::Maybe && self.is_open() && base.is_each_key() && value.ty() == Type::String {
+            self.report(problem.clone(), expr.span, base.span, value);
+        }
         self.fail(problem, expr.span, base.span, value)
     }
 
@@ -104,9 +108,13 @@ impl Machine<'_> {
     pub fn note_near_key(&mut self, absent: &str, object: &Value, site: Span, operand: Span) {
         let keys = object.entries().unwrap_or_default().iter().map(|entry| entry.0.as_str());
         // This runs for every default that is taken, so most keys are ruled out at a glance.
-        let alike =
-            keys.filter(|key| key.len().abs_diff(absent.len()) <= 2 && key.bytes().next() == absent.bytes().next());
-        if let Some(near) = misspelling_of(absent, alike.clone()).or_else(|| other_number(absent, alike)) {
+        let alike = keys
+            .clone()
+            .filter(|key| key.len().abs_diff(absent.len()) <= 2 && key.bytes().next() == absent.bytes().next());
+        let qualified = || keys.clone().find(|key| key.strip_suffix(absent).is_some_and(|rest| rest.ends_with('_')));
+        if let Some(near) =
+            misspelling_of(absent, alike.clone()).or_else(|| other_number(absent, alike)).or_else(qualified)
+        {
             self.note(Oddity::NearKey(absent.into(), near.into()), site, operand, object);
         }
     }

@@ -8,6 +8,7 @@ pub mod defaults;
 
 pub mod flatten;
 pub mod keys;
+pub mod list_to_map;
 pub mod literal;
 pub mod mismatch;
 pub mod nesting;

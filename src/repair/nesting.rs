@@ -42,6 +42,13 @@ pub fn flattened(model: &Model<'_>, list: &Expr, found: &Value) -> Vec<Fix> {
         _ => maker,
     });
     let at_origin = maker.and_then(|maker| flattened_literal(model, maker, found));
+    // Around what is a flat list for every input, `flatten` would only undo the brackets.
+    if let Some([inner]) = list.bare().as_tuple()
+        && maker.is_some_and(|maker| maker.span == list.bare().span)
+        && model.open_values(inner).iter().all(|value| is_list(value) && !holds_lists(value))
+    {
+        return at_origin.into_iter().collect();
+    }
     let target = list.bare().args_of("toset").and_then(<[_]>::first).unwrap_or(list);
     at_origin.into_iter().chain([Fix::plausible("flatten the list", model.edit().call("flatten", target))]).collect()
 }

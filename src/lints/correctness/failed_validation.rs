@@ -75,7 +75,12 @@ pub fn is_on_purpose(model: &Model<'_>, incident: &Incident<'_>, given: Span) ->
     let is_unset = default.is_some_and(|default| default.span == given && (is_blank(default) || default.is_null()));
     // A default that its validation refuses by name is a way of saying "required" or "set one of these".
     let asks_for_value = site.expr.any(|part| part.is_null() || is_blank(part) || part.args_of("length").is_some());
-    if is_unset && asks_for_value && model.project.calling_modules(incident.module).is_empty() {
+    let is_only_offered = incident.offer.is_some();
+    if is_unset && asks_for_value && (is_only_offered || model.project.calling_modules(incident.module).is_empty()) {
+        return true;
+    }
+    // So is an empty collection that has to hold something.
+    if is_unset && is_only_offered && default.is_some_and(Expr::is_empty_literal) {
         return true;
     }
     model.expr(given).is_some_and(|given| given.any(is_placeholder))

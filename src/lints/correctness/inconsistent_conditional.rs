@@ -5,7 +5,7 @@ use crate::eval::Problem;
 use crate::repair::nesting::{flattened, holds_lists, is_list, without_outer_brackets};
 use crate::repair::reshape::{as_one, empty, is_blank, reshaped};
 use crate::rule::{Docs, FaultRule, Finding, Group};
-use crate::semantic::{Incident, Model, container, is_switched, named_block, shape_of};
+use crate::semantic::{Incident, Model, VariableSlot, container, is_switched, named_block, shape_of};
 use crate::syntax::{BinaryOp, Expr, ExprKind, Precedence};
 use crate::terraform::Demand;
 use crate::value::{Shape, Type, Value};
@@ -40,7 +40,7 @@ struct Branch<'a> {
     value: &'a Value,
 }
 
-fn diagnose(_: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
+fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let Problem::Inconsistent(second) = &incident.problem else { return None };
     let (first, second) = (incident.found.describe(), second.describe());
     let message = if first == second {
@@ -48,7 +48,15 @@ fn diagnose(_: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     } else {
         format!("one result is {first} and the other {second}")
     };
-    Some(Finding::new(incident.site, message))
+    let mut finding = Finding::new(incident.site, message);
+    // The declaration may be what is wrong.
+    if let Some(ExprKind::Conditional(parts)) = model.expr(incident.site).map(|expr| &expr.kind) {
+        for slot in parts[1..].iter().filter_map(|result| VariableSlot::read_by(model, result)) {
+            finding =
+                finding.related(slot.written_type(model).map(|written| written.span), "the type is declared here");
+        }
+    }
+    Some(finding)
 }
 
 fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {

@@ -2,16 +2,17 @@
 
 use crate::edit::{Edit, Fix};
 use crate::repair::keys::{Join, Key, nested_key};
+use crate::repair::list_to_map::{as_maps, reads_positions, with_receivers};
 use crate::repair::nesting::{
     flattened, holds_lists, is_list, is_split_map, repeats_elements, repeats_keys, without_brackets,
 };
 use crate::rule::{Docs, FaultRule, Finding, Group, blame};
 use crate::semantic::{
-    Incident, Model, attribute_read, definition, each_uses, elements_have, enclosing_block, named_block, shape_of,
-    without_toset,
+    Incident, Model, VariableSlot, attribute_read, definition, each_uses, elements_have, enclosing_block, named_block,
+    shape_of, without_toset,
 };
 use crate::syntax::{Block, Expr, ExprKind, For};
-use crate::terraform::{COUNT, Demand};
+use crate::terraform::{COUNT, Demand, Symbol};
 use crate::value::{Kind, Name, Shape, Type, Value};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
@@ -22,7 +23,8 @@ const DOCS: Docs = Docs {
     explanation: "`for_each` takes a map or a set of strings. Strings become a set. Objects become a map keyed by an \
         attribute that is unique in every known environment, or else by several; never by position, which would \
         replace instances whenever the list changes. The instances of a counted resource keep their positions, which \
-        are their identity already.",
+        are their identity already. A variable that nobody gives a list is declared as a map instead, if its \
+                  objects have no name, `each.key` is read, or several blocks repeat over it.",
     caveat: "If the body uses `each.key` and no attribute is plainly the name, the key is left to you.",
     before: r#"
 variable "feeds" {
@@ -55,7 +57,36 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
 
 fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let for_each = model.expr(incident.site)?;
-    Some(as_map_or_set(model, for_each.bare(), &incident.found, enclosing_block(model, for_each)?))
+    let block = enclosing_block(model, for_each)?;
+    let fixes = as_map_or_set(model, for_each.bare(), &incident.found, block);
+    let Some(declared) = declared_as_map(model, for_each.bare()) else { return Some(fixes) };
+    Some(std::iter::once(declared).chain(fixes.into_iter().map(|fix| fix.guess_if(true))).collect())
+}
+
+/// Where nobody gives a list of objects, and the code would have to make up keys, it is the type that is wrong.
+fn declared_as_map(model: &Model<'_>, for_each: &Expr) -> Option<Fix> {
+    let Symbol::Variable(name) = model.reference(for_each)? else { return None };
+    let slot = VariableSlot::whole(model.module(for_each.span)?.id, &name);
+    let Type::List(element) = slot.ty(model)? else { return None };
+    let given = slot.given_parts(model);
+    let may_be_filled_list = |value: &Value| is_list(value) && value.elements().is_none_or(|all| !all.is_empty());
+    if !matches!(*element, Type::Object(_)) || given.iter().any(may_be_filled_list) || reads_positions(model, &slot) {
+        return None;
+    }
+    let sites = slot.uses(model).into_iter().filter_map(|read| model.site(read.span));
+    let repeated: Vec<&Block> = sites
+        .filter(|site| site.is_whole() && site.is_in_for_each() && site.blocks.len() == 1)
+        .filter_map(|site| site.blocks.first().copied())
+        .collect();
+    let is_meant = repeated.len() > 1
+        || repeated.iter().any(|block| shows_key(model, block))
+        || given.iter().any(|value| value.shape() == Shape::Mapping)
+        || Key::choose(&[], &element).is_none_or(|key| !key.is_the_name());
+    if !is_meant {
+        return None;
+    }
+    let edits = as_maps(model, &with_receivers(model, &slot))?;
+    Some(Fix::evident("declare it as a map", edits).touching(slot.block(model)?.span))
 }
 
 fn as_map_or_set<'a>(model: &Model<'a>, for_each: &'a Expr, found: &Value, block: &'a Block) -> Vec<Fix> {

@@ -2,10 +2,11 @@
 
 use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::{Input, Problem};
+use crate::repair::list_to_map::{as_maps, reads_keys, reads_positions, with_receivers};
 use crate::repair::reshape::fits;
 use crate::rule::{Docs, FaultRule, Finding, Group, blame_input, input_path};
-use crate::semantic::{Incident, Model, VariableSlot, named_block, shape_of, written_part};
-use crate::syntax::{BinaryOp, Expr, ExprKind, Site};
+use crate::semantic::{Incident, Model, VariableSlot, named_block, written_part};
+use crate::syntax::Expr;
 use crate::value::{Kind, Mismatch, MismatchKind, Name, Shape, Type, Value};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
@@ -66,7 +67,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
 
     let mut fixes = Vec::new();
     if (reads_keys || !is_empty)
-        && let Some(edits) = retyped(model, &slots)
+        && let Some(edits) = as_maps(model, &slots)
     {
         let evidence = if reads_only_keys {
             Evidence::Evident
@@ -126,100 +127,6 @@ fn is_map_for_list(mismatch: &Mismatch) -> bool {
         && !matches!(mismatch.found.kind, Kind::Partial(_))
         && found.parts().all(is_like_element)
         && !is_one_element
-}
-
-/// A slot, and the lists in called modules that it is passed to unchanged.
-fn with_receivers(model: &Model<'_>, first: &VariableSlot) -> Vec<VariableSlot> {
-    let mut slots = vec![first.clone()];
-    let mut next = 0;
-    while let Some(slot) = slots.get(next).cloned() {
-        next += 1;
-        for receiver in receivers(model, &slot) {
-            if matches!(receiver.ty(model), Some(Type::List(_) | Type::Set(_))) && !slots.contains(&receiver) {
-                slots.push(receiver);
-            }
-        }
-    }
-    slots
-}
-
-fn retyped(model: &Model<'_>, slots: &[VariableSlot]) -> Option<Vec<Edit>> {
-    let mut edits = Vec::new();
-    for slot in slots {
-        let written = slot.written_type(model)?;
-        edits.push(Edit::replace(
-            if let ExprKind::Call(call) = &written.kind { call.function.span } else { written.span },
-            "map",
-        ));
-        // Whoever gives no elements has to say so with braces from now on.
-        let given = slot.given_parts(model);
-        let written = given.iter().filter_map(|value| model.expr(value.origin)).chain(slot.written_default(model));
-        for nothing in written.filter(|list| list.as_tuple().is_some_and(<[_]>::is_empty)) {
-            let edit = Edit::replace(nothing.span, "{}");
-            if !edits.contains(&edit) {
-                edits.push(edit);
-            }
-        }
-    }
-    Some(edits)
-}
-
-/// The slots of called modules that get this one, on its own or within a larger value.
-fn receivers(model: &Model<'_>, slot: &VariableSlot) -> Vec<VariableSlot> {
-    let mut found = Vec::new();
-    for call in model.project.module(slot.module).calls() {
-        let Some(callee) = model.project.callee(slot.module, call) else { continue };
-        for argument in &call.body.attributes {
-            let places = model.trace_in(slot.module, &argument.value).places;
-            let passed = (0..=slot.path.len()).find(|&depth| {
-                let outer = VariableSlot { path: slot.path[..depth].to_vec(), ..slot.clone() };
-                places.iter().any(|place| place.is_exact && outer.holds(place))
-            });
-            found.extend(passed.map(|depth| VariableSlot {
-                path: slot.path[depth..].to_vec(),
-                ..VariableSlot::whole(callee.id, &argument.key.name)
-            }));
-        }
-    }
-    found
-}
-
-fn loops_over<'a>(model: &Model<'a>, slot: &VariableSlot) -> impl Iterator<Item = (&'a Expr, &'a Expr)> {
-    slot.uses(model).into_iter().filter_map(|expr| Some((expr, model.parent(expr)?))).collect::<Vec<_>>().into_iter()
-}
-
-/// Whether a loop names the keys, and not as an index.
-fn reads_keys(model: &Model<'_>, slot: &VariableSlot) -> bool {
-    let is_index = |used: &Expr| match model.user(used).map(|user| &user.kind) {
-        Some(ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides)) => {
-            sides.iter().any(|side| side.as_number().is_some())
-        }
-        Some(ExprKind::Binary(..)) => true,
-        Some(ExprKind::Index(list, _)) => shape_of(model, list) == Shape::Sequence && !slot.is_read_by(model, list),
-        _ => false,
-    };
-    let is_key = |uses: Vec<&Expr>| !uses.is_empty() && !uses.into_iter().any(is_index);
-    let names_key = |site: Site<'_>| {
-        let mut is_named = false;
-        if let Some((block, iterator)) = site.blocks.last().and_then(|block| Some((block, block.iterator()?))) {
-            block.body.walk(&mut |part| is_named |= part.is_path(iterator, "key"));
-        }
-        is_named && site.is_whole()
-    };
-    slot.uses(model).iter().filter_map(|read| model.site(read.span)).any(names_key)
-        || loops_over(model, slot).any(|(expr, parent)| {
-            parent.as_for().is_some_and(|for_| {
-                for_.head.collection.span == expr.span
-                    && for_.head.key.as_ref().is_some_and(|key| is_key(parent.uses_of(&key.name)))
-            })
-        })
-}
-
-fn reads_positions(model: &Model<'_>, slot: &VariableSlot) -> bool {
-    loops_over(model, slot).any(|(_, parent)| match &parent.kind {
-        ExprKind::Index(_, key) => key.as_number().is_some() || key.is_count_index(),
-        _ => matches!(parent.kind, ExprKind::Splat(_)),
-    })
 }
 
 /// Drops the keys of a literal, keeping its order and comments. Any other map gives its `values()`.

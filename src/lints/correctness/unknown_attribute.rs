@@ -6,9 +6,10 @@ use crate::repair::absence::expected_null;
 use crate::repair::current::{Visit, keys_in_scope, over_keys, unquoted, visits};
 use crate::repair::defaults::declared;
 use crate::rule::{Docs, FaultRule, Finding, Group, blame, code};
-use crate::semantic::{Incident, Model, VariableSlot, attribute_read, shape_of, written_key};
+use crate::semantic::{Incident, Model, Place, VariableSlot, attribute_read, shape_of, written_key};
 use crate::source::spelling::{misspelling_of, nearest, other_number};
 use crate::syntax::{Expr, ExprKind};
+use crate::terraform::Symbol;
 use crate::value::{Name, Shape, Truth, Type, Value};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
@@ -44,7 +45,7 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
         Some(member) => format!("{subject} has no attribute `{}`", member.name),
         None => format!("{subject} has no key {}", incident.quote(name)),
     };
-    let keys = shown_keys(incident);
+    let keys = shown_keys(model, incident);
     let hint = nearest(name, keys.iter().map(Name::as_str)).map(|near| format!("did you mean `{near}`?"));
     Some(blame(model, incident, message).note(hint))
 }
@@ -67,7 +68,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
 
     let mut fixes =
         Vec::from_iter(VariableSlot::read_by(model, member.base).and_then(|slot| declared(model, &slot, name)));
-    let keys = shown_keys(incident);
+    let keys = shown_keys(model, incident);
     let near = if fixes.is_empty() { misspelling_of(name, keys.iter().map(Name::as_str)) } else { None };
     // If other values do have the name, the reader is right.
     if model.values(member.base).iter().any(|other| other.get(name).is_some()) {
@@ -99,8 +100,8 @@ fn missing_name<'a>(incident: &'a Incident<'_>) -> Option<&'a Name> {
 }
 
 /// The keys that the value does have, unless they may be sensitive.
-fn shown_keys(incident: &Incident<'_>) -> Vec<Name> {
-    if incident.is_secret && incident.found.ty().record().is_none() {
+fn shown_keys(model: &Model<'_>, incident: &Incident<'_>) -> Vec<Name> {
+    if incident.is_secret && incident.found.ty().record().is_none() && !has_declared_names(model, incident) {
         return Vec::new();
     }
     match incident.found.ty() {
@@ -108,6 +109,16 @@ fn shown_keys(incident: &Incident<'_>) -> Vec<Name> {
         Type::Mapping(_, Some(record)) => record.names().map(Name::from).collect(),
         _ => incident.found.entries().unwrap_or_default().iter().map(|entry| entry.0.clone()).collect(),
     }
+}
+
+/// The names of a module's outputs, and of the attributes in a variable's type, are no secret.
+fn has_declared_names(model: &Model<'_>, incident: &Incident<'_>) -> bool {
+    let Some(object) = model.expr(incident.operand) else { return false };
+    let is_declared = |place: &Place| match place.symbol {
+        Symbol::Call(_) => place.is_exact && model.is_instance(place),
+        _ => matches!(VariableSlot::of(model, place).and_then(|slot| slot.ty(model)), Some(Type::Object(_))),
+    };
+    model.trace(object).places.first().is_some_and(is_declared)
 }
 
 /// Adds the attribute to the rows that a loop makes, where the element that each is made from has it.

@@ -54,6 +54,10 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     if near.is_none() && item.is_some_and(|item| item.value.is_path("var", name)) {
         return None;
     }
+    // Nothing is lost with a null.
+    if near.is_none() && first.found.get(name).is_some_and(|value| value.is_null()) {
+        return None;
+    }
     // An attribute that the argument itself reads, as for a key, has served its purpose.
     if model.members_named(name).iter().any(|read| incident.site.contains(read.expr.span)) {
         return None;

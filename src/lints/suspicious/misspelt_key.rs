@@ -40,9 +40,10 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
 }
 
 fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
-    let Problem::Odd(Oddity::NearKey(wanted, _)) = &incident.problem else { return None };
+    let Problem::Odd(Oddity::NearKey(wanted, given)) = &incident.problem else { return None };
     let edit = model.edit().rename(unread_key(model, incident)?, wanted);
-    Some(vec![Fix::plausible(format!("spell it `{wanted}`"), [edit])])
+    // `backend_port` may be an old name for `port`, or a setting that no longer exists.
+    Some(vec![Fix::plausible(format!("spell it `{wanted}`"), [edit]).guess_if(given.ends_with(&format!("_{wanted}")))])
 }
 
 fn unread_key(model: &Model<'_>, incident: &Incident<'_>) -> Option<Span> {

@@ -7,10 +7,12 @@ pub mod defeated_default;
 pub mod dropped_attribute;
 mod encoded_twice;
 pub mod impossible_key;
+mod instance_by_position;
 mod key_known_after_apply;
 pub mod merge_overwrites_groups;
 pub mod misspelt_input;
 pub mod misspelt_key;
+mod mixed_any;
 pub mod null_overrides_default;
 pub mod packed_list;
 pub mod untyped_input;
@@ -43,6 +45,8 @@ pub fn rules() -> Vec<Rule> {
             &key_known_after_apply::DOCS,
             Check::Module(Arc::new(key_known_after_apply::check)),
         ),
+        Rule::new(Group::Suspicious, &instance_by_position::DOCS, Check::Expr(Arc::new(instance_by_position::check))),
+        Rule::new(Group::Suspicious, &mixed_any::DOCS, Check::Module(Arc::new(mixed_any::check))),
         Rule::new(Group::Suspicious, &vacuous_validation::DOCS, Check::Expr(Arc::new(vacuous_validation::check))),
     ];
     RULES.iter().map(Rule::of_faults).chain(searching).collect()

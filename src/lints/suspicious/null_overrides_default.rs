@@ -42,6 +42,14 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     if default.is_empty_literal() || default.as_str() == Some("") {
         return None;
     }
+    // A default that is made from the attribute itself fills in its parts, and leaves null to mean "none".
+    if default.any(|part| {
+        part.as_member().is_some_and(|member| member.name == name)
+            && part.root().as_name() == Some("var")
+            && model.reference(part).is_none()
+    }) {
+        return None;
+    }
     let finding = Finding::new(
         incident.site,
         format!("the default for `{name}` never applies: the attribute is null when it is omitted"),

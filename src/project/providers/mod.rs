@@ -154,7 +154,7 @@ pub(super) fn choose(layout: &Layout, callers: &[Vec<ModuleId>], modules: &mut [
             // No root leads to modules that only call one another.
             let own = [requirement.constraint];
             let ranges = ranges.get(&(module.id, source.clone())).map_or(&own[..], Vec::as_slice);
-            Some((name.clone(), layout.schemas.provider(source, ranges)?))
+            Some((name.clone(), layout.schemas.provider_or_stand_in(source, ranges)?))
         };
         let chosen: BTreeMap<_, _> = module.providers.required.iter().filter_map(provider).collect();
         if chosen != module.providers.chosen {

@@ -14,6 +14,8 @@ pub enum Certainty {
     Exact,
     /// Each lies between two known releases of its major version. A name that the schema lacks very rarely exists.
     Enclosed,
+    /// The same, but the later of the two releases may be of the next major version.
+    Bounded,
     /// Each is of a major version that is known, but may be older or newer than the known releases.
     /// Types hold; a name that the schema lacks may well exist.
     KnownMajors,
@@ -22,6 +24,8 @@ pub enum Certainty {
     /// As `>= 3.0`, or no constraint: older major versions are admitted too. The schema holds for what a fresh `init`
     /// installs, but the code may have been written for a version with other names, types and required arguments.
     OtherMajors,
+    /// The schema is that of another provider, which has a part of this one's names, with the same types.
+    StandIn,
 }
 
 #[derive(Debug)]
@@ -64,8 +68,10 @@ fn certainty(known: &[Version], chosen: &[Version], range: Constraint) -> Certai
     if let (Some(&first), Some(&last)) = (chosen.first(), chosen.last())
         && first <= oldest
         && ends_by(range, last)
-        && first.0 == last.0
     {
+        if first.0 != last.0 {
+            return Certainty::Bounded;
+        }
         return if first == last { Certainty::Exact } else { Certainty::Enclosed };
     }
     let newest_major = known.last().map_or(0, |version| version.0);

@@ -101,6 +101,15 @@ impl Schemas {
         });
         Some(Provider::new(selection.clone(), choice.certainty))
     }
+
+    /// As [`Self::provider`], but `google` stands in for `google-beta`, which is released with it and only adds names.
+    pub fn provider_or_stand_in(&self, source: &ProviderSource, ranges: &[Constraint]) -> Option<Provider> {
+        let own = self.provider(source, ranges);
+        if own.is_some() || source.as_str() != "hashicorp/google-beta" {
+            return own;
+        }
+        self.provider(&ProviderSource::parse("google")?, ranges).map(Provider::standing_in)
+    }
 }
 
 impl Release {

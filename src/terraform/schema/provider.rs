@@ -47,6 +47,20 @@ impl Provider {
         self.certainty == Certainty::Exact
     }
 
+    /// Whether no version is admitted that is older or newer than all those consulted.
+    pub fn is_bounded(&self) -> bool {
+        self.certainty <= Certainty::Bounded
+    }
+
+    /// Whether the schema is another provider's, and so tells types but not what is required or refused.
+    pub fn is_stand_in(&self) -> bool {
+        self.certainty == Certainty::StandIn
+    }
+
+    pub(super) fn standing_in(self) -> Self {
+        Self { certainty: Certainty::StandIn, ..self }
+    }
+
     /// What the releases that have this type agree on; `None` if none has it.
     /// For the provider's own block, which has no type, the name is ignored.
     pub fn block(&self, kind: SchemaKind, type_name: &str) -> Option<Arc<BlockSchema>> {
