@@ -81,6 +81,9 @@ fn files_that_are_only_named_like_var_files_are_left_alone() {
         ("sites/site.tfvars", "region = {{ region }}\n"),
     ]);
     tree.run(&["check", "-v"]).exits(0).says("it configures a backend").says("it is a text template");
+    // The template cannot be followed, and what it makes may set the variable.
+    tree.run(&["rename", "var.region", "location"]).exits(2).says("sites/site.tfvars does not parse");
+    tree.write("sites/site.tfvars", "zone = {{ zone }}\n");
     tree.run(&["rename", "var.region", "location"]).exits(0);
     assert_eq!(tree.read("backend.tfvars"), backend);
 }

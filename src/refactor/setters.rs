@@ -32,9 +32,10 @@ pub fn are_in_reach(model: &Model<'_>, module: ModuleId, name: &str) -> Result<(
         }
         let of_units = project.units_of(module).flat_map(|unit| &unit.facts.assignments);
         if environment.assignments.iter().chain(of_units).any(|assignment| assignment.name == name) {
-            return Err(Refusal(format!(
+            return Err(Refusal(
                 ".tfmod.hcl or a unit's `extra_arguments` set it as `-var` does, and tfmod cannot change that"
-            )));
+                    .to_owned(),
+            ));
         }
         let Origin::Unit(position) = environment.origin else { continue };
         let unit = &project.units()[position];

@@ -24,7 +24,7 @@ const DOCS: Docs = Docs {
         attribute that is unique in every known environment, or else by several; never by position, which would \
         replace instances whenever the list changes. The instances of a counted resource keep their positions, which \
         are their identity already. A variable that nobody gives a list is declared as a map instead, if its \
-                  objects have no name, `each.key` is read, or several blocks repeat over it.",
+        objects have no name, `each.key` is read, or several blocks repeat over it.",
     caveat: "If the body uses `each.key` and no attribute is plainly the name, the key is left to you.",
     before: r#"
 variable "feeds" {

@@ -18,7 +18,7 @@ const DOCS: Docs = Docs {
     name: "undeclared-name",
     summary: "A name is not declared, or a module is given an argument that it lacks",
     explanation: "The fix corrects the name or its prefix. Where the tree shows that files are generated, only a \
-                  near miss is reported. Where several names resemble nothing, one finding says that a file seems to be missing.",
+        near miss is reported. Where several names resemble nothing, one finding says that a file seems to be missing.",
     caveat: "If the near name is in use elsewhere it may be another thing, so the choice is left to you.",
     before: "
 locals {

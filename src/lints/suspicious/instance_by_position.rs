@@ -10,7 +10,7 @@ pub const DOCS: Docs = Docs {
     name: "instance-by-position",
     summary: "`try` hides that an instance of a `for_each` is read by position",
     explanation: "Instances of a `for_each` have keys, so `[0]` fails, and the fallback always applies. This is often left \
-                  over from `count`. Keys that may be numbers are not reported.",
+        over from `count`. Keys that may be numbers are not reported.",
     caveat: "There is no fix: only you know which instance is meant.",
     before: r#"
 variable "pools" {

@@ -13,8 +13,8 @@ pub const DOCS: Docs = Docs {
     name: "mixed-any",
     summary: "A `map(any)` or `list(any)` is read as if its members could differ in type",
     explanation: "`any` within a collection stands for one type. So a `map(any)` refuses a text beside a list, and a \
-                  `list(any)` of objects with such attributes refuses two that differ in which attributes they have. \
-                  The module reads the variable in just that way, and a caller who follows it gets an error.",
+        `list(any)` of objects with such attributes refuses two that differ in which attributes they have. \
+        The module reads the variable in just that way, and a caller who follows it gets an error.",
     caveat: "Unsafe: the values are no longer converted to one type. An `object` with `optional()` attributes says more.",
     before: r#"
 variable "site" {

@@ -62,7 +62,7 @@ fn the_source_decides_and_not_the_prefix() {
         r#"aws = { source = "example/aws" }"#,
         r#"aws = { source = "mirror.example.com/hashicorp/aws" }"#,
         r#"aws = { source = var.source }"#,
-        r#"aws = "~> 3.0""#,
+        r#"aws = "~> 2.0""#,
     ] {
         assert_eq!(provider(&(requiring(entry) + BUCKET)), "none", "{entry}");
     }
