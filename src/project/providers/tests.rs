@@ -70,7 +70,8 @@ fn the_source_decides_and_not_the_prefix() {
     for named in ["cloud", "cloud.west", "cloud.west[each.key]", "\"cloud.west\""] {
         assert_eq!(provider(&format!("{renamed}data \"other_kind\" \"it\" {{\n  provider = {named}\n}}\n")), AWS_6_0);
     }
-    assert_eq!(provider("resource \"google_project\" \"it\" {\n  provider = google-beta\n}\n"), "none");
+    let beta = provider("resource \"google_project\" \"it\" {\n  provider = google-beta\n}\n");
+    assert!(beta.starts_with("hashicorp/google ") && beta.ends_with("(StandIn)"), "{beta}");
     assert_eq!(provider("variable \"it\" {}\nprovider \"it\" {}\n"), "none");
 }
 
