@@ -91,3 +91,38 @@ fn a_finding_between_a_carriage_return_and_its_line_feed_is_shown() {
     let tree = Tree::new(&[("main.tf", "locals {\r\n  a = \"one\r\ntwo\"\r\n}\r\n")]);
     tree.run(&["check"]).exits(1).says("cannot span lines").says("main.tf:2:");
 }
+
+#[test]
+fn bytes_that_the_engine_refuses_get_a_finding_that_names_the_cause() {
+    let cases: [(&str, &[u8], &str); 7] = [
+        ("other.tf", b"locals {\n  city = \"Z\xfcrich\"\n}\n", "other.tf:2:12: error[syntax-error]: this is not UTF-8"),
+        ("prod.tfvars", b"# \xe9\nv = <<E\n\xe9\nE\n", "prod.tfvars:3:1: error[syntax-error]: this is not UTF-8"),
+        (
+            "other.tf.json",
+            b"\xef\xbb\xbf{}",
+            "other.tf.json:1:1: error[syntax-error]: the file starts with a byte order",
+        ),
+        ("prod.tfvars.json", b"\xef\xbb\xbf{\"v\": 1}", "byte order mark"),
+        ("data.json", b"\xef\xbb\xbf{}", "`jsondecode` takes no byte order mark"),
+        ("data.json", b"\"\xe9\"", "`file` takes only UTF-8"),
+        ("note.tftpl", b"\xe9", "`templatefile` takes only UTF-8"),
+    ];
+    let main = "variable \"v\" {\n  default = 1\n}\nlocals {\n  data = jsondecode(file(\"data.json\"))\n  \
+                note = templatefile(\"${path.module}/note.tftpl\", {})\n}\n";
+    for (name, bytes, cause) in cases {
+        let tree = Tree::new(&[("main.tf", main), ("data.json", "{}"), ("note.tftpl", "x")]);
+        tree.write("fine.tf", b"# Z\xfcrich\nlocals {\n  last = \"\xf4\x8f\xbc\x81\"\n}\n");
+        tree.write("fine.tf.json", b"{\"locals\": {\"town\": \"Z\xfcrich\"}}");
+        tree.run(&["check"]).exits(0);
+        tree.write(name, bytes);
+        tree.run(&["check", "--format", "concise"]).exits(1).says(cause);
+    }
+}
+
+#[test]
+fn a_byte_order_mark_before_json_is_removed() {
+    let tree =
+        Tree::new(&[("main.tf", "variable \"v\" {}\n"), ("terraform.tfvars.json", "\u{feff}{\r\n  \"v\": 1\r\n}\r\n")]);
+    tree.run(&["fix"]).exits(0);
+    assert_eq!(tree.read("terraform.tfvars.json"), "{\r\n  \"v\": 1\r\n}\r\n");
+}

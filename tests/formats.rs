@@ -156,3 +156,12 @@ fn text_from_files_commands_neither_a_terminal_nor_a_runner() {
         ran.never_says("\u{1b}[2J").never_says("\u{9b}").never_says("\u{202e}").never_says("##[");
     }
 }
+
+#[test]
+fn what_is_given_to_the_function_sensitive_is_not_shown() {
+    let text = "locals {\n  pin  = { code = \"hunter2\" }\n  a    = sensitive(local.pin).cod\n  b    = [sensitive(\"hunter3\")].name\n}\n";
+    let tree = Tree::new(&[("main.tf", text)]);
+    for format in ["text", "json", "sarif"] {
+        tree.run(&["check", "--format", format]).exits(1).never_says("hunter");
+    }
+}

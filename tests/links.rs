@@ -73,3 +73,20 @@ fn a_linked_directory_is_followed_only_when_named() {
     assert!(tree.places(&["top"]).is_empty());
     assert_eq!(tree.places(&["top/alias"]), ["real/main.tf:2"]);
 }
+
+#[test]
+fn no_line_is_shown_of_a_file_outside_the_tree() {
+    let config = "environment \"prod\" {\n  var_files = [\"../private/named\"]\n}\n";
+    for (name, text) in [("app/.tfmod.hcl", config), ("app/linked.tfvars", ""), ("app/linked.tf", "")] {
+        let tree = Tree::new(&[("app/main.tf", "variable \"v\" {}\n"), ("private/named", "root:hunter2:1\n")]);
+        if text.is_empty() {
+            std::os::unix::fs::symlink("../private/named", tree.path(name)).unwrap();
+        } else {
+            tree.write(name, text);
+        }
+        for format in ["text", "json", "sarif"] {
+            tree.run(&["check", "app", "--format", format]).exits(1).says("private/named").never_says("hunter2");
+        }
+        tree.run(&["check", "app", "private"]).says("hunter2");
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 use crate::support::{BROKEN, FIXED, Ran, TFMOD, Tree, renamed};
@@ -54,6 +55,9 @@ fn a_run_killed_in_the_middle_of_a_write_leaves_only_hidden_files() {
         let is_leftover = path.file_name().unwrap().to_string_lossy().starts_with(".tfmod-");
         assert!(is_leftover || before[path] == *bytes, "{path:?}");
     }
+    tree.run(&["fix"]).exits(2).says("a: a run of tfmod did not finish writing here");
+    assert_eq!((tree.read("a/first.tf"), tree.read("b/main.tf")), (BROKEN.into(), FIXED.into()));
+    tree.run(&["recover"]).exits(0);
     tree.run(&["fix"]).exits(0);
     assert_eq!(tree.read("a/first.tf"), FIXED);
 }
@@ -72,7 +76,32 @@ fn a_run_killed_among_its_renames_leaves_each_file_old_or_new() {
         run.kill().unwrap();
         run.wait().unwrap();
         assert!(names.iter().enumerate().all(|(index, name)| texts(index).contains(&tree.read(name))));
+        tree.run(&["recover"]).exits(0);
         tree.run(&["fix"]).exits(0);
         assert!(names.iter().enumerate().all(|(index, name)| tree.read(name) == texts(index)[1]));
+    }
+}
+
+#[test]
+fn a_signal_during_a_write_leaves_the_whole_change_or_none() {
+    for (signal, number) in [("INT", 2), ("TERM", 15), ("KILL", 9)] {
+        let tree = Tree::new(&[("main.tf", "variable \"size\" {}\n")]);
+        for index in 0..200 {
+            tree.write(&format!("o{index}.tf"), &format!("output \"o{index}\" {{\n  value = var.size\n}}\n"));
+        }
+        let before = tree.contents();
+        let mut run = tree.command(TFMOD).args(["rename", "var.size", "var.gb", "--quiet"]).spawn().unwrap();
+        while fs::read_dir(tree.path(".")).unwrap().count() == before.len() && run.try_wait().unwrap().is_none() {
+            std::thread::yield_now();
+        }
+        tree.command("sh").args(["-c", &format!("kill -{signal} {}", run.id())]).status().unwrap();
+        let status = run.wait().unwrap();
+        assert!(status.success() || status.signal() == Some(number), "{status}");
+        if signal == "KILL" {
+            tree.run(&["recover"]).exits(0);
+        }
+        let after = tree.contents();
+        let renamed = after.iter().filter(|(path, text)| before.get(*path) != Some(text)).count();
+        assert!(after.len() == before.len() && [0, before.len()].contains(&renamed), "{signal}: {renamed}");
     }
 }

@@ -8,6 +8,7 @@ use super::progress::with_progress;
 use super::prompt::Dialogue;
 use super::{Exit, output, terminal};
 use crate::api::{BaselineChoice, Destination, Options, Rules, Workspace};
+use crate::disk::defer_signals;
 use crate::report::{Mode, Report, counted, inert, summary};
 use crate::source::Error;
 use crate::verify::Verifier;
@@ -51,6 +52,9 @@ impl Run {
         let (mut workspace, output) = self.open(unsafe_fixes)?;
         workspace.verifier = verifier.transpose()?;
         let destination = if write.dry_run { Destination::Diff } else { Destination::Disk };
+        if destination == Destination::Disk {
+            defer_signals().map_err(|error| Error::new(format!("cannot handle signals: {error}")))?;
+        }
         Ok(Fixing { workspace, output, dialogue, destination })
     }
 

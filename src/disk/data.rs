@@ -40,13 +40,17 @@ impl TreeFiles {
         match self.scope.view.resolve(path) {
             Ok(real) if self.is_inside(&real) => {
                 if let Some(text) = self.scope.view.text(&real) {
-                    return FileContent::Text(text);
+                    return FileContent::Text(text.into());
                 }
                 let is_small = fs::metadata(&real).is_ok_and(|file| file.is_file() && file.len() <= MAX_DATA_FILE_SIZE);
                 if !is_small {
                     return FileContent::Unknown;
                 }
-                fs::read_to_string(real).map_or(FileContent::Unknown, FileContent::Text)
+                match fs::read(real).map(String::from_utf8) {
+                    Ok(Ok(text)) => FileContent::Text(text.into()),
+                    Ok(Err(error)) if !error.as_bytes().contains(&0) => FileContent::NotUtf8,
+                    Ok(Err(_)) | Err(_) => FileContent::Unknown,
+                }
             }
             // The engine expands `~` to a home directory, which is no part of the tree.
             Err(error) if error.kind() == io::ErrorKind::NotFound && !path.iter().any(|part| part == "~") => {

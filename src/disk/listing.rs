@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 
 use super::config;
 use super::scope::is_skipped;
+use super::write::is_working_file;
 use crate::syntax::MAX_FILE_SIZE;
 use crate::terraform::FileRole;
 
@@ -22,6 +23,8 @@ pub struct Listing {
     pub has_config: bool,
     pub has_gitignore: bool,
     pub is_repository: bool,
+    /// Whether it holds the hidden files of a write.
+    pub has_unfinished_write: bool,
 }
 
 /// A Terraform file in a directory.
@@ -52,6 +55,7 @@ impl Listing {
             listing.has_config |= name == config::FILE_NAME;
             listing.has_gitignore |= name == ".gitignore";
             listing.is_repository |= name == ".git";
+            listing.has_unfinished_write |= is_working_file(name);
             if kind.is_dir() {
                 if !is_skipped(name) {
                     listing.directories.push(found.into_path());

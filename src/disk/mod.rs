@@ -38,4 +38,4 @@ pub use survey::{Survey, Targets};
 pub use units::Unit;
 pub use view::{View, real_path};
 pub use walk::Extent;
-pub use write::write_together;
+pub use write::{defer_signals, recover, write_together};

@@ -55,6 +55,15 @@ impl Scope {
             || path.ancestors().find(is_decisive).is_some_and(|top| self.directories.contains(top))
     }
 
+    /// Whether a path lies within those given, or in the working tree of a repository that holds one.
+    pub fn is_in_tree(&self, path: &Path) -> bool {
+        let is_in_repository = |given: &PathBuf| {
+            let top = given.ancestors().find(|above| is_repository(above));
+            top.and_then(|top| path.strip_prefix(top).ok()).is_some_and(|rest| rest.iter().all(|part| part != ".git"))
+        };
+        self.contains(path) || self.directories.iter().chain(&self.files).any(is_in_repository)
+    }
+
     /// Where a diff's paths must start, if not from the working directory: `git apply` refuses `..` in a path.
     ///
     /// That is the top of the repository that holds all the given paths, or else the nearest directory that holds

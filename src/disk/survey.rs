@@ -16,6 +16,7 @@ use super::terragrunt::{self, FoundUnit};
 use super::units::{self, Unit};
 use super::view::View;
 use super::walk::{Directory, Discovered, Extent, walk};
+use super::write::unfinished_write;
 use super::{calls, surroundings};
 use crate::project::{Assignment, HiddenUnit, NamedEnvironment};
 use crate::source::Error;
@@ -70,6 +71,7 @@ pub struct Survey {
 
     /// Failures that cost part of the tree. The rest goes on.
     pub errors: Vec<Error>,
+    pub(super) half_written: Vec<PathBuf>,
     pub(super) scope: Arc<Scope>,
     pub(super) schemas: Schemas,
     pub(super) assignments: Vec<Assignment>,
@@ -104,7 +106,8 @@ impl Survey {
             }
         }
         let bystanders = surroundings::add_to(&mut found, targets.extent, &scope);
-        let Discovered { mut modules, orphans, terragrunt, configs, mut skipped, errors, .. } = found;
+        let Discovered { mut modules, orphans, terragrunt, configs, mut skipped, mut errors, half_written, .. } = found;
+        errors.extend(half_written.iter().map(|directory| unfinished_write(directory, &scope)));
         let terragrunt = terragrunt::resolve(terragrunt, &scope);
         let walked = modules.len();
         let mut scans = Vec::new();
@@ -141,6 +144,7 @@ impl Survey {
             unread,
 
             errors: errors.into_iter().sorted().dedup().collect(),
+            half_written,
             scope,
             schemas,
             assignments: targets.assignments.clone(),

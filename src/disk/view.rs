@@ -169,7 +169,13 @@ fn summary(listing: &io::Result<Listing>) -> u64 {
     let mut directories: Vec<&PathBuf> = listing.directories.iter().collect();
     directories.sort();
     let files: Vec<_> = listing.files.iter().map(|entry| (&entry.path, &entry.target)).collect();
-    FxBuildHasher.hash_one((files, directories, listing.has_config, listing.has_gitignore))
+    FxBuildHasher.hash_one((
+        files,
+        directories,
+        listing.has_config,
+        listing.has_gitignore,
+        listing.has_unfinished_write,
+    ))
 }
 
 impl Stamp {

@@ -76,6 +76,8 @@ pub struct Discovered {
     /// What was passed over, and why.
     pub skipped: Vec<(PathBuf, &'static str)>,
     pub errors: Vec<Error>,
+    /// The directories that hold the hidden files of a write.
+    pub half_written: Vec<PathBuf>,
 }
 
 impl Discovered {
@@ -87,6 +89,7 @@ impl Discovered {
         self.configs.extend(other.configs);
         self.skipped.extend(other.skipped);
         self.errors.extend(other.errors);
+        self.half_written.extend(other.half_written);
         self
     }
 
@@ -153,6 +156,9 @@ impl Walk<'_> {
 
         found.skipped.extend(hidden.into_iter().map(|child| (child, "git ignores it")));
         found.skipped.extend(listing.broken.iter().map(|entry| (entry.path.to_path_buf(), "it leads to no file")));
+        if listing.has_unfinished_write {
+            found.half_written.push(path.to_owned());
+        }
         if is_excluded && is_module {
             found.skipped.push((path.to_owned(), "it is excluded"));
         }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::catalog::built_in;
-use super::own_rules::{LIMIT_REACHED, SYNTAX_ERROR};
+use super::own_rules::{self, SYNTAX_ERROR};
 use super::suppress::suppress;
 use super::{Settings, placeholders};
 use crate::edit::Ground;
@@ -16,9 +16,7 @@ use crate::project::{Access, Module, Project};
 use crate::rule::{Causality, Check, Finding, Rule, RuleSet};
 use crate::semantic::{FaultId, Incident, Incidents, Model, incidents};
 use crate::source::{FileId, Span};
-use crate::syntax::Document;
-use crate::terraform::var_files;
-use crate::terraform::{FileRole, Symbol};
+use crate::terraform::Symbol;
 
 /// A rule's finding, before the guard has seen its fixes.
 #[derive(Clone)]
@@ -43,7 +41,9 @@ pub fn findings(evaluation: &Evaluation, settings: &Settings) -> Vec<Detection> 
     let (model, project) = (Model::new(evaluation), &evaluation.project);
     let incidents = incidents(evaluation);
     let mut all = diagnose(&model, &incidents, |_| true);
-    all.extend(own_findings(evaluation));
+    for (rule, finding) in own_rules::findings(evaluation) {
+        all.extend(built_in().get(rule).map(|rule| Detection::new(rule, finding)));
+    }
     all.retain(|found| match rules_for(project, settings, found.finding.span.file) {
         Some(rules) => rules.get(&found.rule.name).is_some(),
         // A Terragrunt unit that does not parse names no module, and so has no rules.
@@ -123,32 +123,6 @@ pub fn with_repairs(model: &Model<'_>, incidents: &Incidents<'_>, mut found: Det
         found.finding = found.finding.fixes(fixes);
     }
     found
-}
-
-fn own_findings(evaluation: &Evaluation) -> Vec<Detection> {
-    let project = &evaluation.project;
-    let mut all = Vec::new();
-    let mut add = |rule: &str, span: Span, message: String| {
-        all.extend(built_in().get(rule).map(|rule| Detection::new(rule, Finding::new(span, message))));
-    };
-    let is_template = |document: &Document| {
-        project.file(document.id).role == FileRole::Terragrunt && var_files::is_text_template(document)
-    };
-    for error in
-        project.documents().iter().filter_map(|document| document.error.as_ref().filter(|_| !is_template(document)))
-    {
-        if error.is_limit {
-            add(LIMIT_REACHED, error.span, format!("the file was not read: {error}"));
-        } else {
-            add(SYNTAX_ERROR, error.span, error.message.clone());
-        }
-    }
-    for module in project.modules() {
-        if let Some(limit) = evaluation.contexts(module.id).iter().find_map(|context| context.outcome.limit) {
-            add(LIMIT_REACHED, limit.site, format!("evaluation stopped at a limit: {}", limit.what));
-        }
-    }
-    all
 }
 
 pub fn rules_for<'a>(project: &Project, settings: &'a Settings, file: FileId) -> Option<&'a RuleSet> {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::eval::{Evaluation, InstanceKey, Marks, Outcome};
-use crate::project::Project;
+use crate::project::{Exposure, Project};
 use crate::terraform::Symbol;
 use crate::value::{Name, Truth, Value};
 
@@ -34,8 +34,15 @@ pub enum Doubt {
     Anywhere,
 }
 
+/// What two values must share to count as the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Likeness {
+    Plan,
+    Content,
+}
+
 pub struct Comparison {
-    are_alike: fn(&Value, &Value) -> Truth,
+    likeness: Likeness,
     lets_pass: Doubt,
     /// The root's declarations in which a doubt was let pass.
     pub doubted: Vec<Symbol>,
@@ -43,12 +50,12 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn of_plans(lets_pass: Doubt) -> Self {
-        Self { are_alike: Value::plans_as, lets_pass, doubted: Vec::new() }
+        Self { likeness: Likeness::Plan, lets_pass, doubted: Vec::new() }
     }
 
     /// For rival repairs, of which neither has a state to keep: a list does as well as a tuple.
     pub fn of_content() -> Self {
-        Self { are_alike: Value::holds_same, ..Self::of_plans(Doubt::Anywhere) }
+        Self { likeness: Likeness::Content, ..Self::of_plans(Doubt::Anywhere) }
     }
 
     /// The address of an instance or root output that worked in a known environment, and that the fix changes.
@@ -91,7 +98,11 @@ impl Comparison {
                     {
                         return Some(format!("{}.{inner}", instances.before.show(address)));
                     }
-                    old.is_like(new, self.are_alike)
+                    match self.likeness {
+                        Likeness::Plan if before.retypes_a_null(&address.symbol, old, new) => Truth::No,
+                        Likeness::Plan => old.is_like(new, Value::plans_as),
+                        Likeness::Content => old.is_like(new, Value::holds_same),
+                    }
                 }
                 // An earlier repair made it, so it has no state.
                 (None, Some(_), _) if has_failed => Truth::Yes,
@@ -227,6 +238,21 @@ impl<'a> Instance<'a> {
         let declarations = self.project.module(self.outcome.request.module).declarations.keys();
         let mut items = declarations.zip(&self.outcome.item_marks);
         items.any(|(symbol, marks)| matches!(symbol, Symbol::Variable(_)) && marks.has(Marks::FAILED))
+    }
+
+    /// Where no schema converts a null, its type is planned too: within `triggers_replace`, another one replaces the
+    /// resource. A provider that tfmod does not know is taken to convert all of them, as nearly every one does.
+    fn retypes_a_null(self, symbol: &Symbol, old: &Planned<'_>, new: &Planned<'_>) -> bool {
+        let (Content::Value { value: old, .. }, Content::Value { value: new, .. }) = (old.content, new.content) else {
+            return false;
+        };
+        let module = self.project.module(self.outcome.request.module);
+        // An output that is null is not stored, so its type matters only to a caller.
+        let is_dropped = old.is_null() && self.project.exposure(module.id) != Exposure::Closed;
+        if is_dropped || !old.retypes_a_null(new) {
+            return false;
+        }
+        matches!(symbol, Symbol::Output(_)) || module.block(symbol).and_then(|block| module.schema_of(block)).is_some()
     }
 
     /// An address for a message, without its key where that may be sensitive.

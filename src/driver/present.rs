@@ -121,6 +121,8 @@ impl<'a> Presenter<'a> {
             }
             _ => None,
         };
+        let is_foreign = project.file(finding.span.file).is_foreign;
+        let hidden = is_foreign.then(|| "the file lies outside the given paths, so its text is not shown".to_owned());
         let fixes = verdict.options.iter().map(|option| {
             let fix = &finding.fixes[option.fix];
             let edits =
@@ -138,7 +140,7 @@ impl<'a> Presenter<'a> {
                 .filter(|related| related.span.file != FileId::DETACHED)
                 .map(|related| self.location(related.span, &related.label))
                 .collect(),
-            notes: finding.notes.iter().cloned().chain(dropped).collect(),
+            notes: finding.notes.iter().cloned().chain(hidden).chain(dropped).collect(),
             environments: environments.collect(),
             fixes: fixes.collect(),
             skipped: None,

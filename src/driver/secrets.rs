@@ -1,9 +1,11 @@
-//! The places where the value of a sensitive variable is written.
+//! The text that no output may show: where a sensitive value is written, and files from outside the tree.
+
+use std::sync::Arc;
 
 use crate::eval::Evaluation;
 use crate::project::{CallerKind, ModuleId};
 use crate::source::Span;
-use crate::syntax::{Expr, ExprKind, Name};
+use crate::syntax::{Document, Expr, ExprKind, Name};
 use crate::terraform::{FileRole, Symbol};
 
 /// Sorted, and none within another.
@@ -21,6 +23,14 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
                 .filter(is_sensitive)
                 .map(|name| (module.id, Symbol::Variable(name.clone()))),
         );
+    }
+    let calls_sensitive = |document: &&Arc<Document>| document.source.text.contains("sensitive(");
+    for document in project.documents().iter().filter(calls_sensitive) {
+        document.body.walk(&mut |expr| {
+            for argument in expr.args_of("sensitive").unwrap_or_default() {
+                add_sources(argument, project.users(document.id), &mut spans, &mut pending);
+            }
+        });
     }
     let mut seen = rustc_hash::FxHashSet::default();
     while let Some((module, symbol)) = pending.pop() {
@@ -48,10 +58,7 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
             sources.extend(project.module(module).local(name).map(|local| (module, &local.value)));
         }
         for (home, source) in sources {
-            source.walk(&mut |part| match &part.kind {
-                ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Template(_) => spans.push(part.span),
-                _ => pending.extend(Symbol::named_by(part).map(|symbol| (home, symbol))),
-            });
+            add_sources(source, &[home], &mut spans, &mut pending);
         }
     }
     // Nothing tells which part of a file that does not parse is a secret.
@@ -68,7 +75,20 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
             spans.push(Span::new(document.id, 0..document.source.text.len()));
         }
     }
+    let foreign = project.documents().iter().filter(|document| project.file(document.id).is_foreign);
+    spans.extend(foreign.map(|document| Span::new(document.id, 0..document.source.text.len())));
     spans.sort_by_key(|span| (span.file, span.start, std::cmp::Reverse(span.end)));
     spans.dedup_by(|later, earlier| earlier.contains(*later));
     spans
+}
+
+/// Adds the literals in a sensitive expression, and the declarations that it reads in each of `homes`.
+fn add_sources(source: &Expr, homes: &[ModuleId], spans: &mut Vec<Span>, pending: &mut Vec<(ModuleId, Symbol)>) {
+    source.walk(&mut |part| {
+        if matches!(part.kind, ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Template(_)) {
+            spans.push(part.span);
+        } else if let Some(symbol) = Symbol::named_by(part) {
+            pending.extend(homes.iter().map(|home| (*home, symbol.clone())));
+        }
+    });
 }

@@ -7,7 +7,7 @@ use super::marks::{Marks, Reach};
 use super::traversal::is_iterator;
 use crate::project::FileContent;
 use crate::source::Span;
-use crate::syntax::{Call, Expr, parse_template};
+use crate::syntax::{Call, EncodingFault, Expr, parse_template};
 use crate::terraform::Feature;
 use crate::value::{Entry, Kind, Name, Shape, Truth, Type, Value, convert};
 
@@ -261,7 +261,10 @@ impl Host for Machine<'_> {
         let project = home.evaluator.project;
         let path = project.folder(concrete.root).real_path.join(path);
         if let Some(template) = project.template(home.module.id, &path) {
-            return FileContent::Text(template.source.text.clone());
+            return match template.encoding_fault() {
+                Some(EncodingFault::NotUtf8(_)) => FileContent::NotUtf8,
+                _ => FileContent::Text(template.source.text.as_str().into()),
+            };
         }
         let content = project.tree().read(&path);
         // A file that is not here may be generated, or kept out of the repository.

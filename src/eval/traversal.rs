@@ -5,7 +5,7 @@ use super::machine::Machine;
 use super::marks::{Marked, Marks, Reach};
 use crate::source::Span;
 use crate::source::spelling::{misspelling_of, other_number};
-use crate::syntax::{Expr, ExprKind, Splat};
+use crate::syntax::{BYTE_ORDER_MARK, Expr, ExprKind, Splat};
 use crate::value::{Kind, Name, Shape, Type, Value, convert};
 
 impl Machine<'_> {
@@ -111,7 +111,8 @@ impl Machine<'_> {
         let alike = keys
             .clone()
             .filter(|key| key.len().abs_diff(absent.len()) <= 2 && key.bytes().next() == absent.bytes().next());
-        let qualified = || keys.clone().find(|key| key.strip_suffix(absent).is_some_and(|rest| rest.ends_with('_')));
+        let is_qualifier = |rest: &str| rest.ends_with(['_', BYTE_ORDER_MARK]);
+        let qualified = || keys.clone().find(|key| key.strip_suffix(absent).is_some_and(is_qualifier));
         if let Some(near) =
             misspelling_of(absent, alike.clone()).or_else(|| other_number(absent, alike)).or_else(qualified)
         {

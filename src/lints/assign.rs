@@ -1,13 +1,13 @@
 //! Gives each fault to a rule. The match has no wildcard, so a new kind of fault needs a rule before it compiles.
 
 use super::correctness::{
-    argument_type, attribute_of_collection, attribute_of_key, block_or_argument, collection_given_element,
-    collection_in_template, duplicate_key, failed_validation, inconsistent_conditional, index_out_of_range,
-    invalid_argument, invalid_for_each, invalid_index, invalid_operand, invalid_type, invalid_validation,
-    iterator_without_value, list_given_map, list_of_single_key_maps, lookup_in_group, loop_needs_flatten,
-    malformed_dynamic, missing_argument, missing_attribute, missing_instance_key, mixed_elements, non_constant_value,
-    null_in_map, null_value, object_iterated, splat_on_for_each, template_variable, type_mismatch, undeclared_name,
-    unknown_argument, unknown_attribute, unknown_function, unparsable_input, wrong_iterator,
+    argument_type, attribute_of_collection, attribute_of_key, block_or_argument, byte_order_mark,
+    collection_given_element, collection_in_template, duplicate_key, failed_validation, inconsistent_conditional,
+    index_out_of_range, invalid_argument, invalid_for_each, invalid_index, invalid_operand, invalid_type,
+    invalid_validation, iterator_without_value, list_given_map, list_of_single_key_maps, lookup_in_group,
+    loop_needs_flatten, malformed_dynamic, missing_argument, missing_attribute, missing_instance_key, mixed_elements,
+    non_constant_value, null_in_map, null_value, object_iterated, splat_on_for_each, template_variable, type_mismatch,
+    undeclared_name, unknown_argument, unknown_attribute, unknown_function, unparsable_input, wrong_iterator,
 };
 use super::offered::is_dismissed;
 use super::suspicious::{
@@ -32,7 +32,8 @@ enum Unclaimed {
 }
 
 /// Mistakes that can make nearly anything fail, so that they are asked about every error first.
-const GENERAL_CAUSES: &[FaultRule] = &[list_of_single_key_maps::RULE, iterator_without_value::RULE];
+const GENERAL_CAUSES: &[FaultRule] =
+    &[byte_order_mark::RULE, list_of_single_key_maps::RULE, iterator_without_value::RULE];
 
 /// The rule that explains a fault, and its finding without fixes.
 pub fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<(&'static FaultRule, Finding)> {
@@ -179,7 +180,7 @@ fn for_oddity(oddity: &Oddity) -> &'static [FaultRule] {
         Oddity::ImpossibleKey(_) => &[iterator_without_value::RULE, impossible_key::RULE],
         Oddity::Dropped(_) => &[dropped_attribute::RULE],
         Oddity::Overwritten(_) => &[merge_overwrites_groups::RULE],
-        Oddity::NearKey(..) => &[misspelt_key::RULE],
+        Oddity::NearKey(..) => &[byte_order_mark::RULE, misspelt_key::RULE],
         Oddity::NullOverDefault(_) => &[null_overrides_default::RULE],
         Oddity::UntypedInput(_) => &[untyped_input::RULE],
         Oddity::MisspeltInput { .. } => &[misspelt_input::RULE],

@@ -51,6 +51,8 @@ pub struct FileInfo {
     pub access: Access,
     /// A removed file keeps its id, and has no text and no module.
     pub is_removed: bool,
+    /// A link or a setting leads to it from within the tree. That can be any file at all, so its text is never shown.
+    pub is_foreign: bool,
 }
 
 /// What tfmod may do with a file.
@@ -130,9 +132,11 @@ pub trait FileTree: Send + Sync {
 /// What a path holds.
 #[derive(Clone)]
 pub enum FileContent {
-    Text(String),
+    Text(Name),
+    /// Text in another encoding.
+    NotUtf8,
     Absent,
-    /// Outside the tree being checked, too large, or not text.
+    /// Outside the tree being checked, too large, or binary, as a file that git encrypts is until it is unlocked.
     Unknown,
 }
 

@@ -129,7 +129,13 @@ impl Draft {
             let (id, folder) = (FileId(self.documents.len() as u32), &mut self.layout.folders[module.index()]);
             let path = file.real_path.strip_prefix(&folder.real_path).unwrap_or(&file.real_path).to_owned();
             folder.add(Member { file: id, path }, role);
-            self.layout.files.push(FileInfo { real_path: file.real_path, role, access, is_removed: false });
+            self.layout.files.push(FileInfo {
+                real_path: file.real_path,
+                role,
+                access,
+                is_removed: false,
+                is_foreign: false,
+            });
             self.documents.push(Arc::new(Document::parse(id, Source::new(file.path, file.text), &role)));
             self.rebuild(module);
         }

@@ -49,7 +49,8 @@ pub fn encode(text: &str) -> Cow<'_, [u8]> {
     Cow::Owned(bytes)
 }
 
-fn may_hold_stray_bytes(text: &str) -> bool {
+/// A quick test, which is seldom true of a text without any.
+pub fn may_hold_stray_bytes(text: &str) -> bool {
     memchr::memchr(0xF4, text.as_bytes()).is_some()
 }
 

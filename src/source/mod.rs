@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-pub use encoding::{decode, encode, is_stray_byte};
+pub use encoding::{decode, encode, is_stray_byte, may_hold_stray_bytes};
 pub use error::Error;
 pub use number::{exact_number, exact_result};
 pub use quote::quote;

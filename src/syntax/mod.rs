@@ -1,5 +1,6 @@
 //! HCL and JSON, parsed to one compact tree. Knows nothing of Terraform.
 
+mod encoding;
 mod json;
 mod json_body;
 mod lower;
@@ -15,6 +16,7 @@ mod text;
 mod token;
 mod tree;
 
+pub use encoding::{BYTE_ORDER_MARK, EncodingFault};
 pub use json_body::{JsonProperty, JsonSchema};
 pub use outline::Outline;
 pub use precedence::Precedence;

@@ -9,6 +9,7 @@ mod keys;
 mod lsp;
 mod man;
 mod migrate;
+mod recover;
 mod relocate;
 mod rename;
 mod request;
@@ -57,6 +58,8 @@ pub enum Command {
     /// It makes the mechanical changes, with their readers and the version constraint, and leaves
     /// a warning wherever a person has to decide.
     Migrate(migrate::Migrate),
+    /// Undo a change that a killed run has left half written
+    Recover(recover::Recover),
     /// List the rules
     Rules(rules::List),
     /// Show what a rule finds, why, and how it is fixed
@@ -86,6 +89,7 @@ impl Command {
             Self::Reshape(command) => command.run(),
             Self::Move(command) => command.run(),
             Self::Migrate(command) => command.run(),
+            Self::Recover(command) => command.run(),
             Self::Rules(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Eval(command) => command.run(),

@@ -19,6 +19,7 @@ use crate::disk::scope::Scope;
 use crate::disk::survey::Survey;
 use crate::disk::units::Unit;
 use crate::disk::walk::Directory;
+use crate::disk::write::unfinished_write;
 use crate::project::{Access, FileInfo, Folder, Layout, Member, Module, ModuleId, Project, without_dots};
 use crate::project::{NamedEnvironment, path_between};
 use crate::source::{Error, FileId, Source, decode};
@@ -30,13 +31,15 @@ pub struct Loaded {
     pub project: Project,
     /// By module: the closest `.tfmod.hcl`.
     pub configs: Vec<Option<Arc<Config>>>,
-    /// Files that could not be read.
+    /// Files that could not be read, or that may be half of a change.
     pub errors: Vec<Error>,
 }
 
 impl Survey {
     pub fn load(&self, unit: &Unit) -> Loaded {
         let mut loader = Loader {
+            survey: self,
+            unit,
             scope: &self.scope,
             files: Vec::new(),
             documents: Vec::new(),
@@ -55,7 +58,10 @@ impl Survey {
         loader.mark_fragments(&unit.modules);
         loader.add_templates(&unit.modules);
         let units = loader.add_terragrunt(&unit.terragrunt);
-        let Loader { files, documents, folders, errors, .. } = loader;
+        let Loader { files, documents, folders, mut errors, .. } = loader;
+        // A further fix would build on half of a change, and keep that from being undone.
+        let has_files = |directory: &&PathBuf| files.iter().any(|file| file.real_path.parent() == Some(directory));
+        errors.extend(self.half_written.iter().filter(has_files).map(|it| unfinished_write(it, &self.scope)));
         let mut configs: Vec<_> = unit.modules.iter().map(|module| module.config.clone()).collect();
         configs.resize(folders.len(), None);
         let of_units = unit.terragrunt.iter().flat_map(|unit| &unit.files).filter_map(|file| file.parent());
@@ -75,6 +81,8 @@ impl Survey {
 }
 
 struct Loader<'a> {
+    survey: &'a Survey,
+    unit: &'a Unit,
     scope: &'a Scope,
     files: Vec<FileInfo>,
     documents: Vec<Arc<Document>>,
@@ -139,7 +147,8 @@ impl Loader<'_> {
             match content {
                 Ok(text) => {
                     sources.push((id, Source::new(shown, text), entry.role));
-                    self.files.push(FileInfo { real_path, role: entry.role, access: *access, is_removed: false });
+                    let (role, is_foreign) = (entry.role, self.is_foreign(entry));
+                    self.files.push(FileInfo { real_path, role, access: *access, is_removed: false, is_foreign });
                 }
                 Err(_) if *access == Access::Context => {}
                 Err(error) => self.errors.push(Error::io(shown, "read", &error)),
@@ -159,6 +168,19 @@ impl Loader<'_> {
 
     fn id_of(&self, real_path: &Path) -> Option<FileId> {
         self.file_ids.get(real_path).copied().flatten()
+    }
+
+    fn is_foreign(&self, entry: &Entry) -> bool {
+        let path = entry.real_path();
+        let is_code = match entry.role {
+            FileRole::Terragrunt => path.extension().is_some_and(|extension| extension == "hcl"),
+            role => role != FileRole::Variables,
+        };
+        let is_at_home = |module: &Directory| path.parent() == Some(&module.path);
+        !(self.scope.is_in_tree(path)
+            || (is_code && entry.target.is_none())
+            || self.survey.given.iter().any(|given| given.var_files.iter().any(|file| file == path))
+            || self.unit.modules.iter().any(is_at_home))
     }
 
     fn folder(&self, module: &Directory) -> Folder {

@@ -9,6 +9,7 @@ use super::signature::Body::Strict;
 use super::signature::Parameter::{Any, Text};
 use super::signature::{Function, text, text_or_unknown, unknown};
 use super::{Outcome, Refusal};
+use crate::syntax::BYTE_ORDER_MARK;
 use crate::value::{Field, MAX_SIZE, Name, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -59,14 +60,24 @@ fn urldecode(args: &[Value]) -> Outcome {
 }
 
 fn csvdecode(args: &[Value]) -> Outcome {
-    let source = text(&args[0]).replace("\r\n", "\n");
+    let whole = text(&args[0]).replace("\r\n", "\n");
+    // The engines take a byte order mark for the start of the first name, and the `csv` crate drops it.
+    let source = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&whole);
+    let mark = &whole[..whole.len() - source.len()];
+    if !mark.is_empty() && source.starts_with('"') {
+        return Err(Refusal::Value("takes no byte order mark before a quote, and this text starts so"));
+    }
+    if !mark.is_empty() && (source.is_empty() || source.starts_with('\n')) {
+        return Ok(Value::UNKNOWN);
+    }
     // The `csv` crate forgives what the engines refuse or read otherwise.
-    if source.contains(['\r', '\u{feff}']) || !is_well_quoted(&source) || source.len() > MAX_SIZE as usize {
+    if source.contains(['\r', BYTE_ORDER_MARK]) || !is_well_quoted(source) || source.len() > MAX_SIZE as usize {
         return Ok(Value::UNKNOWN);
     }
     let mut records = csv::ReaderBuilder::new().has_headers(false).from_reader(source.as_bytes()).into_records();
     let header = records.next().and_then(Result::ok).ok_or(Refusal::Value("needs a header line"))?;
-    let names: Vec<Name> = header.iter().map(Name::from).collect();
+    let marks = std::iter::once(mark).chain(std::iter::repeat(""));
+    let names: Vec<Name> = marks.zip(&header).map(|(mark, name)| Name::from_iter([mark, name])).collect();
     let row_type = Type::object(names.iter().map(|name| Field::new(name.clone(), Type::String)).collect());
     if matches!(&row_type, Type::Object(fields) if fields.windows(2).any(|pair| pair[0].name == pair[1].name)) {
         return Err(Refusal::Value("needs a different name for each column"));

@@ -3,7 +3,7 @@
 use super::signature::Body::{Hosted, Strict};
 use super::signature::Parameter::{Any, Text};
 use super::signature::{Function, require_mapping, text, unknown};
-use super::{FileContent, Host, Outcome};
+use super::{FileContent, Host, Outcome, Refusal};
 use crate::value::{Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -14,6 +14,8 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("templatefile", &[Text, Any], Hosted(templatefile)),
     Function::new("templatestring", &[Text, Any], Hosted(templatestring)),
 ];
+
+const NOT_UTF8: Refusal = Refusal::Value("takes only UTF-8, and this file has another encoding");
 
 fn basename(args: &[Value]) -> Outcome {
     let path = text(&args[0]);
@@ -44,13 +46,14 @@ fn read(path: &Value, host: &mut dyn Host) -> FileContent {
 fn file(args: &[Value], host: &mut dyn Host) -> Outcome {
     match read(&args[0], host) {
         FileContent::Text(content) => Ok(Value::string(content)),
+        FileContent::NotUtf8 => Err(NOT_UTF8),
         FileContent::Absent | FileContent::Unknown => unknown(Type::String),
     }
 }
 
 fn fileexists(args: &[Value], host: &mut dyn Host) -> Outcome {
     match read(&args[0], host) {
-        FileContent::Text(_) => Ok(Value::bool(true)),
+        FileContent::Text(_) | FileContent::NotUtf8 => Ok(Value::bool(true)),
         FileContent::Absent => Ok(Value::bool(false)),
         FileContent::Unknown => unknown(Type::Bool),
     }
@@ -61,6 +64,7 @@ fn templatefile(args: &[Value], host: &mut dyn Host) -> Outcome {
     require_mapping(&args[1], 1)?;
     match read(&args[0], host) {
         FileContent::Text(template) => host.render(&template, &args[1]),
+        FileContent::NotUtf8 => Err(NOT_UTF8),
         FileContent::Absent | FileContent::Unknown => Ok(Value::UNKNOWN),
     }
 }

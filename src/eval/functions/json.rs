@@ -10,6 +10,7 @@ use super::signature::Parameter::{Any, Nullable, Text};
 use super::signature::{Function, text, text_or_unknown};
 use super::{Outcome, Refusal};
 use crate::source::exact_number;
+use crate::syntax::BYTE_ORDER_MARK;
 use crate::value::{Kind, MAX_TEXT, Type, Value, normalized};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -25,6 +26,9 @@ fn jsondecode(args: &[Value]) -> Outcome {
         Ok(raw) => Ok(decode(raw, 0).unwrap_or(Value::UNKNOWN)),
         // The engines overlook a stray closing bracket after the value.
         Err(error) if error.to_string().starts_with("trailing characters") => Ok(Value::UNKNOWN),
+        Err(_) if text(&args[0]).starts_with(BYTE_ORDER_MARK) => {
+            Err(Refusal::Value("takes no byte order mark, and this text starts with one"))
+        }
         Err(_) => Err(Refusal::Value("needs valid JSON")),
     }
 }

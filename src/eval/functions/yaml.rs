@@ -8,6 +8,7 @@ use super::signature::Body::Strict;
 use super::signature::Parameter::{Any, Nullable, Text};
 use super::signature::{Function, text, text_or_unknown};
 use crate::source::exact_number;
+use crate::syntax::BYTE_ORDER_MARK;
 use crate::value::{Kind, MAX_SIZE, MAX_TEXT, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -20,6 +21,7 @@ const MAX_NESTING: usize = 64;
 const FOLD_COLUMN: usize = 80;
 
 fn decode(source: &str) -> Option<Value> {
+    let source = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
     let is_unusual = |c: char| (c.is_control() && !"\n\r\t".contains(c)) || "\u{2028}\u{2029}\u{feff}".contains(c);
     // The engines predate the escape `\/`, and refuse it between double quotes.
     let has_escaped_slash = source.lines().any(|line| line.split_once('"').is_some_and(|it| it.1.contains("\\/")));

@@ -91,7 +91,7 @@ impl Host<'_, '_> {
         let path = self.scope.path(args.first()?)?;
         self.scope.unit.log.borrow_mut().value_files.push(path.clone());
         let FileContent::Text(text) = self.scope.unit.around.text(&path) else { return None };
-        let document = FileRole::Variables.parse(FileId::DETACHED, Source::new(path, text));
+        let document = FileRole::Variables.parse(FileId::DETACHED, Source::new(path, text.into()));
         let mut machine = Machine::new(None);
         let entries =
             document.body.attributes.iter().map(|entry| (entry.key.name.clone(), machine.constant(&entry.value)));

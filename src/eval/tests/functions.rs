@@ -185,7 +185,7 @@ fn files_come_from_the_host() {
     struct OneFile;
     impl Host for OneFile {
         fn file(&mut self, path: &str) -> FileContent {
-            if path == "here" { FileContent::Text("text".to_owned()) } else { FileContent::Absent }
+            if path == "here" { FileContent::Text("text".into()) } else { FileContent::Absent }
         }
 
         fn render(&mut self, template: &str, _: &Value) -> Result<Value, crate::eval::Refusal> {

@@ -4,6 +4,7 @@ pub mod argument_type;
 pub mod attribute_of_collection;
 pub mod attribute_of_key;
 pub mod block_or_argument;
+pub mod byte_order_mark;
 pub mod collection_given_element;
 pub mod collection_in_template;
 mod count_with_for_each;
@@ -55,6 +56,7 @@ const RULES: &[FaultRule] = &[
     attribute_of_collection::RULE,
     attribute_of_key::RULE,
     block_or_argument::RULE,
+    byte_order_mark::RULE,
     collection_given_element::RULE,
     collection_in_template::RULE,
     duplicate_key::RULE,

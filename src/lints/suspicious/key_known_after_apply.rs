@@ -31,6 +31,10 @@ pub fn check(model: &Model<'_>, module: &Module) -> Vec<Finding> {
         let (place, attribute) = places.iter().find_map(|place| Some((place, computed_attribute(model, place)?)))?;
         let message =
             format!("the keys are the `{attribute}` of `{}`, which is unknown until that is applied", place.symbol);
+        // Tracing by syntax may take an attribute beside the key for the key. Keys that evaluation knows settle it.
+        if model.values(for_each).iter().any(|keyed| keyed.members().next().is_some()) {
+            return None;
+        }
         let declaration = model.project.module(place.module).block(&place.symbol).map(Block::header);
         Some(Finding::new(for_each.span, message).related(declaration, "it is declared here"))
     };

@@ -35,12 +35,12 @@ impl Agreement {
             return body.clone();
         }
         let (mut attributes, mut blocks) = (Vec::with_capacity(b.attributes.len()), Vec::new());
-        let alone = |own, block: Option<_>| block.map_or_else(|| lone_attribute(own), |it| attribute_or_block(own, it));
+
         for pair in a.attributes.iter().merge_join_by(&b.attributes, |a, b| a.0.cmp(b.0)) {
             attributes.push(match pair {
                 Both((name, own), (_, other)) => (name.clone(), self.attribute(own, other)),
-                Left((name, own)) => (name.clone(), alone(own, b.blocks.get(name))),
-                Right((name, own)) => (name.clone(), alone(own, a.blocks.get(name))),
+                Left((name, own)) => (name.clone(), self.attribute_of_one(own, b.blocks.get(name))),
+                Right((name, own)) => (name.clone(), self.attribute_of_one(own, a.blocks.get(name))),
             });
         }
         for pair in a.blocks.iter().merge_join_by(&b.blocks, |a, b| a.0.cmp(b.0)) {
@@ -79,6 +79,24 @@ impl Agreement {
             is_in_every_release: a.is_in_every_release && b.is_in_every_release,
             accepts_blocks: a.accepts_blocks || b.accepts_blocks,
             nested,
+        }
+    }
+
+    /// Where the other release has a block of that name, it may be written either way.
+    fn attribute_of_one(&mut self, attribute: &AttributeSchema, block: Option<&NestedBlock>) -> AttributeSchema {
+        let Some(block) = block else {
+            return AttributeSchema { is_required: false, is_in_every_release: false, ..attribute.clone() };
+        };
+        let alike = attribute.nested.as_ref().filter(|own| Some(own.nesting) == block.nesting);
+        AttributeSchema {
+            ty: Type::Unknown,
+            is_required: attribute.is_required && block.min_items > 0,
+            is_settable: true,
+            is_deprecated: attribute.is_deprecated && block.body.is_deprecated,
+            is_in_every_release: attribute.is_in_every_release && block.is_in_every_release,
+            accepts_blocks: true,
+            nested: alike.map(|own| NestedObject { nesting: own.nesting, body: self.body(&own.body, &block.body) }),
+            ..attribute.clone()
         }
     }
 
@@ -131,24 +149,6 @@ impl Agreement {
     }
 }
 
-fn lone_attribute(attribute: &AttributeSchema) -> AttributeSchema {
-    AttributeSchema { is_required: false, is_in_every_release: false, ..attribute.clone() }
-}
-
 fn lone_block(block: &NestedBlock) -> NestedBlock {
     NestedBlock { min_items: 0, is_in_every_release: false, ..block.clone() }
-}
-
-/// A name that is an attribute in one release and a block in the other may be written either way.
-fn attribute_or_block(attribute: &AttributeSchema, block: &NestedBlock) -> AttributeSchema {
-    AttributeSchema {
-        ty: Type::Unknown,
-        is_required: attribute.is_required && block.min_items > 0,
-        is_settable: true,
-        is_deprecated: attribute.is_deprecated && block.body.is_deprecated,
-        is_in_every_release: attribute.is_in_every_release && block.is_in_every_release,
-        accepts_blocks: true,
-        nested: None,
-        ..attribute.clone()
-    }
 }
