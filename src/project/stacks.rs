@@ -136,6 +136,10 @@ impl<'a> Shelves<'a> {
     /// Whether a file that the stack leaves out may well belong to it. One for another environment would set some of the
     /// same variables.
     fn may_complete(&self, directory: &Path, stack: &[&Values<'_>]) -> bool {
+        // A file that sets nothing has no use but to stand for an environment of defaults.
+        if stack.iter().all(|own| own.names.is_empty()) {
+            return false;
+        }
         let is_apart =
             |other: &Values<'_>| !other.names.is_empty() && stack.iter().all(|own| own.names.is_disjoint(&other.names));
         let has_stage = stack.iter().any(|own| is_named_for_a_stage(own.path));
