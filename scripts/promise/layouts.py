@@ -108,7 +108,8 @@ def add_environments(random: Random, variables: list[Variable], case: Case) -> N
         flags: list[tuple[str, ...]] = [()]
     elif style == "automatic":
         # Each variable that it leaves out is open to other values.
-        environments[0].pop(random.choice(variables).name, None)
+        if variables:
+            environments[0].pop(random.choice(variables).name, None)
         case.files[f"{REPOSITORY}/terraform.tfvars"] = hcl.assignments(hcl.literals(environments[0]))
         flags = [()]
     else:
