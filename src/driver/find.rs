@@ -104,8 +104,11 @@ pub fn diagnose(
             Offer::Several => "this happens where the list has more than one element".to_owned(),
             Offer::SwitchedOff(name) => format!("this happens with `{name} = false`"),
         }));
+        let awaits_element = awaits_element(model, incident);
+        let finding =
+            finding.note(awaits_element.then(|| "this fails once the `dynamic` block has an element".to_owned()));
         Some(Detection {
-            is_latent: incident.offer.is_some() || !incident.problem.is_error(),
+            is_latent: incident.offer.is_some() || !incident.problem.is_error() || awaits_element,
             cause: Some(FaultId::of(incident)),
             environments: if incident.is_proven { Vec::new() } else { incident.environments.clone() },
             is_secret: incident.is_secret,
@@ -114,6 +117,15 @@ pub fn diagnose(
     };
     let all: Vec<&Incident<'_>> = incidents.values().collect();
     all.into_par_iter().filter(|incident| is_wanted(incident) && !is_echo(incident)).filter_map(detection).collect()
+}
+
+/// Whether a provider refuses something in a `dynamic` block that no known environment makes. `validate` lets it pass.
+fn awaits_element(model: &Model<'_>, incident: &Incident<'_>) -> bool {
+    matches!(incident.problem, Problem::Argument(_))
+        && incident.offer.is_none()
+        && incident.environments.is_empty()
+        && !incident.found.is_known()
+        && model.blocks_around(incident.site).iter().any(|block| block.iterator().is_some())
 }
 
 /// Adds the fixes to a finding about a fault. Any other finding has its own already.

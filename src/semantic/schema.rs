@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Model;
+use super::{Model, named_block};
 use crate::source::Span;
 use crate::syntax::{Block, Expr, Site};
-use crate::terraform::ArgumentKind;
 use crate::terraform::schema::BlockSchema;
+use crate::terraform::{ArgumentKind, Repetition};
 use crate::value::Type;
 
 impl<'a> Model<'a> {
@@ -38,9 +38,15 @@ impl<'a> Model<'a> {
         Some(self.schema_within(&site.blocks)?.attributes.get(&site.attribute.key.name)?.ty.clone())
     }
 
-    /// Whether `expr` reads a list or set that, by the schema, holds one block at most.
+    /// Whether `expr` reads a list or set that holds one block at most: by the schema, or as the resource writes it.
     pub fn is_single_block(&self, expr: &Expr) -> bool {
         let Some(member) = expr.bare().as_member() else { return false };
+        if let Some(resource) = named_block(self, member.base).filter(|block| Repetition::of(block).is_single()) {
+            let mut written = resource.body.blocks.iter().filter(|block| block.made_type().name == member.name);
+            if written.next().is_some_and(|block| block.iterator().is_none()) && written.next().is_none() {
+                return true;
+            }
+        }
         let holders = self.all_values(member.base);
         holders.iter().any(|holder| {
             holder.ty().record().and_then(|record| record.member(member.name)).is_some_and(|it| it.is_single)

@@ -16,7 +16,7 @@ const DOCS: Docs = Docs {
     name: "dropped-attribute",
     summary: "An attribute is given that the variable's type does not have",
     explanation: "Conversion drops it in silence. A near miss of an omitted attribute is corrected. A wider record \
-        that is made elsewhere and passed on is not reported.",
+        that is made elsewhere and passed on is not reported, nor one of which the type picks the smaller part.",
     caveat: "Unsafe: the value takes effect. Whether any other attribute should be declared or deleted is left to \
         you.",
     before: r#"
@@ -52,6 +52,9 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     // So is one that is put together from the module's own inputs, as in `{ tier = var.tier }`.
     let item = model.site(key).and_then(|site| site.parent()?.item(name));
     if near.is_none() && item.is_some_and(|item| item.value.is_path("var", name)) {
+        return None;
+    }
+    if is_picked_from(first) {
         return None;
     }
     // Nothing is lost with a null.
@@ -94,4 +97,10 @@ fn extra<'a>(incident: &'a Incident<'_>) -> Option<Extra<'a>> {
         name,
         near: misspelling_of(name, omitted.clone()).or_else(|| other_number(name, omitted)),
     })
+}
+
+/// Whether the type finds all that it asks for, and that is the smaller part: the outputs of another stack, say.
+fn is_picked_from(Mismatch { found, wanted, .. }: &Mismatch) -> bool {
+    let Type::Object(fields) = wanted else { return false };
+    fields.iter().all(|field| found.get(&field.name).is_some()) && found.members().count() > fields.len() * 2
 }
