@@ -116,6 +116,8 @@ impl<'a> Checker<'a> {
             let is_static = |other: &&&Block| other.kind.name == name.name;
             let takes_one = schema.blocks.get(&name.name).is_some_and(|nested| nested.max_items == Some(1));
             match schema.attributes.get(&name.name) {
+                // It may make no block, and `validate` lets it pass.
+                Some(attribute) if !attribute.is_settable && block.iterator().is_some() => {}
                 Some(attribute) if !attribute.is_settable => self.flaws.push((Flaw::ReadOnly, name.span)),
                 Some(attribute) if !attribute.accepts_blocks => self.flaws.push((Flaw::ArgumentAsBlock, name.span)),
                 None if !schema.blocks.contains_key(&name.name) => {
