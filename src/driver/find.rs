@@ -10,12 +10,13 @@ use super::own_rules::{self, SYNTAX_ERROR};
 use super::suppress::suppress;
 use super::{Settings, placeholders};
 use crate::edit::Ground;
-use crate::eval::{Evaluation, Offer, Problem};
+use crate::eval::{Evaluation, Flaw, Offer, Problem};
 use crate::lints;
 use crate::project::{Access, Module, Project};
 use crate::rule::{Causality, Check, Finding, Rule, RuleSet};
 use crate::semantic::{FaultId, Incident, Incidents, Model, incidents};
 use crate::source::{FileId, Span};
+use crate::syntax::Expr;
 use crate::terraform::Symbol;
 
 /// A rule's finding, before the guard has seen its fixes.
@@ -119,13 +120,19 @@ pub fn diagnose(
     all.into_par_iter().filter(|incident| is_wanted(incident) && !is_echo(incident)).filter_map(detection).collect()
 }
 
-/// Whether a provider refuses something in a `dynamic` block that no known environment makes. `validate` lets it pass.
+/// Whether a provider refuses something within a `dynamic` block that nothing in sight makes. `validate` lets it pass.
 fn awaits_element(model: &Model<'_>, incident: &Incident<'_>) -> bool {
-    matches!(incident.problem, Problem::Argument(_))
-        && incident.offer.is_none()
-        && incident.environments.is_empty()
-        && !incident.found.is_known()
-        && model.blocks_around(incident.site).iter().any(|block| block.iterator().is_some())
+    let is_the_providers = match &incident.problem {
+        Problem::Argument(_) => incident.environments.is_empty(),
+        Problem::Structure(flaw) => *flaw != Flaw::MalformedDynamic,
+        _ => false,
+    };
+    if !is_the_providers || incident.offer.is_some() {
+        return false;
+    }
+    let is_never_made = |source: &Expr| model.all_values(source).iter().all(|value| value.members().next().is_none());
+    let blocks = model.blocks_around(incident.site);
+    blocks.windows(2).any(|pair| pair[0].iterator().is_some() && pair[0].for_each().is_some_and(is_never_made))
 }
 
 /// Adds the fixes to a finding about a fault. Any other finding has its own already.

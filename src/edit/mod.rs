@@ -178,6 +178,10 @@ impl Fix {
         Self { ground: Ground::Extension, ..self }
     }
 
+    pub fn extending_if(self, condition: bool) -> Self {
+        if condition { self.extending() } else { self }
+    }
+
     pub fn creating(mut self, files: impl IntoIterator<Item = NewFile>) -> Self {
         self.created.extend(files);
         self

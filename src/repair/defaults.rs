@@ -57,6 +57,13 @@ fn first_tested(model: &Model<'_>, call: &Expr) -> Option<Edit> {
     Some(model.edit().replace(call, &format!("try({0}, null) != null ? {0} : try({others})", model.edit().text(first))))
 }
 
+/// Whether `expr` surely comes through a conditional as it is. Beside `{}`, an object becomes a map, and its numbers text.
+pub fn survives_conditional(model: &Model<'_>, expr: &Expr) -> bool {
+    let is_settled = |ty: Type| ty.is_exact() && !matches!(ty, Type::Object(_) | Type::Tuple(_));
+    let values = model.open_values(expr);
+    !values.is_empty() && values.iter().all(|value| is_settled(value.ty()))
+}
+
 /// What `merge({ name = default }, object)` gives the attribute, wherever that is written.
 pub fn merged_defaults<'a>(model: &Model<'a>, object: &VariableSlot, name: &str) -> Vec<&'a Expr> {
     let default = |read: &'a Expr| {
@@ -146,10 +153,11 @@ pub fn with_default(model: &Model<'_>, slot: &VariableSlot, default: &str) -> Op
 /// Makes the default of a `lookup` or `try` apply where what it reads is there, and null.
 pub fn revived(model: &Model<'_>, call: &Expr, null: &Value) -> Option<Fix> {
     let call = model.expr(call.span)?;
-    if let Some(edit) = first_tested(model, call) {
-        return Some(Fix::evident("test for null", [edit]).extending());
-    }
     let read = call.args_of("try").and_then(<[_]>::first).map_or(call, Expr::bare);
+    let tested = |edit: Edit| Fix::evident("test for null", [edit]).extending_if(survives_conditional(model, read));
+    if let Some(edit) = first_tested(model, call) {
+        return Some(tested(edit));
+    }
     let fallback = Fallback::of(model, read).filter(|fallback| !fallback.default.is_null())?;
     let in_type = VariableSlot::declared_at(model, null.origin).and_then(|slot| {
         let (object, name) = slot.split()?;
@@ -157,13 +165,10 @@ pub fn revived(model: &Model<'_>, call: &Expr, null: &Value) -> Option<Fix> {
         let default = KeptDefaults::new(model, &readers, &slot.ty(model)?)?.default?;
         with_default(model, &slot, &default)
     });
-    Some(
-        match in_type {
-            Some(edit) => Fix::evident("move the default into the type", [edit]),
-            None => Fix::evident("test for null", [fallback.with_null_test(model)?]),
-        }
-        .extending(),
-    )
+    Some(match in_type {
+        Some(edit) => Fix::evident("move the default into the type", [edit]).extending(),
+        None => tested(fallback.with_null_test(model)?),
+    })
 }
 
 /// Adds an attribute that callers give, and code reads, to an object type.

@@ -31,14 +31,19 @@ impl<'a> Generality<'a> {
         Self::new(module, None, open.collect())
     }
 
-    /// What the environment at a position sets, and for the other variables whatever `-var` or `TF_VAR_` may give.
+    /// What the environment at a position sets. A variable that any of the root's environments leaves out may get
+    /// whatever `-var` or `TF_VAR_` gives.
     pub fn of_environment(evaluation: &'a Evaluation, position: usize) -> Self {
         let (project, run) = (&evaluation.project, &evaluation.runs[position]);
         let environment = &project.environments()[position];
         let unevaluated = project.unevaluated_var_files(environment.root);
         let is_contested =
             |name: &Name| unevaluated.iter().any(|file| project.document(*file).body.value(name).is_some());
-        let is_closed = |name: &Name| run.given(name).is_some() && !is_contested(name);
+        let is_peer = |other: &Environment| other.root == environment.root && other.is_planned() && !other.is_test();
+        let peers = || project.environments().iter().zip(&evaluation.runs).filter(|(other, _)| is_peer(other));
+        let is_closed = |name: &Name| {
+            run.given(name).is_some() && !is_contested(name) && peers().all(|(_, run)| run.given(name).is_some())
+        };
         let open = variables(evaluation, environment.root).filter(|variable| !is_closed(variable.name)).map(shaped);
         Self::new(environment.root, Some(environment), open.collect())
     }

@@ -66,10 +66,10 @@ impl Value {
         }
     }
 
-    /// Whether the two have a null in one place, and surely of different types. `plans_as` takes those for alike.
+    /// Whether the two have a null in one place, and not of one type. `plans_as` takes those for alike.
     pub fn retypes_a_null(&self, other: &Self) -> bool {
         match (&self.kind, &other.kind) {
-            (Kind::Null(a), Kind::Null(b)) => a.same(b) == Truth::No,
+            (Kind::Null(a), Kind::Null(b)) => a != b,
             (Kind::Tuple(a), Kind::Tuple(b)) if Arc::ptr_eq(a, b) => false,
             (Kind::Object(a), Kind::Object(b)) if Arc::ptr_eq(a, b) => false,
             _ => self.members().zip(other.members()).any(|(a, b)| a.retypes_a_null(b)),

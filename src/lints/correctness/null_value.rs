@@ -3,7 +3,7 @@
 use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::{Problem, Refusal, Role};
 use crate::repair::absence::{answered, expected_null, in_guard, not_nullable};
-use crate::repair::defaults::{allows_absence, revived, with_default};
+use crate::repair::defaults::{allows_absence, revived, survives_conditional, with_default};
 use crate::repair::reshape::empty;
 use crate::repair::validation::{as_test, negation, passing_null};
 use crate::rule::{Docs, FaultRule, Finding, Group, blame, code};
@@ -152,8 +152,16 @@ fn absent_collection(model: &Model<'_>, operand: &Expr, found: &Value, problem: 
         operand.span.contains(site.expr.span)
             || model.expr(operand.span).is_some_and(|operand| definition(model, operand).span.contains(site.expr.span))
     });
-    let in_place = in_place
-        .map(|site| Fix::evident(format!("write `{nothing}`"), [Edit::replace(site.expr.span, nothing)]).extending());
+    let in_place = in_place.map(|site| {
+        let converts_nothing = match site.parent().map(|parent| &parent.kind) {
+            Some(ExprKind::Conditional(parts)) => {
+                parts[1..].iter().all(|result| result.span == site.expr.span || survives_conditional(model, result))
+            }
+            _ => true,
+        };
+        Fix::evident(format!("write `{nothing}`"), [Edit::replace(site.expr.span, nothing)])
+            .extending_if(converts_nothing)
+    });
     let text = model.edit().text(operand);
     let at_use = Fix::evident(
         format!("use `{nothing}` for null"),
@@ -162,7 +170,7 @@ fn absent_collection(model: &Model<'_>, operand: &Expr, found: &Value, problem: 
     let mut fixes: Vec<Fix> = in_place.into_iter().chain(by_default(model, found, nothing)).collect();
     // Anything but a reference is too long to write twice.
     if operand.root().as_name().is_some() {
-        fixes.push(at_use.extending());
+        fixes.push(at_use.extending_if(survives_conditional(model, operand)));
     }
     fixes
 }
