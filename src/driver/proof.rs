@@ -38,8 +38,12 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
     let evaluators = states.map(|evaluation| Symbolic::new(evaluation, &focus, &faults));
     let prover = Prover { states, evaluators, lets_pass, edited: &edited, work: Cell::new(0) };
 
-    let depends_on_inputs =
-        |module: &ModuleId| prover.refute(&Generality::by_declarations(states.baseline, *module)).is_some();
+    // The values in sight have been compared already, but not in each workspace that the code tells apart.
+    let depends_on_inputs = |module: &ModuleId| {
+        let mut reads = Reads::default();
+        reads.extend_into(project.module(*module));
+        reads.reads_workspace || prover.refute(&Generality::by_declarations(states.baseline, *module)).is_some()
+    };
     let is_affected = project.above(edited.iter().copied().filter(depends_on_inputs));
 
     let planned = || project.environments().iter().enumerate().filter(|(_, environment)| environment.is_planned());

@@ -21,7 +21,7 @@ pub struct Reads {
     attributes: FxHashSet<Name>,
     /// The strings that it compares something with.
     texts: Vec<Name>,
-    reads_workspace: bool,
+    pub reads_workspace: bool,
 }
 
 impl Reads {
