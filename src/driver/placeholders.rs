@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::find::Detection;
-use crate::eval::{Evaluation, Outcome, Symbolic};
+use crate::eval::{Evaluation, Outcome, Session};
 use crate::rule::Group;
 use crate::semantic::Generality;
 use crate::source::Span;
@@ -14,7 +14,8 @@ pub fn mark(evaluation: &Evaluation, found: &mut [Detection]) {
     let mut errors: Vec<&mut Detection> = found.iter_mut().filter(depends_on_values).collect();
     let causes = errors.iter().filter_map(|error| error.cause);
     let focus = project.above(causes.flat_map(|cause| project.users(cause.site.file)).copied());
-    let evaluator = Symbolic::new(evaluation, &focus, &[]);
+    let session = Session::new(focus, Vec::new());
+    let evaluator = session.on(evaluation);
     // By environment: where it fails with its placeholders taken for unknown. `None` if it has none.
     let mut failing: FxHashMap<usize, Option<FxHashSet<Span>>> = FxHashMap::default();
     let mut fails_anyway = |environment: usize, site: Span| {

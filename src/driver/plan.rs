@@ -210,7 +210,7 @@ impl<'a> Instance<'a> {
             let module = Self { outcome: &child.outcome, is_root: false, ..self };
             add(Symbol::Call(child.call.clone()), &child.key, Content::Module(module));
         }
-        for one in &self.outcome.instances {
+        for one in self.outcome.instances() {
             add(
                 one.symbol.clone(),
                 &one.key,

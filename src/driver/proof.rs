@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::plan::{Comparison, Doubt, Instance, States};
 use crate::edit::Ground;
 use crate::eval::probe::{Reads, probes};
-use crate::eval::{Evaluation, Outcome, Scenario, Symbolic};
+use crate::eval::{Evaluation, Outcome, Scenario, Session, Symbolic};
 use crate::project::{Exposure, ModuleId};
 use crate::semantic::Generality;
 use crate::source::{FileId, Span};
@@ -35,7 +35,8 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
     // Earlier fixes have moved the causes, so in the baseline every fault stands for them.
     let errors = states.baseline.faults().map(|(fault, _)| fault).filter(|fault| fault.problem.is_error());
     let faults: Vec<Span> = errors.map(|fault| fault.site).collect();
-    let evaluators = states.map(|evaluation| Symbolic::new(evaluation, &focus, &faults));
+    let session = Session::new(focus, faults);
+    let evaluators = states.map(|evaluation| session.on(evaluation));
     let prover = Prover { states, evaluators, lets_pass, edited: &edited, work: Cell::new(0) };
 
     // The values in sight have been compared already, but not in each workspace that the code tells apart.

@@ -47,14 +47,13 @@ impl Machine<'_> {
                 Ok(removed_function(name, args.as_deref()))
             }
             _ if !functions::exists(name) => Err(Refusal::Undefined),
-            Some(args) if failures == self.frame.failures => functions::call(name, args, self),
+            Some(args) if failures == self.frame.failures => self.call_function(expr.span, name, args),
             _ => return Value::UNKNOWN,
         };
         let args = args.unwrap_or_default();
         match result {
             Ok(value) => {
-                self.work +=
-                    value.members().size_hint().0 as u64 + value.as_str().map_or(0, |text| text.len() as u64 / 64);
+                self.work += value.as_str().map_or(0, |text| text.len() as u64 / 64);
                 if self.home.is_some() && (!call.expands || name == "merge") {
                     self.observe(expr, call, &args, &value);
                 }
@@ -258,6 +257,7 @@ impl Host for Machine<'_> {
         let Some((home, concrete)) = self.home.and_then(|home| Some((home, home.concrete?))) else {
             return FileContent::Unknown;
         };
+        self.frame.basis.has_place = true;
         let project = home.evaluator.project;
         let path = project.folder(concrete.root).real_path.join(path);
         if let Some(template) = project.template(home.module.id, &path) {
@@ -295,9 +295,13 @@ impl Host for Machine<'_> {
             ..Frame::new(None, Marks::NONE)
         };
         let (outer, samples) = (std::mem::replace(&mut self.frame, frame), self.samples.take());
+        // The places in two templates may coincide.
+        let last_calls = std::mem::take(&mut self.last_calls);
         let value = self.eval(&template);
-        self.samples = samples;
-        let failed = std::mem::replace(&mut self.frame, outer).failures > 0;
+        (self.samples, self.last_calls) = (samples, last_calls);
+        let inner = std::mem::replace(&mut self.frame, outer);
+        self.frame.basis.has_place |= inner.basis.has_place;
+        let failed = inner.failures > 0;
         Ok(if failed { Value::UNKNOWN } else { value.at(Span::NOWHERE) })
     }
 }

@@ -1,19 +1,21 @@
 //! A whole project, evaluated: every module in the open context, and every environment.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::declared::Declared;
-use super::evaluator::{Evaluator, Interface, Memo, Memoised, Stale, heights, is_followed};
+use super::evaluator::{Evaluator, Interface, Memo, Memoised, Outcomes, heights, is_followed};
 use super::fault::Fault;
 use super::given::Given;
 use super::machine::Samples;
 use super::marks::{Marked, Marks, Sample};
 use super::offers::{OfferedFault, offered_faults};
 use super::outcome::{Concrete, Outcome, Request};
+use super::precedent::Precedents;
 use super::question::Answer;
+use super::recall::Decoded;
+use super::version::Versions;
 use crate::project::{Environment, Inputs, Module, ModuleId, Origin, Project};
 use crate::source::{FileId, Span};
 use crate::syntax::Expr;
@@ -31,11 +33,27 @@ pub struct Evaluation {
     /// By module: the open outcome, then each distinct concrete one.
     contexts: Vec<Vec<Context>>,
 
-    pub(super) interfaces: Vec<Interface>,
-    pub(super) heights: Arc<[Option<u32>]>,
-    memo: OnceLock<Memo>,
+    groundwork: Groundwork,
+    /// The outcomes of all contexts.
+    memo: Memo,
     /// By module, each worked out on first use.
     offered: Vec<Arc<OnceLock<Vec<OfferedFault>>>>,
+}
+
+/// What is handed on from one state of a project to the next.
+struct Groundwork {
+    interfaces: Vec<Interface>,
+    heights: Arc<[Option<u32>]>,
+    versions: Versions,
+    precedents: Precedents,
+    decoded: Arc<Decoded>,
+}
+
+impl Groundwork {
+    fn evaluator<'a>(&'a self, project: &'a Project, memo: &'a Outcomes) -> Evaluator<'a> {
+        let Self { interfaces, heights, versions, precedents, decoded } = self;
+        Evaluator { project, interfaces, heights, versions, earlier: None, memo, precedents, decoded, focus: None }
+    }
 }
 
 /// One environment's plan.
@@ -77,23 +95,30 @@ pub struct Context {
 impl Evaluation {
     pub fn new(project: Project) -> Self {
         let interfaces = project.modules().iter().map(|module| blank_interface(module.declarations.len())).collect();
-        let heights = heights(&project).into();
-        Self::evaluate(project, interfaces, heights, None)
+        let groundwork = Groundwork {
+            interfaces,
+            heights: heights(&project).into(),
+            versions: Versions::first(&project),
+            precedents: Precedents::default(),
+            decoded: Arc::default(),
+        };
+        Self::evaluate(project, groundwork, None)
     }
 
     /// Evaluates a later state of the same project, redoing only what its changes reach.
     pub fn update(&self, project: Project) -> Self {
-        let heights = if project.has_shape_of(&self.project) { self.heights.clone() } else { heights(&project).into() };
-        let stale = Stale::between(&self.project, &project, |callee| {
-            is_followed(&self.heights, callee) != is_followed(&heights, callee)
-        });
-        let interface = |module: &Arc<Module>| match self.interfaces.get(module.id.index()) {
-            Some(interface) if !stale.own[module.id.index()] => interface.clone(),
+        let old = &self.groundwork;
+        let heights = if project.has_shape_of(&self.project) { old.heights.clone() } else { heights(&project).into() };
+        let is_cut_off = |callee| is_followed(&old.heights, callee) != is_followed(&heights, callee);
+        let versions = old.versions.after(&self.project, &project, is_cut_off);
+        let interface = |module: &Arc<Module>| match old.interfaces.get(module.id.index()) {
+            Some(interface) if versions.own(module.id) == old.versions.own(module.id) => interface.clone(),
             _ => blank_interface(module.declarations.len()),
         };
         let interfaces = project.modules().iter().map(interface).collect();
-
-        Self::evaluate(project, interfaces, heights, Some((self, &stale)))
+        let precedents = old.precedents.still_valid(&versions);
+        let groundwork = Groundwork { interfaces, heights, versions, precedents, decoded: old.decoded.clone() };
+        Self::evaluate(project, groundwork, Some(self))
     }
 
     /// The run of the environment with the same root and name as one of another state of this project.
@@ -101,36 +126,24 @@ impl Evaluation {
         self.runs.get(self.project.counterpart(&other.project, environment)?)
     }
 
-    fn evaluate(
-        project: Project,
-
-        interfaces: Vec<Interface>,
-        heights: Arc<[Option<u32>]>,
-        earlier: Option<(&Self, &Stale)>,
-    ) -> Self {
+    fn evaluate(project: Project, groundwork: Groundwork, earlier: Option<&Self>) -> Self {
+        let outcomes = Outcomes::default();
         let evaluator = Evaluator {
-            project: &project,
-
-            interfaces: &interfaces,
-            heights: &heights,
-            earlier: earlier.map(|(evaluation, stale)| (evaluation.memo(), stale)),
-            memo: Mutex::default(),
-            focus: None,
+            earlier: earlier.map(|earlier| (&earlier.memo, &earlier.groundwork.versions)),
+            ..groundwork.evaluator(&project, &outcomes)
         };
-        let open: Vec<_> = project
-            .modules()
-            .par_iter()
-            .map(|module| evaluator.outcome(Request { module: module.id, concrete: None }))
-            .collect();
+        let open: Vec<_> =
+            project.modules().par_iter().map(|module| evaluator.outcome(Request::new(module.id, None))).collect();
         let unaffected = |index: usize, environment: &Environment| {
-            let (evaluation, stale) = earlier?;
+            let evaluation = earlier?;
+            let holds = |outcome: &Outcome| groundwork.versions.uphold(&evaluation.groundwork.versions, outcome);
             let index = evaluation.project.counterpart(&project, index)?;
             let is_same = |file: &FileId| std::ptr::eq(evaluation.project.document(*file), project.document(*file));
-            let has_new_outputs = |(_, module): &(Name, ModuleId)| stale.affects(&evaluation.open[module.index()]);
+            let has_new_outputs = |(_, module): &(Name, ModuleId)| !holds(&evaluation.open[module.index()]);
             let has_same_inputs = evaluation.project.environments()[index] == *environment
                 && project.files_of(environment).iter().all(is_same)
                 && !matches!(environment.origin, Origin::Unit(unit) if project.units()[unit].dependencies.iter().any(has_new_outputs));
-            Some(&evaluation.runs[index]).filter(|run| has_same_inputs && !stale.affects(&run.root))
+            Some(&evaluation.runs[index]).filter(|run| has_same_inputs && holds(&run.root))
         };
         let environments = project.environments().par_iter().enumerate();
         let runs: Vec<Run> = environments
@@ -138,16 +151,16 @@ impl Evaluation {
                 unaffected(index, environment).cloned().unwrap_or_else(|| run(&evaluator, environment))
             })
             .collect();
-        drop(evaluator);
-        let contexts = contexts(&open, &runs);
+
+        let (contexts, memo) = contexts(&open, &runs);
         let offered_by = |(index, outcome): (usize, &Arc<Outcome>)| match earlier {
-            Some((earlier, _)) if earlier.open.get(index).is_some_and(|old| Arc::ptr_eq(old, outcome)) => {
+            Some(earlier) if earlier.open.get(index).is_some_and(|old| Arc::ptr_eq(old, outcome)) => {
                 earlier.offered[index].clone()
             }
             _ => Arc::default(),
         };
         let offered = open.iter().enumerate().map(offered_by).collect();
-        Self { project, open, runs, contexts, interfaces, heights, memo: OnceLock::new(), offered }
+        Self { project, open, runs, contexts, groundwork, memo, offered }
     }
 
     /// The open context of a module, then each distinct concrete one.
@@ -214,19 +227,17 @@ impl Evaluation {
     pub fn declared(&self, module: ModuleId, variable: &str) -> Option<&Declared> {
         let item = self.project.module(module).declarations.get_index_of(&Symbol::Variable(variable.into()))?;
         // Evaluating the open context has filled every slot.
-        self.interfaces[module.index()].get(item)?.get()?.as_variable()
+        self.groundwork.interfaces[module.index()].get(item)?.get()?.as_variable()
     }
 
     fn with_evaluator<T>(&self, task: impl FnOnce(&Evaluator<'_>) -> T) -> T {
-        let nothing = Stale::default();
-        let earlier = Some((self.memo(), &nothing));
-        let (interfaces, heights) = (&self.interfaces, &self.heights);
-        task(&Evaluator { project: &self.project, interfaces, heights, earlier, memo: Mutex::default(), focus: None })
+        task(&self.evaluator(&Outcomes::default()))
     }
 
-    fn memo(&self) -> &Memo {
-        self.memo
-            .get_or_init(|| self.contexts.iter().flatten().map(|context| Memoised(context.outcome.clone())).collect())
+    /// One that knows all the outcomes of this evaluation, and puts any others into `memo`.
+    pub(super) fn evaluator<'a>(&'a self, memo: &'a Outcomes) -> Evaluator<'a> {
+        let earlier = Some((&self.memo, &self.groundwork.versions));
+        Evaluator { earlier, ..self.groundwork.evaluator(&self.project, memo) }
     }
 }
 
@@ -246,13 +257,10 @@ fn run(evaluator: &Evaluator<'_>, environment: &Environment) -> Run {
         is_alone: false,
     };
     let faults = faults.into_iter().map(|fault| Fault { marks: fault.marks | concrete.marks, ..fault });
-    Run {
-        faults: faults.collect(),
-        root: evaluator.outcome(Request { module: environment.root, concrete: Some(concrete) }),
-    }
+    Run { faults: faults.collect(), root: evaluator.outcome(Request::new(environment.root, Some(concrete))) }
 }
 
-fn contexts(open: &[Arc<Outcome>], runs: &[Run]) -> Vec<Vec<Context>> {
+fn contexts(open: &[Arc<Outcome>], runs: &[Run]) -> (Vec<Vec<Context>>, Memo) {
     let context = |outcome: &Arc<Outcome>, environment| Context {
         outcome: outcome.clone(),
         environment,
@@ -260,15 +268,15 @@ fn contexts(open: &[Arc<Outcome>], runs: &[Run]) -> Vec<Vec<Context>> {
         item_samples: OnceLock::new(),
     };
     let mut contexts: Vec<Vec<Context>> = open.iter().map(|outcome| vec![context(outcome, None)]).collect();
-    let mut seen = FxHashSet::default();
+    let mut seen: Memo = open.iter().cloned().map(Memoised).collect();
     for (environment, run) in runs.iter().enumerate() {
         let mut pending = vec![&run.root];
         while let Some(outcome) = pending.pop() {
-            if outcome.request.concrete.is_some() && seen.insert(Arc::as_ptr(outcome)) {
+            if outcome.request.concrete.is_some() && seen.insert(Memoised(outcome.clone())) {
                 contexts[outcome.request.module.index()].push(context(outcome, Some(environment)));
                 pending.extend(outcome.children.iter().rev().map(|child| &child.outcome));
             }
         }
     }
-    contexts
+    (contexts, seen)
 }

@@ -2,15 +2,18 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declared::Declared;
-use super::machine::{CurrentModule, Machine, Progress, Samples};
+use super::machine::{CurrentModule, MAX_WORK, Machine, Progress, Samples};
 use super::marks::{Marked, Marks};
 use super::outcome::{Outcome, Request};
+use super::precedent::{Guide, Precedent, Precedents, Step};
 use super::question::{Answer, Question};
+use super::recall::Decoded;
 use super::structure::{Flaw, flaws};
 use super::symbolic::Focus;
+use super::version::{Stamp, Versions};
 use crate::project::{Declaration, Module, ModuleId, Project};
 use crate::source::Span;
 use crate::syntax::{Block, Expr};
@@ -49,33 +52,47 @@ pub struct Checked {
     pub flaws: Vec<(Flaw, Span)>,
 }
 
+/// The outcomes that have been worked out, for any state of a project.
+#[derive(Default)]
+pub struct Outcomes(Mutex<FxHashMap<Stamp, Memo>>);
+
+#[derive(Clone, Copy)]
 pub struct Evaluator<'a> {
     pub project: &'a Project,
 
     pub interfaces: &'a [Interface],
     /// By module: the length of the longest chain of calls below it; `None` if that has no end.
     pub heights: &'a [Option<u32>],
-    /// Outcomes from an earlier state of the project, and what has changed since.
-    pub earlier: Option<(&'a Memo, &'a Stale)>,
-    pub memo: Mutex<Memo>,
+    pub versions: &'a Versions,
+    /// The outcomes of an earlier state of the project, and its versions.
+    pub earlier: Option<(&'a Memo, &'a Versions)>,
+    pub memo: &'a Outcomes,
+    pub precedents: &'a Precedents,
+    pub decoded: &'a Decoded,
     /// Present in a symbolic evaluation.
     pub focus: Option<Focus<'a>>,
 }
 
 impl Evaluator<'_> {
     pub fn outcome(&self, request: Request) -> Arc<Outcome> {
-        let memo = || self.memo.lock().unwrap_or_else(PoisonError::into_inner);
         if let (Some(focus), None) = (self.focus, &request.concrete) {
             return focus.open[request.module.index()].clone();
         }
-        let earlier =
-            self.earlier.and_then(|(memo, stale)| memo.get(&request).filter(|found| !stale.affects(&found.0)));
-        if let Some(found) = earlier.cloned().or_else(|| memo().get(&request).cloned()) {
-            return found.0;
+        if let Some((memo, versions)) = self.earlier
+            && let Some(Memoised(found)) = memo.get(&request)
+            && self.versions.uphold(versions, found)
+        {
+            return found.clone();
         }
-        let outcome = Memoised(Arc::new(self.run(request)));
+        let stamp = self.versions.deep(request.module);
+        let memos = || self.memo.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(Memoised(found)) = memos().get(&stamp).and_then(|memo| memo.get(&request)) {
+            return found.clone();
+        }
+        let outcome = Memoised(self.run(request));
         // Another thread may have got there first; all must share one.
-        let mut memo = memo();
+        let mut memos = memos();
+        let memo = memos.entry(stamp).or_default();
         let shared = memo.get(&outcome).cloned().unwrap_or(outcome);
         memo.insert(shared.clone());
         shared.0
@@ -83,11 +100,12 @@ impl Evaluator<'_> {
 
     /// Evaluates a module again, or one of its declarations, and keeps the value of every expression in it.
     pub fn samples(&self, request: &Request, item: Option<usize>) -> Samples {
-        let mut machine = self.machine(request);
+        let precedent = item.and_then(|_| self.precedents.get(request, self.versions));
+        let mut machine = self.machine(request, precedent.as_deref());
         machine.samples = Some(Samples::default());
         machine.sampled_item = item;
         match item {
-            Some(item) => _ = machine.read(item, Span::NOWHERE),
+            Some(item) => machine.evaluate_anew(item),
             None => machine.evaluate_all(),
         }
         machine.samples.unwrap_or_default()
@@ -95,17 +113,19 @@ impl Evaluator<'_> {
 
     /// Evaluates a declaration again, and gives the value that `code` has each time that the expression at `place` has one.
     pub fn answers(&self, request: &Request, item: usize, place: Span, code: &Expr) -> Vec<Answer> {
-        let mut machine = self.machine(request);
+        let precedent = self.precedents.get(request, self.versions);
+        let mut machine = self.machine(request, precedent.as_deref());
         machine.question = Some(Question { place, code, answers: Vec::new() });
-        machine.read(item, Span::NOWHERE);
+        machine.evaluate_anew(item);
         machine.question.map(|question| question.answers).unwrap_or_default()
     }
 
     /// Evaluates an expression as if it stood in the module. The faults are its own.
     pub fn ask(&self, request: &Request, expr: &Expr) -> (Marked, Vec<super::Fault>) {
-        let mut machine = self.machine(request);
+        let precedent = self.precedents.get(request, self.versions);
+        let mut machine = self.machine(request, precedent.as_deref());
         let answer = machine.marked(|machine| machine.eval(expr));
-        machine.faults.retain(|fault| fault.item.is_none() && fault.problem.is_error());
+        machine.faults.retain(|fault| fault.problem.is_error());
         (answer, machine.faults)
     }
 
@@ -141,60 +161,79 @@ impl Evaluator<'_> {
         is_followed(self.heights, callee)
     }
 
-    fn machine<'m>(&'m self, request: &'m Request) -> Machine<'m> {
-        Machine::new(Some(CurrentModule {
-            evaluator: self,
-            module: self.project.module(request.module),
-            concrete: request.concrete.as_ref(),
-        }))
+    fn machine<'m>(&'m self, request: &'m Request, precedent: Option<&'m Precedent>) -> Machine<'m> {
+        let module = self.project.module(request.module);
+        let home = CurrentModule { evaluator: self, module, concrete: request.concrete.as_ref() };
+        let mut machine = Machine::new(Some(home));
+        machine.guide = precedent.map(|precedent| Guide::new(precedent, home));
+        machine
     }
 
-    /// Evaluates a module whether or not it has been with these inputs, and does not keep the result.
-    pub fn run(&self, request: Request) -> Outcome {
+    /// Evaluates a module whether or not it has been with these inputs, and keeps the result only as a precedent.
+    pub fn run(&self, request: Request) -> Arc<Outcome> {
         let module = self.project.module(request.module);
-        let mut machine = self.machine(&request);
+        let precedent = self.precedents.get(&request, self.versions);
+        let mut machine = self.machine(&request, precedent.as_deref());
         machine.evaluate_all();
-        let done = |slot: &Progress| if let Progress::Done(done) = slot { Some(done.clone()) } else { None };
-        let mut marks = Marks::NONE;
-        let mut outputs = Vec::new();
-        for (symbol, slot) in module.declarations.keys().zip(&machine.progress) {
-            if let Symbol::Output(name) = symbol
-                && let Some(output) = done(slot)
-            {
-                marks |= output.marks;
-                outputs.push((name.clone(), output.value));
-            }
+        if precedent.is_some() && (machine.limit.is_some() || machine.work > MAX_WORK) {
+            // Where exactly a limit is met must not depend on the precedent.
+            machine = self.machine(&request, None);
+            machine.evaluate_all();
         }
-        let value =
-            if module.is_complete { Value::object(outputs) } else { Value::unknown(Type::mapping(Type::Unknown)) };
-        let item_marks = machine
-            .progress
-            .iter()
-            .map(|slot| if let Progress::Done(done) = slot { done.marks } else { Marks::NONE })
-            .collect();
-        let Machine { mut instances, mut children, mut faults, doomed, limit, work, .. } = machine;
-        instances.shrink_to_fit();
+
+        let Machine { progress, with_effects, limit, work, .. } = machine;
+        let (mut faults, mut doomed, mut instances, mut children) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let steps: Box<[Arc<Step>]> = progress.into_iter().filter_map(Progress::into_step).collect();
+        for effects in with_effects.into_iter().filter_map(|item| steps.get(item)?.effects.as_deref()) {
+            faults.extend_from_slice(&effects.faults);
+            doomed.extend_from_slice(&effects.doomed);
+            instances.extend(effects.instances.clone());
+            children.extend_from_slice(&effects.children);
+        }
+        faults.extend(machine.faults);
+        doomed.extend(machine.doomed);
+        if !machine.instances.is_empty() {
+            instances.push(machine.instances.into());
+        }
         children.shrink_to_fit();
         faults.shrink_to_fit();
-        Outcome {
-            request,
-            outputs: Marked { value, marks },
-            instances,
-            children,
-            faults,
-            doomed,
-            item_marks,
-            limit,
-            work,
+        let outputs = outputs(module, &steps);
+        let item_marks = steps.iter().map(|step| step.result.marks).collect();
+        let outcome =
+            Arc::new(Outcome { request, outputs, instances, children, faults, doomed, item_marks, limit, work });
+        if limit.is_none() && work <= MAX_WORK {
+            self.precedents.keep(Precedent { outcome: outcome.clone(), steps, versions: self.versions.clone() });
         }
+        outcome
     }
 }
 
+fn outputs(module: &Module, steps: &[Arc<Step>]) -> Marked {
+    let mut marks = Marks::NONE;
+    let mut outputs = Vec::new();
+    for (symbol, step) in module.declarations.keys().zip(steps) {
+        if let Symbol::Output(name) = symbol {
+            marks |= step.result.marks;
+            outputs.push((name.clone(), step.result.value.clone()));
+        }
+    }
+    let value = if module.is_complete { Value::object(outputs) } else { Value::unknown(Type::mapping(Type::Unknown)) };
+    Marked { value, marks }
+}
+
 impl Machine<'_> {
+    /// Evaluates a declaration, even if the precedent has it.
+    fn evaluate_anew(&mut self, item: usize) {
+        if let Some(guide) = &mut self.guide {
+            guide.set_aside(item);
+        }
+        self.read(item, Span::NOWHERE);
+    }
+
     fn evaluate_all(&mut self) {
         let Some(home) = self.home else { return };
         for item in 0..self.progress.len() {
-            self.marked(|machine| machine.read(item, Span::NOWHERE));
+            self.settle(home, item);
         }
         for block in home.module.other_blocks.iter().filter(|block| {
             matches!(BlockKind::of_top_level(block), BlockKind::Provider | BlockKind::Check | BlockKind::Import)
@@ -210,37 +249,6 @@ impl Machine<'_> {
                 home.module.other_blocks.iter().filter(|block| BlockKind::of_top_level(block) == BlockKind::Provider);
             providers.for_each(|block| self.provider(block));
         }
-    }
-}
-
-/// Which modules an edit has touched. The default is none.
-#[derive(Default)]
-pub struct Stale {
-    /// By module: whether its own text changed.
-    pub own: Vec<bool>,
-    /// By module: whether its text or that of any module below it changed.
-    deep: Vec<bool>,
-}
-
-impl Stale {
-    /// `is_cut_off` tells whether the calls below a module were followed in one state and are not in the other.
-    pub fn between(old: &Project, new: &Project, is_cut_off: impl Fn(ModuleId) -> bool) -> Self {
-        let is_changed = |module: &Arc<Module>| {
-            old.modules().get(module.id.index()).is_none_or(|old| !Arc::ptr_eq(old, module))
-                || new.folder(module.id).callees.values().any(|callee| is_cut_off(*callee))
-        };
-        let own: Vec<bool> = new.modules().iter().map(is_changed).collect();
-        let deep = new.above(new.modules().iter().map(|module| module.id).filter(|id| own[id.index()]));
-        Self { own, deep }
-    }
-
-    /// A concrete outcome is affected only by the modules that it made instances of.
-    pub fn affects(&self, outcome: &Outcome) -> bool {
-        let module = outcome.request.module.index();
-        self.deep.get(module) == Some(&true)
-            && (self.own[module]
-                || outcome.request.concrete.is_none()
-                || outcome.children.iter().any(|child| self.affects(&child.outcome)))
     }
 }
 

@@ -1,12 +1,16 @@
 //! The state of one module's evaluation, and the bookkeeping that every construct shares.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluator::Evaluator;
 use super::fault::{Fault, Oddity, Problem};
 use super::marks::{Marked, Marks, Reach, Sample};
 use super::outcome::{Child, Concrete, Instance, Limit};
+use super::precedent::{Basis, Guide, Step};
 use super::question::Question;
+use super::recall::LastCalls;
 use crate::project::{FileContent, Module, ModuleId};
 use crate::source::Span;
 use crate::terraform::Feature;
@@ -32,7 +36,19 @@ pub enum Progress {
     #[default]
     Pending,
     Busy,
-    Done(Marked),
+    /// A variable has its value, and its validations are being evaluated.
+    Validating(Box<Marked>),
+    Done {
+        step: Arc<Step>,
+        /// Whether its value is that in the precedent.
+        is_as_before: bool,
+    },
+}
+
+impl Progress {
+    pub fn into_step(self) -> Option<Arc<Step>> {
+        if let Self::Done { step, .. } = self { Some(step) } else { None }
+    }
 }
 
 /// What belongs to the declaration being evaluated. A reference to another one sets it aside.
@@ -57,6 +73,7 @@ pub struct Frame {
     pub operation: Identity,
     /// The arguments of the current instance that are sensitive.
     pub sensitive: Vec<Name>,
+    pub basis: Basis,
 }
 
 impl Frame {
@@ -74,6 +91,7 @@ impl Frame {
             templates: 0,
             operation: Identity::NONE,
             sensitive: Vec::new(),
+            basis: Basis::default(),
         }
     }
 }
@@ -83,6 +101,21 @@ pub struct Checkpoint {
     faults: usize,
     failures: u32,
     marks: Marks,
+}
+
+/// What makes a fault the same as one that is noted already.
+#[derive(PartialEq, Eq, Hash)]
+struct Report {
+    item: Option<usize>,
+    site: Span,
+    signature: u64,
+    is_assumed: bool,
+}
+
+impl Report {
+    fn new(item: Option<usize>, site: Span, signature: u64, marks: Marks) -> Self {
+        Self { item, site, signature, is_assumed: marks.has(Marks::ASSUMED) }
+    }
 }
 
 /// The functions and the files of a language that builds on the engine's.
@@ -101,7 +134,16 @@ pub struct Machine<'a> {
     pub progress: Vec<Progress>,
     /// How many declarations are being evaluated within one another.
     pub depth: usize,
+    pub guide: Option<Guide<'a>>,
+    /// By the position of the declaration: the one that read it last, which need not note that twice.
+    pub last_reader: Vec<Option<u32>>,
+    /// The declarations that are done and have effects, in the order in which they were done.
+    pub with_effects: Vec<usize>,
     pub work: u64,
+    /// The part of `work` that is accounted for by declarations that are done.
+    pub settled_work: u64,
+    pub last_calls: LastCalls,
+    /// This and the next three hold only what belongs to no declaration that is done.
     pub faults: Vec<Fault>,
     pub doomed: Vec<Span>,
 
@@ -112,17 +154,23 @@ pub struct Machine<'a> {
     /// The one declaration that samples are kept of; all if `None`.
     pub sampled_item: Option<usize>,
     pub question: Option<Question<'a>>,
-    reported: FxHashSet<(Span, u64, bool)>,
+    reported: FxHashSet<Report>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(home: Option<CurrentModule<'a>>) -> Self {
         let marks = home.and_then(|home| home.concrete).map_or(Marks::NONE, |concrete| concrete.marks);
+        let declarations = home.map_or(0, |home| home.module.declarations.len());
         Self {
             extension: None,
             home,
             frame: Frame::new(None, marks),
-            progress: vec![Progress::Pending; home.map_or(0, |home| home.module.declarations.len())],
+            progress: vec![Progress::Pending; declarations],
+            guide: None,
+            last_reader: vec![None; declarations],
+            with_effects: Vec::new(),
+            settled_work: 0,
+            last_calls: LastCalls::default(),
             depth: 0,
             work: 0,
             faults: Vec::new(),
@@ -187,7 +235,7 @@ impl<'a> Machine<'a> {
         if problem.is_error() {
             self.frame.marks |= Marks::FAILED;
         }
-        if self.reported.insert((site, problem.signature(found), marks.has(Marks::ASSUMED))) {
+        if self.reported.insert(Report::new(self.frame.item, site, problem.signature(found), marks)) {
             let module = self.home.map_or(ModuleId(0), |home| home.module.id);
             self.faults.push(Fault {
                 problem,
@@ -206,6 +254,13 @@ impl<'a> Machine<'a> {
         self.frame.doubts = self.frame.doubts.wrapping_add(u32::from(may_fail));
     }
 
+    /// Notes that the current declaration has looked into another module.
+    pub fn depend_on_module(&mut self, callee: ModuleId) {
+        if !self.frame.basis.callees.contains(&callee) {
+            self.frame.basis.callees.push(callee);
+        }
+    }
+
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint { faults: self.faults.len(), failures: self.frame.failures, marks: self.frame.marks }
     }
@@ -219,7 +274,12 @@ impl<'a> Machine<'a> {
         let is_hidden =
             |fault: &mut Fault| operand.contains(fault.site) && fault.problem.is_error() && !fault.problem.is_static();
         for fault in self.faults.extract_if(checkpoint.faults.., is_hidden) {
-            self.reported.remove(&(fault.site, fault.problem.signature(&fault.found), fault.marks.has(Marks::ASSUMED)));
+            self.reported.remove(&Report::new(
+                fault.item,
+                fault.site,
+                fault.problem.signature(&fault.found),
+                fault.marks,
+            ));
         }
         self.frame.failures = checkpoint.failures;
         if self.faults.len() == checkpoint.faults {

@@ -52,6 +52,12 @@ pub struct Marked {
     pub marks: Marks,
 }
 
+impl Marked {
+    pub fn is_identical(&self, other: &Self) -> bool {
+        self.marks == other.marks && self.value.is_identical(&other.value)
+    }
+}
+
 /// From the most certain to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {

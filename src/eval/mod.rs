@@ -6,6 +6,7 @@
 mod argument;
 mod call;
 mod conditional;
+mod declaration;
 mod declared;
 mod evaluation;
 mod evaluator;
@@ -20,8 +21,10 @@ mod module_call;
 mod offers;
 mod operator;
 mod outcome;
+mod precedent;
 pub mod probe;
 mod question;
+mod recall;
 mod reference;
 mod repetition;
 mod resource;
@@ -34,6 +37,7 @@ mod tests;
 mod traversal;
 mod unit_inputs;
 mod variable;
+mod version;
 
 pub use evaluation::{Context, Evaluation, Run};
 
@@ -44,7 +48,7 @@ pub use offers::{Offer, OfferedFault};
 pub use outcome::{InstanceKey, Outcome};
 pub use question::Answer;
 pub use structure::Flaw;
-pub use symbolic::{Scenario, Symbolic};
+pub use symbolic::{Scenario, Session, Symbolic};
 
 use crate::syntax::Expr;
 use crate::value::{Name, Value};

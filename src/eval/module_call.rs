@@ -53,6 +53,8 @@ impl<'a> Machine<'a> {
         marks: Marks,
     ) -> Value {
         let Call { name, block, callee, key } = call;
+        self.depend_on_module(callee.id);
+        self.frame.basis.has_place = true;
         let is_in_focus = self.focus().is_some_and(|focus| focus.modules.get(callee.id.index()) == Some(&true));
         let doomed = arguments.iter().fold(Marks::NONE, |all, argument| all | argument.given.marks.only(Marks::DOOMED));
         let is_alone = home.concrete.is_some_and(|concrete| concrete.is_alone);
@@ -77,7 +79,7 @@ impl<'a> Machine<'a> {
             default_marks: Marks::NONE,
             is_alone: false,
         });
-        let outcome = home.evaluator.outcome(Request { module: callee.id, concrete });
+        let outcome = home.evaluator.outcome(Request::new(callee.id, concrete));
         self.work += if caller.is_some() { outcome.work + INSTANCE_COST } else { 1 };
         let marks = outcome.outputs.marks | if outcome.refuses_arguments() { Marks::FAILED } else { Marks::NONE };
         let outputs = outcome.outputs.value.clone();

@@ -10,6 +10,7 @@ use super::fault::{Fault, Oddity, Problem};
 use super::functions::Refusal;
 use super::marks::{Marked, Marks};
 use super::outcome::{Argument, Concrete, Request};
+use super::precedent::Precedents;
 use super::probe::Reads;
 use crate::eval::declared::Declared;
 use crate::project::{Module, ModuleId};
@@ -46,6 +47,8 @@ enum Omission {
 }
 
 pub fn offered_faults(evaluator: &Evaluator<'_>, id: ModuleId) -> Vec<OfferedFault> {
+    // Each attempt is a precedent for the next, and for nothing else.
+    let evaluator = &Evaluator { precedents: &Precedents::default(), ..*evaluator };
     let module = evaluator.project.module(id);
     let variables = module
         .declarations
@@ -114,7 +117,7 @@ fn faults_with(evaluator: &Evaluator<'_>, module: ModuleId, mut values: Vec<(&Na
         default_marks: Marks::NONE,
         is_alone: true,
     };
-    evaluator.run(Request { module, concrete: Some(concrete) }).faults
+    evaluator.run(Request::new(module, Some(concrete))).faults.clone()
 }
 
 /// Whether the offer is to blame, and not a value that any real caller would set otherwise.

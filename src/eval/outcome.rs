@@ -3,6 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use rustc_hash::FxHasher;
+
 use super::fault::{Fault, Problem};
 use super::marks::{Marked, Marks};
 use crate::project::ModuleId;
@@ -16,6 +18,21 @@ pub struct Request {
     pub module: ModuleId,
     /// Absent in the open context, where only declared types are known.
     pub concrete: Option<Concrete>,
+    hash: u64,
+}
+
+impl Request {
+    pub fn new(module: ModuleId, concrete: Option<Concrete>) -> Self {
+        let mut hasher = FxHasher::default();
+        module.hash(&mut hasher);
+        if let Some(concrete) = &concrete {
+            concrete.settings().hash(&mut hasher);
+            for argument in &concrete.arguments {
+                (argument.site, argument.given.value.fingerprint()).hash(&mut hasher);
+            }
+        }
+        Self { module, concrete, hash: hasher.finish() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +55,12 @@ pub struct Argument {
     pub name: Name,
     pub given: Marked,
     pub site: Span,
+}
+
+impl Argument {
+    pub fn is_identical(&self, other: &Self) -> bool {
+        self.site == other.site && self.given.is_identical(&other.given) && self.name == other.name
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +91,7 @@ pub struct Instance {
     pub marks: Marks,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Child {
     pub call: Name,
     pub key: InstanceKey,
@@ -87,7 +110,8 @@ pub struct Outcome {
     pub request: Request,
     /// An object with an attribute for each output.
     pub outputs: Marked,
-    pub instances: Vec<Instance>,
+    /// By declaration, since other outcomes may share them.
+    pub(super) instances: Vec<Arc<[Instance]>>,
     pub children: Vec<Child>,
     pub faults: Vec<Fault>,
     /// The places that fail if they are reached, which is unknown. Only a symbolic evaluation keeps them.
@@ -100,6 +124,9 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn instances(&self) -> impl Iterator<Item = &Instance> {
+        self.instances.iter().flat_map(|of_declaration| of_declaration.iter())
+    }
     /// Whether a value does not fit its variable, so that this instance has never been planned.
     pub fn refuses_arguments(&self) -> bool {
         self.faults.iter().any(|fault| matches!(fault.problem, Problem::Input(_) | Problem::Refused(_)))
@@ -108,11 +135,11 @@ impl Outcome {
 
 impl PartialEq for Request {
     fn eq(&self, other: &Self) -> bool {
-        let same_argument = |(a, b): (&Argument, &Argument)| {
-            (&a.name, a.site, a.given.marks) == (&b.name, b.site, b.given.marks)
-                && a.given.value.is_identical(&b.given.value)
-        };
-        self.module == other.module
+        let same_argument = |(a, b): (&Argument, &Argument)| a.is_identical(b);
+        if std::ptr::eq(self, other) {
+            return true;
+        }
+        (self.module, self.hash) == (other.module, other.hash)
             && match (&self.concrete, &other.concrete) {
                 (Some(a), Some(b)) => {
                     a.settings() == b.settings() && a.arguments.iter().zip(&b.arguments).all(same_argument)
@@ -126,14 +153,7 @@ impl Eq for Request {}
 
 impl Hash for Request {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.module.hash(hasher);
-        if let Some(concrete) = &self.concrete {
-            concrete.settings().hash(hasher);
-            concrete
-                .arguments
-                .iter()
-                .for_each(|argument| (argument.site, argument.given.value.fingerprint()).hash(hasher));
-        }
+        self.hash.hash(hasher);
     }
 }
 

@@ -3,17 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::fault::Problem;
-use super::machine::{CurrentModule, Frame, Machine, Progress};
-use super::marks::{Marked, Marks};
-use super::outcome::Request;
-use crate::project::{Declaration, path_between};
+use super::machine::{CurrentModule, Machine};
+use crate::project::path_between;
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind, Splat};
 use crate::terraform::{COUNT, Repetition, Symbol, is_reference_root};
-use crate::value::{Identity, Name, Type, Value};
-
-/// The longest chain of declarations that wait for one another.
-const MAX_CHAIN: usize = 400;
+use crate::value::{Name, Type, Value};
 
 impl<'a> Machine<'a> {
     pub fn name(&mut self, name: &str, span: Span) -> Value {
@@ -52,8 +47,12 @@ impl<'a> Machine<'a> {
             ("each", "value") => self.frame.each.as_ref().map(|each| each.1.clone()),
             (COUNT, "index") => self.frame.count.clone(),
             ("each" | COUNT, _) => None,
-            ("path", _) => return Some(path_value(home, name)),
+            ("path", _) => {
+                self.frame.basis.has_place = true;
+                return Some(path_value(home, name));
+            }
             ("terraform" | "tofu", "workspace") => {
+                self.frame.basis.has_place = true;
                 let workspace = home.concrete.and_then(|concrete| concrete.workspace.clone());
                 return Some(workspace.map_or(Value::unknown(Type::String), Value::string));
             }
@@ -78,43 +77,6 @@ impl<'a> Machine<'a> {
         Value::UNKNOWN
     }
 
-    /// The value of the declaration at this position. One that waits for itself reads as unknown.
-    pub fn read(&mut self, item: usize, site: Span) -> Value {
-        if let (Progress::Pending, Some(home)) = (&self.progress[item], self.home) {
-            if self.depth >= MAX_CHAIN {
-                return self.give_up(site, "400 declarations in one chain of references");
-            }
-            self.progress[item] = Progress::Busy;
-            self.depth += 1;
-            let marks = home.concrete.map_or(Marks::NONE, |concrete| concrete.marks);
-            let outer = std::mem::replace(&mut self.frame, Frame::new(Some(item), marks));
-            let symbol = home.module.declarations.get_index(item).map(|(symbol, _)| symbol);
-            let value = self.operation(|| Identity::of(symbol), |machine| machine.declaration(home, item));
-            let frame = std::mem::replace(&mut self.frame, outer);
-            self.depth -= 1;
-            self.progress[item] = Progress::Done(Marked { value, marks: frame.marks });
-        }
-        let Progress::Done(done) = &self.progress[item] else { return self.while_busy(item).unwrap_or(Value::UNKNOWN) };
-        self.frame.marks |= done.marks;
-        done.value.clone()
-    }
-
-    /// Where two modules feed each other, one reads the other's outputs before their values can be known. Their types can.
-    fn while_busy(&self, item: usize) -> Option<Value> {
-        let home = self.home?;
-        let (Symbol::Call(_), Declaration::Block(call)) = home.module.declarations.get_index(item)? else {
-            return None;
-        };
-        let callee =
-            home.evaluator.project.callee(home.module.id, call).filter(|callee| home.evaluator.may_call(callee.id))?;
-        let outputs = home.evaluator.outcome(Request { module: callee.id, concrete: None }).outputs.value.ty();
-        Some(Value::unknown(match Repetition::of(call) {
-            Repetition::Single => outputs,
-            Repetition::Count(_) => Type::sequence(outputs),
-            Repetition::ForEach(_) => Type::mapping(outputs),
-        }))
-    }
-
     /// Whether `expr` is one instance of a resource or data source, or a part of one, by names and constant keys alone.
     pub fn is_constant_path(&self, expr: &Expr) -> bool {
         match &expr.kind {
@@ -125,21 +87,6 @@ impl<'a> Machine<'a> {
             ExprKind::Index(base, key) => key.is_constant() && self.is_constant_path(base),
             _ => false,
         }
-    }
-
-    fn declaration(&mut self, home: CurrentModule<'a>, item: usize) -> Value {
-        let value = match home.module.declarations.get_index(item) {
-            Some((_, Declaration::Local(local))) => self.eval(&local.value),
-            Some((Symbol::Variable(name), Declaration::Block(block))) => return self.variable(home, item, name, block),
-            Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, name, block),
-            Some((symbol @ Symbol::Resource { .. }, Declaration::Block(block))) => {
-                return self.resource(symbol, block, home.evaluator.checked(home.module, item, block));
-            }
-            Some((_, Declaration::Block(output))) => self.output(output),
-            _ => Value::UNKNOWN,
-        };
-        // The engine discards the whole of a failed value, and what reads it must not fail a second time.
-        if self.frame.failures > 0 { Value::UNKNOWN } else { value }
     }
 
     /// The resource or module call that exactly `expr` names.
@@ -161,7 +108,7 @@ impl<'a> Machine<'a> {
             (Repetition::Single, _) => return false,
             // The engine checks a resource's key before evaluating, so not even `try` hides it.
             (_, Symbol::Resource { .. }) => self.report(Problem::MissingInstanceKey, expr.span, base.span, instances),
-            (Repetition::ForEach(_), _) if !is_instance_attribute(home, block, name, instances) => return false,
+            (Repetition::ForEach(_), _) if !self.is_instance_attribute(home, block, name, instances) => return false,
             _ => _ = self.fail(Problem::MissingInstanceKey, expr.span, base.span, instances),
         }
         true
@@ -187,27 +134,31 @@ impl<'a> Machine<'a> {
         let is_wrong = matches!(Repetition::of(block), Repetition::ForEach(_))
             && first.as_member().is_some_and(|member| match instances.entries() {
                 Some(_) => instances.get(member.name).is_none(),
-                None => is_instance_attribute(home, block, member.name, instances),
+                None => self.is_instance_attribute(home, block, member.name, instances),
             });
         if is_wrong {
             self.fail(Problem::SplatOnForEach, expr.span, splat.source.span, instances);
         }
         is_wrong
     }
-}
 
-/// Whether `name` is an attribute of each instance rather than the key of one.
-fn is_instance_attribute(home: CurrentModule<'_>, block: &Block, name: &str, instances: &Value) -> bool {
-    // While the keys are unknown, one of them may be named like an output.
-    let is_key = instances.get(name).is_some() || is_written_key(block, name);
-    !is_key
-        && match home.evaluator.project.callee(home.module.id, block) {
-            Some(callee) => callee.output_value(name).is_some(),
+    /// Whether `name` is an attribute of each instance rather than the key of one.
+    fn is_instance_attribute(&mut self, home: CurrentModule<'_>, block: &Block, name: &str, instances: &Value) -> bool {
+        // While the keys are unknown, one of them may be named like an output.
+        if instances.get(name).is_some() || is_written_key(block, name) {
+            return false;
+        }
+        match home.evaluator.project.callee(home.module.id, block) {
+            Some(callee) => {
+                self.depend_on_module(callee.id);
+                callee.output_value(name).is_some()
+            }
             None if instances.ty().element().attribute(name).is_some() => true,
             None => {
                 block.kind.name != "module" && (matches!(name, "id" | "arn") || block.body.attribute(name).is_some())
             }
         }
+    }
 }
 
 fn is_written_key(block: &Block, name: &str) -> bool {

@@ -1,13 +1,14 @@
 //! Evaluation in which unknowns keep their identity, so that two states of the code can be compared for every input.
 
 use std::mem::discriminant;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::evaluation::Evaluation;
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluator, Outcomes};
 use super::given::Given;
 use super::machine::Machine;
 use super::outcome::{Argument, Concrete, Outcome, Request};
+use super::precedent::Precedents;
 use super::{Marked, Marks};
 use crate::project::{Environment, ModuleId};
 use crate::source::Span;
@@ -42,22 +43,30 @@ pub struct Focus<'a> {
     pub faults: &'a [Span],
 }
 
+/// Symbolic evaluations with one focus. Those of several states of a project share all that no edit has reached.
+pub struct Session {
+    modules: Vec<bool>,
+    faults: Vec<Span>,
+    memo: Outcomes,
+    precedents: Precedents,
+}
+
+impl Session {
+    /// The arguments are those of [`Focus`].
+    pub fn new(modules: Vec<bool>, faults: Vec<Span>) -> Self {
+        Self { modules, faults, memo: Outcomes::default(), precedents: Precedents::default() }
+    }
+
+    pub fn on<'a>(&'a self, evaluation: &'a Evaluation) -> Symbolic<'a> {
+        let focus = Some(Focus { modules: &self.modules, open: &evaluation.open, faults: &self.faults });
+        Symbolic(Evaluator { earlier: None, precedents: &self.precedents, focus, ..evaluation.evaluator(&self.memo) })
+    }
+}
+
 /// Runs scenarios on one state of a project.
 pub struct Symbolic<'a>(Evaluator<'a>);
 
-impl<'a> Symbolic<'a> {
-    /// The last two are those of [`Focus`].
-    pub fn new(evaluation: &'a Evaluation, modules: &'a [bool], faults: &'a [Span]) -> Self {
-        Self(Evaluator {
-            project: &evaluation.project,
-            interfaces: &evaluation.interfaces,
-            heights: &evaluation.heights,
-            earlier: None,
-            memo: Mutex::default(),
-            focus: Some(Focus { modules, open: &evaluation.open, faults }),
-        })
-    }
-
+impl Symbolic<'_> {
     pub fn run(&self, scenario: &Scenario) -> Arc<Outcome> {
         let given = scenario.environment.as_ref().map(|environment| Given::new(&self.0, environment));
         let mut arguments = given.unwrap_or_default().arguments;
@@ -78,7 +87,7 @@ impl<'a> Symbolic<'a> {
             default_marks: Marks::NONE,
             is_alone: false,
         };
-        self.0.outcome(Request { module: scenario.root, concrete: Some(concrete) })
+        self.0.outcome(Request::new(scenario.root, Some(concrete)))
     }
 }
 

@@ -165,7 +165,7 @@ impl Surroundings for InProject<'_> {
         let Some((_, module)) = self.unit.dependencies.iter().find(|(own, _)| own == label) else {
             return Value::UNKNOWN;
         };
-        let outcome = self.evaluator.outcome(Request { module: *module, concrete: None });
+        let outcome = self.evaluator.outcome(Request::new(*module, None));
         let module = self.evaluator.project.module(*module);
         let output = |(name, value): &(Name, Value)| {
             // Text that is put together may be JSON, which a typed variable would parse.

@@ -40,8 +40,11 @@ impl<'a> Machine<'a> {
                 }
             }
         };
+        if block.body.blocks.is_empty() {
+            return if self.frame.failures > 0 { Value::UNKNOWN } else { value };
+        }
         // A validation reads the variable that it belongs to.
-        self.progress[item] = Progress::Done(Marked { value: value.clone(), marks: self.frame.marks });
+        self.progress[item] = Progress::Validating(Box::new(Marked { value: value.clone(), marks: self.frame.marks }));
         let validations = block.body.blocks_of("validation");
         let answers: Vec<Value> =
             validations.filter_map(|validation| self.validate(name, validation, &value, given_at)).collect();

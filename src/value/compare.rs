@@ -69,7 +69,7 @@ impl Value {
     /// Whether the two have a null in one place, and not of one type. `plans_as` takes those for alike.
     pub fn retypes_a_null(&self, other: &Self) -> bool {
         match (&self.kind, &other.kind) {
-            (Kind::Null(a), Kind::Null(b)) => a != b,
+            (Kind::Null(a), Kind::Null(b)) => a.digest() != b.digest(),
             (Kind::Tuple(a), Kind::Tuple(b)) if Arc::ptr_eq(a, b) => false,
             (Kind::Object(a), Kind::Object(b)) if Arc::ptr_eq(a, b) => false,
             _ => self.members().zip(other.members()).any(|(a, b)| a.retypes_a_null(b)),
@@ -93,7 +93,7 @@ impl Value {
                     Arc::ptr_eq(a, b)
                         || (a.len() == b.len()
                             && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.is_identical(&b.1))
-                            && (!a.is_empty() || self.ty() == other.ty()))
+                            && ((!a.is_empty() && !matches!(self.kind, Kind::Partial(_))) || self.ty() == other.ty()))
                 }
                 (Kind::Bool(_) | Kind::Number(_) | Kind::String(_), _) => self.equals(other) == Truth::Yes,
                 _ => false,

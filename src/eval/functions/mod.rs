@@ -110,3 +110,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn exists(name: &str) -> bool {
     BY_NAME.contains_key(name)
 }
+
+/// Whether a function's result follows from its arguments alone, and takes longer to work out than they do to compare.
+pub fn is_worth_recalling(name: &str) -> bool {
+    !matches!(name, "lookup" | "element" | "length" | "contains" | "coalesce")
+        && BY_NAME.get(name).is_some_and(|function| !function.is_hosted())
+}

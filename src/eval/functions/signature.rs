@@ -56,6 +56,10 @@ impl Function {
         Self { min, max: Some(max), ..self }
     }
 
+    pub fn is_hosted(&self) -> bool {
+        matches!(self.body, Body::Hosted(_))
+    }
+
     pub fn call(&self, args: &[Value], host: &mut dyn Host) -> Outcome {
         if args.len() < self.min || self.max.is_some_and(|max| args.len() > max) {
             return Err(Refusal::Arity { min: self.min, max: self.max });

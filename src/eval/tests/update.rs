@@ -97,7 +97,7 @@ fn write_outcome(outcome: &Outcome, text: &mut String) {
         outcome.request.module, outcome.outputs.value, outcome.item_marks, outcome.limit
     )
     .unwrap();
-    for instance in &outcome.instances {
+    for instance in outcome.instances() {
         writeln!(text, "{}{} = {}", instance.symbol, instance.key, instance.configuration).unwrap();
     }
     for fault in &outcome.faults {

@@ -1,0 +1,130 @@
+//! A module's declarations, each evaluated on first use.
+
+use std::sync::Arc;
+
+use super::machine::{CurrentModule, Frame, Machine, Progress};
+use super::marks::{Marked, Marks};
+use super::outcome::Request;
+use super::precedent::{Effects, Read, Step};
+use crate::project::Declaration;
+use crate::source::Span;
+use crate::terraform::{Repetition, Symbol};
+use crate::value::{Identity, Type, Value};
+
+/// The longest chain of declarations that wait for one another.
+const MAX_CHAIN: usize = 400;
+
+impl<'a> Machine<'a> {
+    /// The value of the declaration at this position. One that waits for itself reads as unknown.
+    pub fn read(&mut self, item: usize, site: Span) -> Value {
+        let Some(home) = self.home else { return Value::UNKNOWN };
+        self.settle(home, item);
+        let reader = self.frame.item.map(|reader| reader as u32);
+        if std::mem::replace(&mut self.last_reader[item], reader) != reader && self.frame.item != Some(item) {
+            let was_busy = matches!(self.progress[item], Progress::Busy);
+            self.frame.basis.reads.push(Read { item: item as u32, was_busy });
+        }
+        let done = match &self.progress[item] {
+            Progress::Pending => return self.give_up(site, "400 declarations in one chain of references"),
+            Progress::Busy => return self.while_busy(home, item).unwrap_or(Value::UNKNOWN),
+            Progress::Validating(value) => {
+                self.frame.basis.is_fleeting |= self.frame.item != Some(item);
+                value
+            }
+            Progress::Done { step, .. } => &step.result,
+        };
+        self.frame.marks |= done.marks;
+        done.value.clone()
+    }
+
+    /// Evaluates a declaration that is pending, unless too many wait for it.
+    #[inline]
+    pub fn settle(&mut self, home: CurrentModule<'a>, item: usize) {
+        if matches!(self.progress[item], Progress::Pending) && self.depth < MAX_CHAIN {
+            self.settle_pending(home, item);
+        }
+    }
+
+    fn settle_pending(&mut self, home: CurrentModule<'a>, item: usize) {
+        self.progress[item] = Progress::Busy;
+        self.depth += 1;
+        let (step, is_as_before) = match self.taken_over(home, item) {
+            Some(step) => (step, true),
+            None => {
+                let mut step = self.step(home, item);
+                let before = self.guide.as_ref().map(|guide| guide.result(item));
+                let before = before.filter(|before| before.is_identical(&step.result));
+                if let Some(before) = before {
+                    // What is made of it then shares its parts with the precedent, and compares at a glance.
+                    step.result = before.clone();
+                }
+                (Arc::new(step), before.is_some())
+            }
+        };
+        self.depth -= 1;
+        self.settled_work += step.work;
+        if step.effects.is_some() {
+            self.with_effects.push(item);
+        }
+        self.progress[item] = Progress::Done { step, is_as_before };
+    }
+
+    fn step(&mut self, home: CurrentModule<'a>, item: usize) -> Step {
+        let marks = home.concrete.map_or(Marks::NONE, |concrete| concrete.marks);
+        let outer = std::mem::replace(&mut self.frame, Frame::new(Some(item), marks));
+        let (faults, doomed) = (self.faults.len(), self.doomed.len());
+        let (instances, children) = (self.instances.len(), self.children.len());
+        let unsettled_work = self.work - self.settled_work;
+
+        let symbol = home.module.declarations.get_index(item).map(|(symbol, _)| symbol);
+        let value = self.operation(|| Identity::of(symbol), |machine| machine.declaration(home, item));
+
+        let frame = std::mem::replace(&mut self.frame, outer);
+        let has_instances = self.instances.len() > instances;
+        let has_effects =
+            has_instances || self.faults.len() > faults || self.doomed.len() > doomed || self.children.len() > children;
+        let effects = has_effects.then(|| {
+            Box::new(Effects {
+                faults: self.faults.drain(faults..).collect(),
+                doomed: self.doomed.drain(doomed..).collect(),
+                instances: has_instances.then(|| self.instances.drain(instances..).collect()),
+                children: self.children.drain(children..).collect(),
+            })
+        });
+        let work = self.work - self.settled_work - unsettled_work;
+        Step { result: Marked { value, marks: frame.marks }, basis: frame.basis, work, effects }
+    }
+
+    /// Where two modules feed each other, one reads the other's outputs before their values can be known. Their types can.
+    fn while_busy(&mut self, home: CurrentModule<'a>, item: usize) -> Option<Value> {
+        let (Symbol::Call(_), Declaration::Block(call)) = home.module.declarations.get_index(item)? else {
+            return None;
+        };
+        let callee = home.evaluator.project.callee(home.module.id, call)?;
+        self.depend_on_module(callee.id);
+        if !home.evaluator.may_call(callee.id) {
+            return None;
+        }
+        let outputs = home.evaluator.outcome(Request::new(callee.id, None)).outputs.value.ty();
+        Some(Value::unknown(match Repetition::of(call) {
+            Repetition::Single => outputs,
+            Repetition::Count(_) => Type::sequence(outputs),
+            Repetition::ForEach(_) => Type::mapping(outputs),
+        }))
+    }
+
+    fn declaration(&mut self, home: CurrentModule<'a>, item: usize) -> Value {
+        let value = match home.module.declarations.get_index(item) {
+            Some((_, Declaration::Local(local))) => self.eval(&local.value),
+            Some((Symbol::Variable(name), Declaration::Block(block))) => return self.variable(home, item, name, block),
+            Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, name, block),
+            Some((symbol @ Symbol::Resource { .. }, Declaration::Block(block))) => {
+                return self.resource(symbol, block, home.evaluator.checked(home.module, item, block));
+            }
+            Some((_, Declaration::Block(output))) => self.output(output),
+            _ => Value::UNKNOWN,
+        };
+        // The engine discards the whole of a failed value, and what reads it must not fail a second time.
+        if self.frame.failures > 0 { Value::UNKNOWN } else { value }
+    }
+}

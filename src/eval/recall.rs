@@ -1,0 +1,81 @@
+//! Function calls on large values, which are not worked out twice.
+
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::functions::{self, Refusal};
+use super::machine::Machine;
+use crate::source::Span;
+use crate::value::{MAX_SIZE, Name, Value};
+
+/// Below this size of its arguments, to call a function costs no more than to look its result up.
+const WORTH_RECALLING: u32 = 48;
+
+/// By the place of a call: what it was last given, and what it gave. In a loop that is often the same each time.
+pub type LastCalls = FxHashMap<Span, LastCall>;
+
+pub struct LastCall {
+    function: Name,
+    args: Vec<Value>,
+    result: Value,
+}
+
+/// The texts that have been decoded, in any environment and any state of a project.
+#[derive(Default)]
+pub struct Decoded(Mutex<Documents>);
+
+#[derive(Default)]
+struct Documents {
+    /// By the function and the text.
+    values: FxHashMap<(Name, Name), Value>,
+    size: u32,
+}
+
+impl Decoded {
+    fn get_or(&self, key: (Name, Name), decode: impl FnOnce() -> Result<Value, Refusal>) -> Result<Value, Refusal> {
+        let documents = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = documents().values.get(&key) {
+            return Ok(value.clone());
+        }
+        let value = decode()?;
+        let mut documents = documents();
+        if documents.size > MAX_SIZE {
+            *documents = Documents::default();
+        }
+        documents.size += value.size() + (key.1.len() / 64) as u32;
+        documents.values.insert(key, value.clone());
+        Ok(value)
+    }
+}
+
+impl Machine<'_> {
+    /// Calls a built-in function, and counts the work unless the same place has just had the same call.
+    pub fn call_function(&mut self, site: Span, name: &str, args: &[Value]) -> Result<Value, Refusal> {
+        let size = args.iter().fold(0, |size: u32, arg| size.saturating_add(arg.size()));
+        if size < WORTH_RECALLING || !functions::is_worth_recalling(name) {
+            return self.call_anew(name, args);
+        }
+        if let Some(last) = self.last_calls.get(&site)
+            && last.function == name
+            && last.args.len() == args.len()
+            && last.args.iter().zip(args).all(|(old, new)| old.is_identical(new))
+        {
+            return Ok(last.result.clone());
+        }
+        let result = self.call_anew(name, args)?;
+        self.last_calls.insert(site, LastCall { function: name.into(), args: args.to_vec(), result: result.clone() });
+        Ok(result)
+    }
+
+    fn call_anew(&mut self, name: &str, args: &[Value]) -> Result<Value, Refusal> {
+        let value = match (self.home, name, args) {
+            (Some(home), "yamldecode" | "jsondecode" | "csvdecode", [text]) if let Some(text) = text.to_text() => {
+                home.evaluator.decoded.get_or((name.into(), text), || functions::call(name, args, self))?
+            }
+            _ => functions::call(name, args, self)?,
+        };
+        self.work += value.members().size_hint().0 as u64;
+        Ok(value)
+    }
+}
