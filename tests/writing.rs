@@ -87,7 +87,7 @@ fn a_signal_during_a_write_leaves_the_whole_change_or_none() {
     for (signal, number) in [("INT", 2), ("TERM", 15), ("KILL", 9)] {
         let tree = Tree::new(&[("main.tf", "variable \"size\" {}\n")]);
         for index in 0..200 {
-            tree.write(&format!("o{index}.tf"), &format!("output \"o{index}\" {{\n  value = var.size\n}}\n"));
+            tree.write(&format!("o{index}.tf"), format!("output \"o{index}\" {{\n  value = var.size\n}}\n"));
         }
         let before = tree.contents();
         let mut run = tree.command(TFMOD).args(["rename", "var.size", "var.gb", "--quiet"]).spawn().unwrap();
