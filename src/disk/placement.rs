@@ -3,6 +3,7 @@
 //! The search starts at a file's directory and climbs. At each step it tries the module there, then one below it that
 //! the file's path names, then all roots close by. It ends at the first real module, or at the top of the repository.
 
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -122,6 +123,8 @@ struct Search<'a> {
     /// By module: false for a fragment, and for a placeholder that would plan nothing.
     is_real: Vec<bool>,
     is_called: Vec<bool>,
+    /// By module: the name of its directory.
+    names: Vec<Words>,
     variables: Vec<OnceLock<Variables>>,
 }
 
@@ -138,7 +141,8 @@ impl<'a> Search<'a> {
         let mut is_called = vec![false; scans.len()];
         scans.iter().flat_map(|scan| &scan.callees).for_each(|callee| is_called[*callee] = true);
         let variables = modules.iter().map(|_| OnceLock::new()).collect();
-        Self { modules, scope, is_fragment, is_real, is_called, variables }
+        let names = modules.iter().map(|module| Words::of_name(module.path.file_name().unwrap_or_default())).collect();
+        Self { modules, scope, is_fragment, is_real, is_called, names, variables }
     }
 
     /// Whether it is a var file, and not one that the engine reads unasked.
@@ -183,15 +187,19 @@ impl<'a> Search<'a> {
             let below = self.below(above);
             let is_at_real_module =
                 below.clone().take(1).any(|first| self.modules[first].path == above && self.is_real[first]);
+            let rest = path.strip_prefix(above).unwrap_or(path);
+            let way =
+                Way { above, directories: Words::of_path(rest.parent().unwrap_or(rest)), all: Words::of_path(rest) };
             let mut ranked: Vec<(Rank, usize)> =
-                below.filter_map(|module| Some((self.rank(module, above, path, names)?, module))).collect();
+                below.filter_map(|module| Some((self.rank(module, &way, names)?, module))).collect();
             // `lb-internal.tfvars` names `lb` only as a part of `lb-internal`.
             let name_of = |module: usize| Path::new(self.modules[module].path.file_name().unwrap_or_default());
             let named: Vec<&Path> =
                 ranked.iter().filter(|(rank, _)| rank.named_length > 0).map(|it| name_of(it.1)).collect();
             ranked.retain(|(rank, module)| {
                 let name = name_of(*module);
-                rank.named_length == 0 || !named.iter().any(|other| *other != name && mentions(other, name.as_os_str()))
+                let is_part_of = |other: &&Path| *other != name && Words::of_path(other).has(&self.names[*module]);
+                rank.named_length == 0 || !named.iter().any(is_part_of)
             });
             if let Some(best) = ranked.iter().map(|(rank, _)| *rank).max() {
                 return ranked.into_iter().filter(|(rank, _)| *rank == best).map(|(_, module)| module).collect();
@@ -204,21 +212,21 @@ impl<'a> Search<'a> {
     }
 
     /// `None` unless the module declares half of the names, and lies in `above` or is named by the rest of the path.
-    fn rank(&self, module: usize, above: &Path, file: &Path, names: &[Name]) -> Option<Rank> {
-        let steps = self.modules[module].path.strip_prefix(above).ok().filter(|_| !self.is_fragment[module])?;
-        let rest = file.strip_prefix(above).ok()?;
-        let is_own = steps.as_os_str().is_empty();
+    fn rank(&self, module: usize, way: &Way<'_>, names: &[Name]) -> Option<Rank> {
+        let path = &self.modules[module].path;
+        let is_own = path.as_os_str() == way.above.as_os_str();
         // A module that is only called has no var files, unless a whole directory is named after it, as for its tests.
-        let places = if self.is_called[module] { rest.parent()? } else { rest };
-        let is_named = steps.file_name().is_some_and(|name| mentions(places, name));
-        if !(is_own || (is_named && self.is_in_repository_of(module, above))) {
+        let places = if self.is_called[module] { &way.directories } else { &way.all };
+        let is_named = || places.has(&self.names[module]) && self.is_in_repository_of(module, way.above);
+        if self.is_fragment[module] || !(is_own || is_named()) {
             return None;
         }
+        let steps = path.strip_prefix(way.above).ok()?;
         let declared = self.declared(module, names);
         let rank = Rank {
             declared,
             is_root: is_own || !self.is_called[module],
-            named_length: steps.iter().filter(|step| mentions(rest, step)).map(|step| step.len()).sum(),
+            named_length: steps.iter().filter(|step| way.all.has(&Words::of_name(step))).map(|step| step.len()).sum(),
         };
         (declared * 2 >= names.len() && (declared > 0 || self.is_real[module])).then_some(rank)
     }
@@ -368,13 +376,36 @@ struct Rank {
     named_length: usize,
 }
 
-/// Whether a path has a directory's name as whole words: `env/dev-gke.tfvars` has `gke`.
-fn mentions(path: &Path, name: &std::ffi::OsStr) -> bool {
-    let words =
-        |text: &std::ffi::OsStr| format!("-{}-", text.to_string_lossy().to_lowercase().replace(['_', '.'], "-"));
-    // A number in front gives only the order in which stacks are applied.
-    let name = name.to_string_lossy();
-    let unnumbered = name.split_once(['-', '_']).filter(|(number, _)| number.bytes().all(|byte| byte.is_ascii_digit()));
-    let name = words(unnumbered.map_or(&*name, |(_, rest)| rest).as_ref());
-    path.iter().any(|step| words(step).contains(&name))
+/// The way down to a var file from a directory above it.
+struct Way<'a> {
+    above: &'a Path,
+    directories: Words,
+    /// With the file's own name.
+    all: Words,
+}
+
+/// Names, with a dash on either side of each word.
+struct Words(String);
+
+impl Words {
+    fn of_path(path: &Path) -> Self {
+        Self(path.iter().map(|step| Self::dashed(&step.to_string_lossy()) + "/").collect())
+    }
+
+    fn of_name(name: &OsStr) -> Self {
+        // A number in front gives only the order in which stacks are applied.
+        let name = name.to_string_lossy();
+        let numbered =
+            name.split_once(['-', '_']).filter(|(number, _)| number.bytes().all(|byte| byte.is_ascii_digit()));
+        Self(Self::dashed(numbered.map_or(&name, |(_, rest)| rest)))
+    }
+
+    /// `env/dev-gke.tfvars` has `gke`.
+    fn has(&self, name: &Self) -> bool {
+        self.0.contains(&name.0)
+    }
+
+    fn dashed(text: &str) -> String {
+        format!("-{}-", text.to_lowercase().replace(['_', '.'], "-"))
+    }
 }

@@ -15,7 +15,7 @@ use crate::lints;
 use crate::project::{Access, Module, Project};
 use crate::rule::{Causality, Check, Finding, Rule, RuleSet};
 use crate::semantic::{FaultId, Incident, Incidents, Model, incidents};
-use crate::source::{FileId, Span};
+use crate::source::{FileId, Span, SpanSet};
 use crate::syntax::Expr;
 use crate::terraform::Symbol;
 
@@ -151,14 +151,10 @@ pub fn rules_for<'a>(project: &Project, settings: &'a Settings, file: FileId) ->
 }
 
 pub fn drop_symptoms(all: &mut Vec<Detection>) {
-    let causes: Vec<Span> = all
-        .iter()
-        .filter(|found| found.cause.is_some() && found.finding.causality != Causality::Symptom)
-        .map(|found| found.finding.span)
-        .collect();
-    all.retain(|found| {
-        found.finding.causality != Causality::Symptom || !causes.iter().any(|cause| found.finding.span.contains(*cause))
-    });
+    let is_symptom = |found: &Detection| found.finding.causality == Causality::Symptom;
+    let causes = all.iter().filter(|found| found.cause.is_some() && !is_symptom(found));
+    let causes = SpanSet::new(causes.map(|found| found.finding.span));
+    all.retain(|found| !is_symptom(found) || !causes.has_within(found.finding.span));
 }
 
 fn search(model: &Model<'_>, module: &Module, rules: &RuleSet) -> Vec<Detection> {

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::attempt::Candidate;
 use super::claims::Claims;
 use super::find::{Detection, findings};
 use super::guard::{Harm, State, Trial};
@@ -12,7 +13,7 @@ use super::one_pass::OnePass;
 use super::present::{Presenter, changes, report};
 use super::result::{AppliedFix, FixOutcome, Safety, Severity, Skip, Stopped};
 use super::verdict::{Choice, Dropped, Verdict};
-use super::vet::{Candidate, Vetting};
+use super::vet::Vetting;
 use super::{Answer, Chooser, Settings, evaluate, scripts};
 use crate::edit::{Evidence, Fix, Script};
 use crate::eval::Evaluation;
@@ -261,7 +262,7 @@ fn together(state: &State<'_>, vetting: &mut Vetting<'_>, chosen: &[Candidate]) 
     };
     // Each has been held to its own ground. Together they are held to the one that claims most.
     let ground = fixes.iter().map(|fix| fix.ground).max()?;
-    if !chosen.iter().any(is_risky) && state.objection(&trial, ground, &vetting.causes(chosen)).is_some() {
+    if !chosen.iter().any(is_risky) && state.objection(&trial, &fixes, ground, &vetting.causes(chosen)).is_some() {
         return None;
     }
     Some(trial)

@@ -2,18 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::plan::{Comparison, Doubt, States};
+use super::blame::{Blame, Spot};
+use super::plan::{Comparison, Difference, Doubt, Extent, States};
+use super::regression::{OldFaults, regressions};
 use super::{find, moves, proof};
-use crate::edit::{Evidence, Fix, Ground, MovedSpan, SpanMap, apply};
-use crate::eval::{Evaluation, Fault, Marks, Outcome, Problem, Run};
+use crate::edit::{Evidence, Fix, Ground, SpanMap, apply};
+use crate::eval::{Evaluation, Marks};
 use crate::project::Project;
 use crate::rule::Group;
 use crate::semantic::{FaultId, Incident, Model, incidents};
-use crate::source::{FileId, Span};
+use crate::source::{FileId, Span, SpanSet};
 use crate::terraform::{Feature, Symbol};
 use crate::value::Name;
 
@@ -48,6 +50,26 @@ pub enum Harm {
     NotCopied { unit: PathBuf, module: Name },
 }
 
+/// Why a set of fixes cannot stand, or is not safe.
+pub struct Charge<T> {
+    pub against_all: T,
+    /// What is surely the doing of single fixes, each by its position in the set. One may occur more than once.
+    pub against_each: Vec<(usize, T)>,
+}
+
+impl<T> Charge<T> {
+    pub fn map<U>(self, change: impl Fn(T) -> U) -> Charge<U> {
+        let against_each = self.against_each.into_iter().map(|(position, why)| (position, change(why))).collect();
+        Charge { against_all: change(self.against_all), against_each }
+    }
+}
+
+impl<T> From<T> for Charge<T> {
+    fn from(against_all: T) -> Self {
+        Self { against_all, against_each: Vec::new() }
+    }
+}
+
 pub struct Trial {
     pub evaluation: Evaluation,
     pub map: SpanMap,
@@ -77,27 +99,29 @@ impl<'a> State<'a> {
         Self { baseline, current, faults: OnceLock::new() }
     }
 
-    pub fn try_fixes(&self, fixes: &[&Fix]) -> Result<Trial, Harm> {
+    pub fn try_fixes(&self, fixes: &[&Fix]) -> Result<Trial, Charge<Harm>> {
         let applied = apply(&self.current.project, fixes).ok_or(Harm::Overlap)?;
         if let Some(error) = applied.written.iter().find_map(|file| applied.project.document(*file).error.as_ref()) {
-            return Err(if error.is_limit { Harm::TooLarge } else { Harm::Unparsable });
+            return Err(if error.is_limit { Harm::TooLarge } else { Harm::Unparsable }.into());
         }
         if let Some(source) = lost_module(&self.current.project, &applied.project) {
-            return Err(Harm::LosesModule(source));
+            return Err(Harm::LosesModule(source).into());
         }
         if let Some(harm) = super::units::harm(&self.current.project, &applied.project, fixes) {
-            return Err(harm);
+            return Err(harm.into());
         }
         let novelty = novelty(&self.current.project, &applied.project, &applied.written)?;
         let evaluation = self.current.update(applied.project);
         let known = OldFaults::new(self.faults.get_or_init(|| fault_ids(self.current)), &applied.map);
-        if (Regression { old: self.current, new: &evaluation, known: &known }).is_anywhere() {
-            return Err(Harm::Breaks);
+        let broken = regressions(self.current, &evaluation, &known);
+        if !broken.is_empty() {
+            let spots = broken.into_iter().flatten().map(|spot| (spot, Harm::Breaks));
+            return Err(Charge { against_all: Harm::Breaks, against_each: self.pin(&evaluation, fixes, spots) });
         }
         if fixes.iter().any(|fix| fix.moves.is_some()) {
             let moves: Vec<_> = fixes.iter().flat_map(|fix| fix.moves.iter().flatten()).collect();
             if let Some(address) = moves::difference_beyond(&moves, self.current, &evaluation) {
-                return Err(Harm::Replans(address));
+                return Err(Harm::Replans(address).into());
             }
         }
         let (mut persisting, mut uncovered, mut errors) =
@@ -113,16 +137,36 @@ impl<'a> State<'a> {
     }
 
     /// Why the fixes of a trial are not safe on this ground. `causes` are the faults that they mend.
-    pub fn objection(&self, trial: &Trial, ground: Ground, causes: &[FaultId]) -> Option<Objection> {
+    pub fn objection(
+        &self,
+        trial: &Trial,
+        fixes: &[&Fix],
+        ground: Ground,
+        causes: &[FaultId],
+    ) -> Option<Charge<Objection>> {
+        let charge = |differences: Vec<Difference>, objection: fn(String) -> Objection| {
+            let against_all = objection(differences.first()?.address.clone());
+            let spots = differences.into_iter().filter_map(|one| Some((one.spot?, objection(one.address))));
+            Some(Charge { against_all, against_each: self.pin(&trial.evaluation, fixes, spots) })
+        };
+        let extent = if fixes.len() > 1 { Extent::All } else { Extent::First };
         let states = States { baseline: self.baseline, before: self.current, after: &trial.evaluation };
-        if let Some(address) = Comparison::of_plans(Doubt::Anywhere).in_environments(states) {
-            return Some(Objection::Changes(address));
+        let changes = Comparison::of_plans(Doubt::Anywhere, extent).in_environments(states);
+        if !changes.is_empty() {
+            return charge(changes, Objection::Changes);
         }
         if let Some(feature) = trial.novelty {
-            return Some(Objection::Novelty(feature));
+            return Some(Objection::Novelty(feature).into());
         }
         let causes: Vec<Span> = causes.iter().map(|cause| cause.site).collect();
-        proof::refutation(states, ground, &causes).map(Objection::MayChange)
+        charge(proof::refutation(states, ground, &causes, extent), Objection::MayChange)
+    }
+
+    /// Those of the charges that can be pinned on one of several fixes.
+    fn pin<T>(&self, after: &Evaluation, fixes: &[&Fix], charges: impl Iterator<Item = (Spot, T)>) -> Vec<(usize, T)> {
+        let blame = if fixes.len() > 1 { Blame::new(&self.current.project, &after.project, fixes) } else { None };
+        let Some(mut blame) = blame else { return Vec::new() };
+        charges.filter_map(|(spot, charge)| Some((blame.culprit(&spot)?, charge))).collect()
     }
 }
 
@@ -143,10 +187,11 @@ impl Trial {
             return false;
         }
         let is_new = |id: FaultId| self.uncovered.contains(&id);
+        let sites = SpanSet::new(self.uncovered.iter().map(|error| error.site));
         // An oddity within a new error may be its cause, and have the repair.
         let is_relevant = |incident: &Incident<'_>| match incident.problem.is_error() {
             true => is_new(FaultId::of(incident)),
-            false => self.uncovered.iter().any(|error| error.site.contains(incident.site)),
+            false => sites.has_around(incident.site),
         };
         let (model, incidents) = (Model::new(&self.evaluation), incidents(&self.evaluation));
         let mut found = find::diagnose(&model, &incidents, is_relevant);
@@ -199,89 +244,4 @@ fn fault_ids(evaluation: &Evaluation) -> Vec<FaultId> {
     ids.sort();
     ids.dedup();
     ids
-}
-
-/// The old faults at their places in the new text, in order.
-struct OldFaults(FxHashMap<(FileId, u64), Vec<(MovedSpan, FaultId)>>);
-
-impl OldFaults {
-    fn new(old: &[FaultId], map: &SpanMap) -> Self {
-        let mut moved: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        old.iter()
-            .for_each(|id| moved.entry((id.site.file, id.signature)).or_default().push((map.follow(id.site), *id)));
-        Self(moved)
-    }
-
-    fn matches(&self, new: FaultId) -> impl Iterator<Item = FaultId> {
-        let all = self.0.get(&(new.site.file, new.signature)).map_or(&[][..], Vec::as_slice);
-        let start = new.site.start as usize;
-        let near = all[all.partition_point(|(moved, _)| *moved.start.end() < start)..]
-            .iter()
-            .take_while(move |(moved, _)| *moved.start.start() <= start);
-        near.filter(move |(moved, _)| moved.may_be(new.site)).map(|(_, old)| *old)
-    }
-}
-
-struct Regression<'a> {
-    old: &'a Evaluation,
-    new: &'a Evaluation,
-    known: &'a OldFaults,
-}
-
-impl Regression<'_> {
-    fn is_anywhere(&self) -> bool {
-        let in_open = |new: &Arc<Outcome>| self.within(self.old.open.get(new.request.module.index()), new, false);
-        // An environment that is new has no state, and so nothing that works.
-        let in_run = |(environment, new): (usize, &Run)| match self.old.counterpart(self.new, environment) {
-            Some(old) => new.errors() > old.errors() || self.within(Some(&old.root), &new.root, false),
-            None => false,
-        };
-        self.new.open.iter().any(in_open) || self.new.runs.iter().enumerate().any(in_run)
-    }
-    /// Whether something in this module instance, or below it, fails that evaluated cleanly.
-    ///
-    /// An instance that is new is `excused` if its call used to fail.
-    fn within(&self, old: Option<&Arc<Outcome>>, new: &Arc<Outcome>, excused: bool) -> bool {
-        if old.is_some_and(|old| Arc::ptr_eq(old, new)) {
-            return false;
-        }
-        let module = new.request.module;
-        let used_to_fail = |item: Option<usize>| {
-            let old = old?;
-            let symbol = item.and_then(|item| self.new.project.module(module).declarations.get_index(item));
-            Some(
-                match symbol.and_then(|(symbol, _)| self.old.project.module(module).declarations.get_index_of(symbol)) {
-                    Some(item) => old.item_marks[item].has(Marks::FAILED),
-                    None => old.faults.iter().any(|fault| fault.problem.is_error()),
-                },
-            )
-        };
-        let is_known = |fault: &Fault| self.known.matches(FaultId::of(fault)).next().is_some();
-        let failed_here = |fault: &Fault| {
-            let mut same = self.known.matches(FaultId::of(fault));
-            same.any(|id| old.is_some_and(|old| old.faults.iter().any(|earlier| FaultId::of(earlier) == id)))
-        };
-        let is_regression = |fault: &Fault| match used_to_fail(fault.item) {
-            // No repair leaves a name undeclared.
-            _ if fault.problem.is_static() && !matches!(fault.problem, Problem::Structure(_)) => !is_known(fault),
-            Some(failed) => !failed && !failed_here(fault),
-            None => !excused && !is_known(fault),
-        };
-        if new.faults.iter().filter(|fault| fault.problem.is_error()).any(is_regression) {
-            return true;
-        }
-        let earlier: FxHashMap<_, _> = old
-            .into_iter()
-            .flat_map(|old| &old.children)
-            .map(|child| ((&child.call, &child.key), &child.outcome))
-            .collect();
-        new.children.iter().filter(|child| child.outcome.request.concrete.is_some()).any(|child| {
-            let item = self.new.project.module(module).declarations.get_index_of(&Symbol::Call(child.call.clone()));
-            let counterpart = earlier
-                .get(&(&child.call, &child.key))
-                .copied()
-                .filter(|old| old.request.module == child.outcome.request.module);
-            self.within(counterpart, &child.outcome, used_to_fail(item).unwrap_or(excused))
-        })
-    }
 }

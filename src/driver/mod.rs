@@ -1,6 +1,8 @@
 //! Runs rules, vets their fixes, and applies them until nothing is left. Knows nothing of the terminal or the disk.
 
 mod analysis;
+mod attempt;
+mod blame;
 mod catalog;
 mod claims;
 mod examples;
@@ -15,6 +17,7 @@ mod placeholders;
 mod plan;
 mod present;
 mod proof;
+mod regression;
 pub mod result;
 mod scripts;
 mod secrets;

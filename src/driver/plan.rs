@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::blame::{Spot, Vantage};
 use crate::eval::{Evaluation, InstanceKey, Marks, Outcome};
 use crate::project::{Exposure, Project};
 use crate::terraform::Symbol;
@@ -41,46 +42,96 @@ enum Likeness {
     Content,
 }
 
+/// How many differences are wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    First,
+    /// The first in each spot.
+    All,
+}
+
+/// An instance or root output that worked, and that fixes change.
+pub struct Difference {
+    pub address: String,
+    pub spot: Option<Spot>,
+}
+
+impl Difference {
+    pub fn somewhere_in(address: String) -> Self {
+        Self { address, spot: None }
+    }
+}
+
 pub struct Comparison {
     likeness: Likeness,
     lets_pass: Doubt,
+    extent: Extent,
+    differences: Vec<Difference>,
+    spots: FxHashSet<Option<Spot>>,
     /// The root's declarations in which a doubt was let pass.
     pub doubted: Vec<Symbol>,
 }
 
+/// How a comparison came to a module instance.
+#[derive(Clone, Copy)]
+struct Approach<'a> {
+    /// The root's declaration that leads here.
+    call: Option<&'a Symbol>,
+    is_doomed: bool,
+    vantage: Vantage<'a>,
+}
+
 impl Comparison {
-    pub fn of_plans(lets_pass: Doubt) -> Self {
-        Self { likeness: Likeness::Plan, lets_pass, doubted: Vec::new() }
+    pub fn of_plans(lets_pass: Doubt, extent: Extent) -> Self {
+        let (differences, spots, doubted) = Default::default();
+        Self { likeness: Likeness::Plan, lets_pass, extent, differences, spots, doubted }
     }
 
     /// For rival repairs, of which neither has a state to keep: a list does as well as a tuple.
     pub fn of_content() -> Self {
-        Self { likeness: Likeness::Content, ..Self::of_plans(Doubt::Anywhere) }
+        Self { likeness: Likeness::Content, ..Self::of_plans(Doubt::Anywhere, Extent::First) }
     }
 
-    /// The address of an instance or root output that worked in a known environment, and that the fix changes.
-    pub fn in_environments(&mut self, States { baseline, before, after }: States<&Evaluation>) -> Option<String> {
-        baseline.runs.iter().enumerate().find_map(|(environment, run)| {
-            let old = Instance::root(before, &before.counterpart(baseline, environment)?.root);
-            let Some(new) = after.counterpart(baseline, environment) else { return Some(old.whole()) };
-            self.at_root(States {
-                baseline: Instance::root(baseline, &run.root),
-                before: old,
-                after: Instance::root(after, &new.root),
-            })
-        })
+    /// What worked in a known environment, and is changed.
+    pub fn in_environments(mut self, States { baseline, before, after }: States<&Evaluation>) -> Vec<Difference> {
+        for (environment, run) in baseline.runs.iter().enumerate() {
+            if self.is_done() {
+                break;
+            }
+            let Some(old) = before.counterpart(baseline, environment) else { continue };
+            let old = Instance::root(before, &old.root);
+            match after.counterpart(baseline, environment) {
+                Some(new) => self.roots(States {
+                    baseline: Instance::root(baseline, &run.root),
+                    before: old,
+                    after: Instance::root(after, &new.root),
+                }),
+                None => self.differences.push(Difference::somewhere_in(old.whole())),
+            }
+        }
+        self.differences
     }
 
     /// The same for one root with one set of inputs.
-    pub fn at_root(&mut self, roots: States<Instance<'_>>) -> Option<String> {
-        self.within(roots, None, false)
+    pub fn at_root(&mut self, roots: States<Instance<'_>>) -> Vec<Difference> {
+        self.roots(roots);
+        self.spots.clear();
+        std::mem::take(&mut self.differences)
     }
 
-    /// `call` is the root's declaration that leads here.
-    fn within(&mut self, instances: States<Instance<'_>>, call: Option<&Symbol>, is_doomed: bool) -> Option<String> {
+    fn is_done(&self) -> bool {
+        self.extent == Extent::First && !self.differences.is_empty()
+    }
+
+    fn roots(&mut self, roots: States<Instance<'_>>) {
+        let vantage = Vantage::of_root(roots.before.project, roots.before.outcome, roots.after.outcome);
+        self.within(roots, Approach { call: None, is_doomed: false, vantage });
+    }
+
+    fn within(&mut self, instances: States<Instance<'_>>, Approach { call, is_doomed, vantage }: Approach<'_>) {
         let States { baseline, before, after } = instances;
         if before.is(after) {
-            return None;
+            return;
         }
         let States { baseline: worked, before: old, after: new } = instances.map(Instance::plan);
         for address in addresses(&old, &new) {
@@ -93,10 +144,15 @@ impl Comparison {
                 _ if !has_failed && after.marks(&address.symbol).has(Marks::FAILED) => Truth::No,
                 (Some(worked), Some(old), Some(new)) => {
                     if let (Some(baseline), Some(before), Some(after)) = (worked.module(), old.module(), new.module())
-                        && let Some(inner) =
-                            self.within(States { baseline, before, after }, Some(declaration), is_doomed)
+                        && !before.is(after)
                     {
-                        return Some(format!("{}.{inner}", instances.before.show(address)));
+                        let (earlier, spot) = (self.differences.len(), vantage.spot(&address.symbol));
+                        let vantage = Vantage::below(spot.as_ref(), Some(before.outcome), after.outcome);
+                        let approach = Approach { call: Some(declaration), is_doomed, vantage };
+                        self.within(States { baseline, before, after }, approach);
+                        for inner in &mut self.differences[earlier..] {
+                            inner.address = format!("{}.{}", instances.before.show(address), inner.address);
+                        }
                     }
                     match self.likeness {
                         Likeness::Plan if before.retypes_a_null(&address.symbol, old, new) => Truth::No,
@@ -118,10 +174,17 @@ impl Comparison {
                 Truth::Unknown if is_doomed || self.lets_pass == Doubt::Anywhere => {
                     self.doubted.push(declaration.clone())
                 }
-                Truth::Unknown | Truth::No => return Some(before.show(address)),
+                Truth::Unknown | Truth::No => {
+                    let spot = vantage.spot(&address.symbol);
+                    if self.spots.insert(spot.clone()) {
+                        self.differences.push(Difference { address: before.show(address), spot });
+                    }
+                }
+            }
+            if self.is_done() {
+                return;
             }
         }
-        None
     }
 }
 

@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::plan::{Comparison, Doubt, Instance, States};
+use super::plan::{Comparison, Difference, Doubt, Extent, Instance, States};
 use crate::edit::Ground;
 use crate::eval::probe::{Reads, probes};
 use crate::eval::{Evaluation, Outcome, Scenario, Session, Symbolic};
@@ -20,10 +20,10 @@ use crate::value::Value;
 const MAX_WORK: u64 = 600_000;
 const WORK_FOR_EACH_MODULE: u64 = 100_000;
 
-/// The address of something that may change for some input. `causes` are the places of the faults being mended.
-pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) -> Option<String> {
+/// What may change for the first input that changes anything. `causes` are the places of the faults being mended.
+pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span], extent: Extent) -> Vec<Difference> {
     let lets_pass = match ground {
-        Ground::Identity => return None,
+        Ground::Identity => return Vec::new(),
         Ground::Dead => Doubt::WhereDoomed,
         Ground::Extension => Doubt::Anywhere,
     };
@@ -34,8 +34,7 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
     let focus = project.above(faulty.chain(edited.iter().copied()));
     // Earlier fixes have moved the causes, so in the baseline every fault stands for them.
     let errors = states.baseline.faults().map(|(fault, _)| fault).filter(|fault| fault.problem.is_error());
-    let faults: Vec<Span> = errors.map(|fault| fault.site).collect();
-    let session = Session::new(focus, faults);
+    let session = Session::new(focus, errors.map(|fault| fault.site).collect());
     let evaluators = states.map(|evaluation| session.on(evaluation));
     let prover = Prover { states, evaluators, lets_pass, edited: &edited, work: Cell::new(0) };
 
@@ -43,7 +42,8 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
     let depends_on_inputs = |module: &ModuleId| {
         let mut reads = Reads::default();
         reads.extend_into(project.module(*module));
-        reads.reads_workspace || prover.refute(&Generality::by_declarations(states.baseline, *module)).is_some()
+        reads.reads_workspace
+            || prover.refute(&Generality::by_declarations(states.baseline, *module), Extent::First).is_err()
     };
     let is_affected = project.above(edited.iter().copied().filter(depends_on_inputs));
 
@@ -62,7 +62,7 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span]) 
             is_affected[environment.root.index()] || project.files_of(environment).iter().any(is_rewritten)
         })
         .map(|(position, _)| Generality::of_environment(states.baseline, position));
-    from_outside.chain(in_sight).find_map(|generality| prover.refute(&generality))
+    from_outside.chain(in_sight).find_map(|generality| prover.refute(&generality, extent).err()).unwrap_or_default()
 }
 
 struct Prover<'a> {
@@ -75,7 +75,7 @@ struct Prover<'a> {
 }
 
 impl Prover<'_> {
-    fn refute(&self, Generality { scenario, open }: &Generality<'_>) -> Option<String> {
+    fn refute(&self, Generality { scenario, open }: &Generality<'_>, extent: Extent) -> Result<(), Vec<Difference>> {
         // A symbol stands for a value that is given, so a variable whose default changes is also left to it.
         let default_in = |evaluation: &Evaluation, name: &str| {
             evaluation.declared(scenario.root, name)?.default.as_ref().map(Value::digest)
@@ -85,15 +85,13 @@ impl Prover<'_> {
         defaulted.values.retain(|(name, _)| !has_new_default(name));
         let variant = if defaulted.values.len() < scenario.values.len() { Some(&defaulted) } else { None };
 
-        let mut comparison = Comparison::of_plans(self.lets_pass);
+        let mut comparison = Comparison::of_plans(self.lets_pass, extent);
         for scenario in std::iter::once(scenario).chain(variant) {
             let baseline = self.evaluators.baseline.run(scenario);
-            if let Some(address) = self.compare(&mut comparison, scenario, baseline) {
-                return Some(address);
-            }
+            self.compare(&mut comparison, scenario, baseline)?;
         }
         if comparison.doubted.is_empty() {
-            return None;
+            return Ok(());
         }
         let project = &self.states.baseline.project;
         let mut reads = Reads::of(project.module(scenario.root), std::mem::take(&mut comparison.doubted));
@@ -102,16 +100,19 @@ impl Prover<'_> {
         }
         for probe in probes(scenario, open, &reads) {
             let baseline = self.evaluators.baseline.run(&probe);
-            if !baseline.refuses_arguments()
-                && let Some(address) = self.compare(&mut comparison, &probe, baseline)
-            {
-                return Some(address);
+            if !baseline.refuses_arguments() {
+                self.compare(&mut comparison, &probe, baseline)?;
             }
         }
-        None
+        Ok(())
     }
 
-    fn compare(&self, comparison: &mut Comparison, scenario: &Scenario, baseline: Arc<Outcome>) -> Option<String> {
+    fn compare(
+        &self,
+        comparison: &mut Comparison,
+        scenario: &Scenario,
+        baseline: Arc<Outcome>,
+    ) -> Result<(), Vec<Difference>> {
         let is_first_round = std::ptr::eq(self.states.baseline, self.states.before);
         let before = if is_first_round { baseline.clone() } else { self.evaluators.before.run(scenario) };
         let after = self.evaluators.after.run(scenario);
@@ -120,19 +121,20 @@ impl Prover<'_> {
             && !before.refuses_arguments()
             && baseline.faults.iter().any(|fault| fault.problem.is_error())
         {
-            return None;
+            return Ok(());
         }
-        self.work.set(self.work.get() + after.work);
+        self.work.set(self.work.get() + after.work.steps);
         if self.work.get() > MAX_WORK + WORK_FOR_EACH_MODULE * self.edited.len() as u64 {
-            return Some("a configuration that is too large to try".to_owned());
+            return Err(vec![Difference::somewhere_in("a configuration that is too large to try".to_owned())]);
         }
         if let Some(limit) = baseline.limit.or(after.limit) {
-            return Some(format!("what lies past {}", limit.what));
+            return Err(vec![Difference::somewhere_in(format!("what lies past {}", limit.what))]);
         }
-        comparison.at_root(States {
+        let differences = comparison.at_root(States {
             baseline: Instance::root(self.states.baseline, &baseline),
             before: Instance::root(self.states.before, &before),
             after: Instance::root(self.states.after, &after),
-        })
+        });
+        if differences.is_empty() { Ok(()) } else { Err(differences) }
     }
 }

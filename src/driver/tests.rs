@@ -30,7 +30,8 @@ fn moved_to(text: &str) -> Fix {
 fn tried(fix: &Fix) -> Result<Option<String>, Harm> {
     let evaluation = evaluation();
     let state = State::new(&evaluation, &evaluation);
-    state.try_fixes(&[fix]).map(|trial| state.objection(&trial, fix.ground, &[]).map(|objection| objection.to_string()))
+    let trial = state.try_fixes(&[fix]).map_err(|charge| charge.against_all)?;
+    Ok(state.objection(&trial, &[fix], fix.ground, &[]).map(|charge| charge.against_all.to_string()))
 }
 
 #[test]

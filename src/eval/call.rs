@@ -53,7 +53,7 @@ impl Machine<'_> {
         let args = args.unwrap_or_default();
         match result {
             Ok(value) => {
-                self.work += value.as_str().map_or(0, |text| text.len() as u64 / 64);
+                self.work.steps += value.as_str().map_or(0, |text| text.len() as u64 / 64);
                 if self.home.is_some() && (!call.expands || name == "merge") {
                     self.observe(expr, call, &args, &value);
                 }

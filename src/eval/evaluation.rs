@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::budget::Work;
 use super::declared::Declared;
 use super::evaluator::{Evaluator, Interface, Memo, Memoised, Outcomes, heights, is_followed};
 use super::fault::Fault;
@@ -47,12 +48,15 @@ struct Groundwork {
     versions: Versions,
     precedents: Precedents,
     decoded: Arc<Decoded>,
+    /// For each environment.
+    allowance: Work,
 }
 
 impl Groundwork {
     fn evaluator<'a>(&'a self, project: &'a Project, memo: &'a Outcomes) -> Evaluator<'a> {
-        let Self { interfaces, heights, versions, precedents, decoded } = self;
-        Evaluator { project, interfaces, heights, versions, earlier: None, memo, precedents, decoded, focus: None }
+        let Self { interfaces, heights, versions, precedents, decoded, .. } = self;
+        let (allowance, earlier, focus) = (self.allowance, None, None);
+        Evaluator { project, interfaces, heights, versions, earlier, memo, precedents, decoded, allowance, focus }
     }
 }
 
@@ -93,7 +97,21 @@ pub struct Context {
 }
 
 impl Evaluation {
+    /// Environments get equal shares of the budget. If that is too little for some, they get what the others have left.
     pub fn new(project: Project) -> Self {
+        let equal = Work::share(project.environments().len(), Work::default());
+        let evaluation = Self::within(project.clone(), equal);
+        let works = evaluation.runs.iter().map(|run| run.root.work);
+        let (cut_short, whole): (Vec<Work>, Vec<Work>) = works.partition(|work| work.exceeds(equal));
+        let larger = Work::share(cut_short.len(), whole.into_iter().fold(Work::default(), |all, one| all + one));
+        if cut_short.is_empty() || !larger.exceeds(equal) {
+            return evaluation;
+        }
+        drop(evaluation);
+        Self::within(project, larger)
+    }
+
+    fn within(project: Project, allowance: Work) -> Self {
         let interfaces = project.modules().iter().map(|module| blank_interface(module.declarations.len())).collect();
         let groundwork = Groundwork {
             interfaces,
@@ -101,6 +119,7 @@ impl Evaluation {
             versions: Versions::first(&project),
             precedents: Precedents::default(),
             decoded: Arc::default(),
+            allowance,
         };
         Self::evaluate(project, groundwork, None)
     }
@@ -117,7 +136,8 @@ impl Evaluation {
         };
         let interfaces = project.modules().iter().map(interface).collect();
         let precedents = old.precedents.still_valid(&versions);
-        let groundwork = Groundwork { interfaces, heights, versions, precedents, decoded: old.decoded.clone() };
+        let (decoded, allowance) = (old.decoded.clone(), old.allowance);
+        let groundwork = Groundwork { interfaces, heights, versions, precedents, decoded, allowance };
         Self::evaluate(project, groundwork, Some(self))
     }
 

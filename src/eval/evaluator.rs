@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::budget::Work;
 use super::declared::Declared;
-use super::machine::{CurrentModule, MAX_WORK, Machine, Progress, Samples};
+use super::machine::{CurrentModule, Machine, Progress, Samples};
 use super::marks::{Marked, Marks};
 use super::outcome::{Outcome, Request};
 use super::precedent::{Guide, Precedent, Precedents, Step};
@@ -69,6 +70,8 @@ pub struct Evaluator<'a> {
     pub memo: &'a Outcomes,
     pub precedents: &'a Precedents,
     pub decoded: &'a Decoded,
+    /// For each environment.
+    pub allowance: Work,
     /// Present in a symbolic evaluation.
     pub focus: Option<Focus<'a>>,
 }
@@ -175,12 +178,13 @@ impl Evaluator<'_> {
         let precedent = self.precedents.get(&request, self.versions);
         let mut machine = self.machine(&request, precedent.as_deref());
         machine.evaluate_all();
-        if precedent.is_some() && (machine.limit.is_some() || machine.work > MAX_WORK) {
+        if precedent.is_some() && (machine.limit.is_some() || machine.is_exhausted()) {
             // Where exactly a limit is met must not depend on the precedent.
             machine = self.machine(&request, None);
             machine.evaluate_all();
         }
 
+        let is_whole = machine.limit.is_none() && !machine.is_exhausted();
         let Machine { progress, with_effects, limit, work, .. } = machine;
         let (mut faults, mut doomed, mut instances, mut children) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let steps: Box<[Arc<Step>]> = progress.into_iter().filter_map(Progress::into_step).collect();
@@ -201,7 +205,7 @@ impl Evaluator<'_> {
         let item_marks = steps.iter().map(|step| step.result.marks).collect();
         let outcome =
             Arc::new(Outcome { request, outputs, instances, children, faults, doomed, item_marks, limit, work });
-        if limit.is_none() && work <= MAX_WORK {
+        if is_whole {
             self.precedents.keep(Precedent { outcome: outcome.clone(), steps, versions: self.versions.clone() });
         }
         outcome

@@ -1,7 +1,7 @@
 //! Evaluates an expression: the dispatch, and the constructs too small for a file of their own.
 
 use super::fault::{Problem, Role};
-use super::machine::{MAX_WORK, Machine};
+use super::machine::Machine;
 use super::marks::Sample;
 use super::symbolic::operation_of;
 use crate::source::Span;
@@ -11,10 +11,9 @@ use crate::value::{Kind, MAX_SIZE, Type, Value, convert};
 
 impl Machine<'_> {
     pub fn eval(&mut self, expr: &Expr) -> Value {
-        self.work += 1;
-        if self.work > MAX_WORK {
-            self.frame.doubts += 1;
-            return self.give_up(expr.span, "30 million evaluation steps in one module instance");
+        self.work.steps += 1;
+        if self.is_exhausted() {
+            return self.run_out(expr.span);
         }
         self.answer_at(expr);
         let mut value = self.operation(|| operation_of(expr), |machine| machine.compute(expr));

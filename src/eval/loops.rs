@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::fault::{Problem, Role};
-use super::machine::{MAX_WORK, Machine};
+use super::machine::Machine;
 use super::marks::Reach;
 use crate::syntax::{Expr, For, Loop};
 use crate::value::{Kind, Name, Shape, Type, Value};
@@ -67,7 +67,7 @@ impl Machine<'_> {
         match Iteration::over(&collection) {
             Iteration::Known(pairs) => {
                 for (key, value) in pairs {
-                    if self.work > MAX_WORK {
+                    if self.is_exhausted() {
                         return false;
                     }
                     run(self, key, value);

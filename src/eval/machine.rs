@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::budget::{MOST_FOR_ONE, Work};
 use super::evaluator::Evaluator;
 use super::fault::{Fault, Oddity, Problem};
 use super::marks::{Marked, Marks, Reach, Sample};
@@ -15,9 +16,6 @@ use crate::project::{FileContent, Module, ModuleId};
 use crate::source::Span;
 use crate::terraform::Feature;
 use crate::value::{Identity, Name, Value};
-
-/// The most steps for one module instance, its children included.
-pub const MAX_WORK: u64 = 30_000_000;
 
 pub type Samples = FxHashMap<Span, Vec<Sample>>;
 
@@ -139,9 +137,10 @@ pub struct Machine<'a> {
     pub last_reader: Vec<Option<u32>>,
     /// The declarations that are done and have effects, in the order in which they were done.
     pub with_effects: Vec<usize>,
-    pub work: u64,
+    pub work: Work,
+    allowance: Work,
     /// The part of `work` that is accounted for by declarations that are done.
-    pub settled_work: u64,
+    pub settled_work: Work,
     pub last_calls: LastCalls,
     /// This and the next three hold only what belongs to no declaration that is done.
     pub faults: Vec<Fault>,
@@ -169,10 +168,13 @@ impl<'a> Machine<'a> {
             guide: None,
             last_reader: vec![None; declarations],
             with_effects: Vec::new(),
-            settled_work: 0,
+            settled_work: Work::default(),
             last_calls: LastCalls::default(),
             depth: 0,
-            work: 0,
+            work: Work::default(),
+            allowance: home
+                .filter(|home| home.concrete.is_some())
+                .map_or(MOST_FOR_ONE, |home| home.evaluator.allowance),
             faults: Vec::new(),
             doomed: Vec::new(),
             instances: Vec::new(),
@@ -291,6 +293,17 @@ impl<'a> Machine<'a> {
         if self.frame.reach < Reach::Never && self.home.is_some() {
             self.report(Problem::Odd(oddity), site, operand, found);
         }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.work.exceeds(self.allowance)
+    }
+
+    /// For an expression or an instance that is not evaluated, because too much has been.
+    #[cold]
+    pub fn run_out(&mut self, site: Span) -> Value {
+        self.frame.doubts += 1;
+        self.give_up(site, self.work.limit(self.allowance))
     }
 
     pub fn give_up(&mut self, site: Span, what: &'static str) -> Value {

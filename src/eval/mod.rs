@@ -4,6 +4,7 @@
 //! for each distinct set of *concrete* inputs that an environment gives it.
 
 mod argument;
+mod budget;
 mod call;
 mod conditional;
 mod declaration;
@@ -39,7 +40,7 @@ mod unit_inputs;
 mod variable;
 mod version;
 
-pub use evaluation::{Context, Evaluation, Run};
+pub use evaluation::{Context, Evaluation};
 
 pub use fault::{ArgumentMismatch, Fault, Input, Oddity, Problem, Role};
 pub use functions::Refusal;

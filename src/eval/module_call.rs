@@ -1,7 +1,8 @@
 //! `module` blocks.
 
+use super::budget::Work;
 use super::fault::Problem;
-use super::machine::{CurrentModule, MAX_WORK, Machine};
+use super::machine::{CurrentModule, Machine};
 use super::marks::Marks;
 use super::outcome::{Argument, Child, Concrete, InstanceKey, Request};
 use crate::project::Module;
@@ -33,7 +34,7 @@ impl<'a> Machine<'a> {
             let instance_marks = machine.frame.marks.only(Marks::ASSUMED);
             let arguments = machine.call_arguments(block);
             match callee {
-                Some(callee) if is_followed && machine.work <= MAX_WORK => {
+                Some(callee) if is_followed && !machine.is_exhausted() => {
                     machine.instantiate(home, Call { name, block, callee, key }, arguments, instance_marks)
                 }
                 _ => {
@@ -80,7 +81,10 @@ impl<'a> Machine<'a> {
             is_alone: false,
         });
         let outcome = home.evaluator.outcome(Request::new(callee.id, concrete));
-        self.work += if caller.is_some() { outcome.work + INSTANCE_COST } else { 1 };
+        self.work += match caller {
+            Some(_) => outcome.work + Work { steps: INSTANCE_COST, instances: 0 },
+            None => Work { steps: 1, instances: 0 },
+        };
         let marks = outcome.outputs.marks | if outcome.refuses_arguments() { Marks::FAILED } else { Marks::NONE };
         let outputs = outcome.outputs.value.clone();
         if !self.is_symbolic() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHasher;
 
+use super::budget::Work;
 use super::fault::{Fault, Problem};
 use super::marks::{Marked, Marks};
 use crate::project::ModuleId;
@@ -119,8 +120,8 @@ pub struct Outcome {
     /// The marks of each declaration, in the module's order.
     pub item_marks: Box<[Marks]>,
     pub limit: Option<Limit>,
-    /// The expressions evaluated here and in all children, as if nothing were memoised.
-    pub work: u64,
+    /// Here and in all children.
+    pub work: Work,
 }
 
 impl Outcome {

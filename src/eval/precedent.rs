@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::FxHashMap;
 
+use super::budget::Work;
 use super::fault::Fault;
 use super::machine::{CurrentModule, Machine, Progress};
 use super::marks::{Marked, Marks};
@@ -22,7 +23,7 @@ pub struct Step {
     pub result: Marked,
     pub basis: Basis,
     /// Without that of the declarations which it reads.
-    pub work: u64,
+    pub work: Work,
     pub effects: Option<Box<Effects>>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::{self, Refusal};
 use super::machine::Machine;
@@ -12,10 +12,21 @@ use crate::value::{MAX_SIZE, Name, Value};
 /// Below this size of its arguments, to call a function costs no more than to look its result up.
 const WORTH_RECALLING: u32 = 48;
 
-/// By the place of a call: what it was last given, and what it gave. In a loop that is often the same each time.
-pub type LastCalls = FxHashMap<Span, LastCall>;
+/// By the place of a call: what it was last given. In a loop that is often the same each time.
+#[derive(Default)]
+pub struct LastCalls {
+    results: FxHashMap<Span, LastCall>,
+    haystacks: FxHashMap<Span, Haystack>,
+}
 
-pub struct LastCall {
+/// What `contains` has searched.
+struct Haystack {
+    value: Value,
+    /// The strings in it, gathered when it comes a second time.
+    texts: Option<FxHashSet<Name>>,
+}
+
+struct LastCall {
     function: Name,
     args: Vec<Value>,
     result: Value,
@@ -49,14 +60,32 @@ impl Decoded {
     }
 }
 
+impl LastCalls {
+    /// Whether a known list has a string, if this place has searched that list before.
+    fn search(&mut self, site: Span, haystack: &Value, needle: &Value) -> Option<bool> {
+        let (needle, elements) = (needle.as_str()?, haystack.elements().filter(|_| haystack.is_known())?);
+        let Some(last) = self.haystacks.get_mut(&site).filter(|last| last.value.is_identical(haystack)) else {
+            self.haystacks.insert(site, Haystack { value: haystack.clone(), texts: None });
+            return None;
+        };
+        let texts = || elements.iter().filter_map(Value::as_str).map(Name::from).collect();
+        Some(last.texts.get_or_insert_with(texts).contains(needle))
+    }
+}
+
 impl Machine<'_> {
     /// Calls a built-in function, and counts the work unless the same place has just had the same call.
     pub fn call_function(&mut self, site: Span, name: &str, args: &[Value]) -> Result<Value, Refusal> {
         let size = args.iter().fold(0, |size: u32, arg| size.saturating_add(arg.size()));
+        if let ("contains", [haystack, needle], WORTH_RECALLING..) = (name, args, size)
+            && let Some(is_there) = self.last_calls.search(site, haystack, needle)
+        {
+            return Ok(Value::bool(is_there));
+        }
         if size < WORTH_RECALLING || !functions::is_worth_recalling(name) {
             return self.call_anew(name, args);
         }
-        if let Some(last) = self.last_calls.get(&site)
+        if let Some(last) = self.last_calls.results.get(&site)
             && last.function == name
             && last.args.len() == args.len()
             && last.args.iter().zip(args).all(|(old, new)| old.is_identical(new))
@@ -64,7 +93,9 @@ impl Machine<'_> {
             return Ok(last.result.clone());
         }
         let result = self.call_anew(name, args)?;
-        self.last_calls.insert(site, LastCall { function: name.into(), args: args.to_vec(), result: result.clone() });
+        self.last_calls
+            .results
+            .insert(site, LastCall { function: name.into(), args: args.to_vec(), result: result.clone() });
         Ok(result)
     }
 
@@ -75,7 +106,7 @@ impl Machine<'_> {
             }
             _ => functions::call(name, args, self)?,
         };
-        self.work += value.members().size_hint().0 as u64;
+        self.work.steps += value.members().size_hint().0 as u64;
         Ok(value)
     }
 }

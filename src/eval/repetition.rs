@@ -2,7 +2,7 @@
 
 use super::fault::{Problem, Role};
 use super::loops::Iteration;
-use super::machine::{MAX_WORK, Machine};
+use super::machine::Machine;
 use super::marks::{Marks, Reach};
 use super::outcome::InstanceKey;
 use crate::syntax::{Block, Expr};
@@ -16,6 +16,10 @@ impl Machine<'_> {
     pub fn repeat(&mut self, block: &Block, mut instance: impl FnMut(&mut Self, InstanceKey) -> Value) -> Value {
         let mut all_marks = Marks::NONE;
         let mut run = |machine: &mut Self, key: InstanceKey| {
+            machine.work.instances += 1;
+            if machine.is_exhausted() {
+                return machine.run_out(block.header());
+            }
             let result = machine.marked(|machine| match key {
                 // `validate` checks a block whatever its count; a plan may well have no instance of it.
                 InstanceKey::Unknown(_) if !machine.is_open() => {
@@ -41,7 +45,7 @@ impl Machine<'_> {
                     (0..count)
                         .map(|index| {
                             self.frame.count = Some(Value::number(index as f64));
-                            if self.work > MAX_WORK { Value::UNKNOWN } else { run(self, InstanceKey::Index(index)) }
+                            run(self, InstanceKey::Index(index))
                         })
                         .collect(),
                 ),

@@ -3,6 +3,8 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::evaluation::Evaluation;
 use super::evaluator::{Evaluator, Outcomes};
 use super::given::Given;
@@ -40,20 +42,20 @@ pub struct Focus<'a> {
     /// By module: what stands for the others there.
     pub open: &'a [Arc<Outcome>],
     /// The places that are known to fail for some input.
-    pub faults: &'a [Span],
+    pub faults: &'a FxHashSet<Span>,
 }
 
 /// Symbolic evaluations with one focus. Those of several states of a project share all that no edit has reached.
 pub struct Session {
     modules: Vec<bool>,
-    faults: Vec<Span>,
+    faults: FxHashSet<Span>,
     memo: Outcomes,
     precedents: Precedents,
 }
 
 impl Session {
     /// The arguments are those of [`Focus`].
-    pub fn new(modules: Vec<bool>, faults: Vec<Span>) -> Self {
+    pub fn new(modules: Vec<bool>, faults: FxHashSet<Span>) -> Self {
         Self { modules, faults, memo: Outcomes::default(), precedents: Precedents::default() }
     }
 

@@ -11,7 +11,7 @@ impl Machine<'_> {
     pub fn template(&mut self, parts: &[Part], site: Span) -> Value {
         let mut text = String::new();
         let is_known = self.write_parts(parts, &mut text);
-        self.work += text.len() as u64 / 64;
+        self.work.steps += text.len() as u64 / 64;
         if text.len() > MAX_TEXT {
             self.give_up(site, "4 MiB of text in one string");
         }

@@ -34,6 +34,8 @@ struct Shelf<'a> {
     /// They go under each of the others.
     shared: Vec<&'a Values<'a>>,
     alternatives: Vec<&'a Values<'a>>,
+    /// Whether the directory is named as one whose files serve others.
+    is_for_all: bool,
 }
 
 struct Shelves<'a>(BTreeMap<&'a Path, Shelf<'a>>);
@@ -144,8 +146,9 @@ impl<'a> Shelves<'a> {
             |other: &Values<'_>| !other.names.is_empty() && stack.iter().all(|own| own.names.is_disjoint(&other.names));
         let has_stage = stack.iter().any(|own| is_named_for_a_stage(own.path));
         let fits = |other: &&Values<'_>| !(has_stage && is_named_for_a_stage(other.path)) && is_apart(other);
+        let own_and_above: FxHashSet<&Path> = directory.ancestors().collect();
         self.0.iter().any(|(other, shelf)| {
-            if directory.starts_with(other) || holds_shared_files(other) {
+            if shelf.is_for_all || own_and_above.contains(other) {
                 return shelf.shared.iter().chain(&shelf.alternatives).any(fits);
             }
             // As with `regions/` and `stages/`, where a plan takes one file from each.
@@ -170,7 +173,7 @@ impl<'a> Shelf<'a> {
             stands_apart && !is_named_for_a_stage(path) && !directory.as_os_str().is_empty()
         };
         let (shared, alternatives) = files.iter().partition(|values| is_shared(values));
-        Self { shared, alternatives }
+        Self { shared, alternatives, is_for_all: holds_shared_files(directory) }
     }
 
     /// The shared files that may be environments as well.

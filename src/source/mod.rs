@@ -5,6 +5,7 @@ mod error;
 pub mod inflection;
 mod number;
 mod quote;
+mod span_set;
 pub mod spelling;
 
 use std::ops::Range;
@@ -15,6 +16,7 @@ pub use encoding::{decode, encode, is_stray_byte, may_hold_stray_bytes};
 pub use error::Error;
 pub use number::{exact_number, exact_result};
 pub use quote::quote;
+pub use span_set::SpanSet;
 
 /// A file's position in its project. It stays the same while the file is edited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

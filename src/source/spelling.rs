@@ -41,12 +41,17 @@ fn is_slip(written: &str, meant: &str) -> bool {
     if written.strip_prefix("this_") == Some(meant) {
         return true;
     }
+    if !is_comparable(written, meant, 2) {
+        return false;
+    }
+    // Most names differ in several words, which is quicker to see than any distance.
+    let mut differing = words(written).zip(words(meant)).filter(|(a, b)| !lowercase(a).eq(lowercase(b)));
+    let (Some((a, b)), None) = (differing.next(), differing.next()) else { return plain(written).eq(plain(meant)) };
     let Some(keys) = distance(written, meant, 2) else { return false };
-    let (written, meant) = (words(written), words(meant));
-    let mut differing = written.iter().zip(&meant).filter(|(a, b)| a != b);
-    let (Some((a, b)), None, true) = (differing.next(), differing.next(), written.len() == meant.len()) else {
+    if words(written).count() != words(meant).count() {
         return keys == 0;
-    };
+    }
+    let (a, b) = (&a.to_lowercase(), &b.to_lowercase());
     if singular(a) == singular(b) {
         // `retrys` is a slip for `retries`, and `retry` is not.
         return singular(a) != *a && singular(b) != *b;
@@ -61,8 +66,30 @@ fn is_slip(written: &str, meant: &str) -> bool {
     is_jumbled || (a.len().max(b.len()) >= 4 && (is_word(a) || is_word(b)))
 }
 
-fn words(name: &str) -> Vec<String> {
-    name.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect()
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric())
+}
+
+fn lowercase(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(char::to_lowercase)
+}
+
+/// A name without its case and separators.
+fn plain(name: &str) -> impl Iterator<Item = char> {
+    lowercase(name).filter(|c| !matches!(c, '_' | '-'))
+}
+
+fn is_comparable(a: &str, b: &str, limit: usize) -> bool {
+    a.len().max(b.len()) <= 100 && a.len().abs_diff(b.len()) <= limit + 4
+}
+
+/// At least so many edits lie between two names: those that it takes to give them the same letters, in any order.
+fn fewest_edits(a: &str, b: &str) -> usize {
+    let mut surplus = [0i16; 64];
+    plain(a).for_each(|c| surplus[c as usize % 64] += 1);
+    plain(b).for_each(|c| surplus[c as usize % 64] -= 1);
+    let total = |sign: i16| surplus.iter().map(|count| (count * sign).max(0)).sum::<i16>();
+    total(1).max(total(-1)) as usize
 }
 
 fn is_word(word: &str) -> bool {
@@ -73,11 +100,13 @@ fn is_word(word: &str) -> bool {
 
 /// The edit distance, if within `limit`. Case and separators do not count.
 fn distance(a: &str, b: &str, limit: usize) -> Option<usize> {
-    if a.len().max(b.len()) > 100 || a.len().abs_diff(b.len()) > limit + 4 {
+    if !is_comparable(a, b, limit) || fewest_edits(a, b) > limit {
         return None;
     }
-    let plain = |name: &str| name.replace(['_', '-'], "").to_lowercase();
-    Some(strsim::damerau_levenshtein(&plain(a), &plain(b))).filter(|distance| *distance <= limit)
+    // What both start with changes nothing, and is most of a name in a series.
+    let shared = plain(a).zip(plain(b)).take_while(|(a, b)| a == b).count();
+    let rest = |name: &str| plain(name).skip(shared).collect::<String>();
+    Some(strsim::damerau_levenshtein(&rest(a), &rest(b))).filter(|distance| *distance <= limit)
 }
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
 //! Reads JSON into an object expression with spans, which general JSON readers do not give.
 
 use super::tree::{Expr, ExprKind, Item, Name};
-use super::{Failure, MAX_NESTING};
+use super::{Failure, MAX_NESTING, MAX_TOKENS};
 use crate::source::{FileId, Span, exact_number};
 
 pub fn read(text: &str, file: FileId) -> Result<Expr, Failure> {
-    let mut reader = Reader { text, file, at: if text.starts_with('\u{feff}') { 3 } else { 0 } };
+    let mut reader = Reader { text, file, tokens: 0, at: if text.starts_with('\u{feff}') { 3 } else { 0 } };
     let value = reader.value(0)?;
     match reader.peek() {
         None => Ok(value),
@@ -37,12 +37,18 @@ struct Reader<'a> {
     text: &'a str,
     file: FileId,
     at: usize,
+    /// Those read so far, taking each value with the comma or colon after it.
+    tokens: usize,
 }
 
 impl Reader<'_> {
     fn value(&mut self, depth: usize) -> Result<Expr, Failure> {
         let first = self.peek();
         let start = self.at;
+        self.tokens += 2;
+        if self.tokens > MAX_TOKENS {
+            return Err(Failure::too_dense(start));
+        }
         if depth >= MAX_NESTING {
             return Err(Failure::limit(start, format!("nested more than {MAX_NESTING} levels deep")));
         }

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::token::{Token, TokenKind, Tokens};
-use super::{Failure, MAX_NESTING};
+use super::{Failure, MAX_NESTING, MAX_TOKENS};
 
 pub struct Masked {
     pub text: String,
@@ -68,7 +68,10 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
     if text.starts_with('\u{feff}') {
         masker.out[..3].fill(b' ');
     }
-    for token in tokens {
+    for (count, token) in tokens.enumerate() {
+        if count == MAX_TOKENS {
+            return Err(Failure::too_dense(token.range.start));
+        }
         masker.token(&token)?;
         if token.kind != TokenKind::Comment {
             masker.previous = token.kind;

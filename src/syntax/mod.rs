@@ -36,6 +36,8 @@ use mask::{Input, mask};
 
 /// The largest file that is parsed, in bytes.
 pub const MAX_FILE_SIZE: usize = 32 << 20;
+/// The most tokens in a file. Each costs far more memory than its bytes do.
+const MAX_TOKENS: usize = 4_000_000;
 /// The deepest nesting of blocks, brackets and templates. hcl-edit stops at about the same depth.
 const MAX_NESTING: usize = 64;
 const MAX_STEPS: usize = 256;
@@ -191,6 +193,10 @@ impl Failure {
 
     fn limit(offset: usize, message: String) -> Self {
         Self { offset, message, is_limit: true }
+    }
+
+    fn too_dense(offset: usize) -> Self {
+        Self::limit(offset, format!("it has more than {} million tokens", MAX_TOKENS / 1_000_000))
     }
 
     fn locate(self, file: FileId, text: &str) -> SyntaxError {

@@ -1,0 +1,209 @@
+//! Tries a set of fixes in as few evaluations as possible, and rules on each.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::find::Detection;
+use super::guard::{Charge, Objection, State, Trial};
+use super::plan::{Comparison, States};
+use super::verdict::{Dropped, Effects};
+use crate::edit::{Evidence, Fix, Ground};
+use crate::semantic::FaultId;
+use crate::source::FileId;
+
+/// Up to this many, fixes that fail together are tried one by one, since halves would mostly fail too.
+const TRIED_SINGLY: usize = 4;
+
+/// One fix of one finding, each by its position.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Candidate {
+    pub finding: usize,
+    pub fix: usize,
+}
+
+type Ruling = Result<Effects, Dropped>;
+
+#[derive(Default)]
+pub struct Rulings {
+    pub results: Vec<(Candidate, Ruling)>,
+    /// The largest set that passed, which is usually the very one that gets applied.
+    pub kept: Option<KeptTrial>,
+}
+
+pub struct KeptTrial {
+    pub candidates: Vec<Candidate>,
+    pub trial: Trial,
+}
+
+impl Rulings {
+    fn alike(candidates: &[Candidate], ruling: &Ruling) -> Self {
+        Self { results: candidates.iter().map(|candidate| (*candidate, ruling.clone())).collect(), kept: None }
+    }
+
+    pub fn and(mut self, other: Self) -> Self {
+        let size = |rulings: &Self| rulings.kept.as_ref().map_or(0, |kept| kept.candidates.len());
+        if size(&other) > size(&self) {
+            self.kept = other.kept;
+        }
+        self.results.extend(other.results);
+        self
+    }
+}
+
+struct Attempt {
+    effects: Effects,
+    trial: Trial,
+    /// The objections to single fixes, by their positions.
+    objections: Vec<(usize, Objection)>,
+}
+
+/// The findings of one round, and the state that their fixes are tried on.
+#[derive(Clone, Copy)]
+pub struct Bench<'a> {
+    pub state: &'a State<'a>,
+    pub found: &'a [Detection],
+}
+
+impl<'a> Bench<'a> {
+    pub fn fix(self, candidate: Candidate) -> &'a Fix {
+        &self.found[candidate.finding].finding.fixes[candidate.fix]
+    }
+
+    /// The faults that these fixes are to mend.
+    pub fn causes(self, candidates: &[Candidate]) -> Vec<FaultId> {
+        candidates.iter().filter_map(|candidate| self.found[candidate.finding].cause).collect()
+    }
+
+    /// Tries fixes together. If that fails, those that are surely to blame are set aside, and the rest tried again.
+    pub fn try_batch(self, candidates: &[Candidate]) -> Rulings {
+        let attempt = self.attempt(candidates);
+        let is_clean = |attempt: &Attempt| attempt.effects.objection.is_none() && !attempt.effects.has_dead_end;
+        if candidates.len() == 1 || attempt.as_ref().is_ok_and(is_clean) {
+            let rulings = Rulings::alike(candidates, &ruling_of(&attempt));
+            let kept = attempt.ok().map(|Attempt { trial, .. }| KeptTrial { candidates: candidates.to_vec(), trial });
+            return Rulings { kept, ..rulings };
+        }
+        let blamed = self.blamed(candidates, attempt);
+        let rest = candidates.iter().enumerate().filter(|(position, _)| !blamed.contains_key(position));
+        let rest: Vec<Candidate> = rest.map(|(_, candidate)| *candidate).collect();
+        // Where few are found at a time, to try all the rest again and again would take too long.
+        let is_well_sifted = blamed.len() * 4 >= candidates.len() && !rest.is_empty();
+        let parts = if is_well_sifted { vec![&rest[..]] } else { parts(&rest, |one| self.file_of(*one)) };
+        let results = blamed.into_iter().map(|(position, ruling)| (candidates[position], ruling)).collect();
+        let others = parts.into_par_iter().map(|part| self.try_batch(part)).reduce(Rulings::default, Rulings::and);
+        Rulings { results, kept: None }.and(others)
+    }
+
+    /// Tries each finding's rival fixes against one another. Where the best plan differently, none can be chosen.
+    ///
+    /// Several findings are settled at once only by a clean draw; otherwise they are tried in parts.
+    pub fn compare(self, rivals: &[Vec<Candidate>]) -> Rulings {
+        let sides: Vec<Vec<Candidate>> =
+            (0..rivals[0].len()).map(|side| rivals.iter().map(|of_finding| of_finding[side]).collect()).collect();
+        let attempts: Vec<_> = sides.iter().map(|side| self.attempt(side)).collect();
+        let contenders = || attempts.iter().flatten().filter(|attempt| !attempt.effects.has_dead_end);
+        let best = contenders().map(|attempt| attempt.effects.merit()).min();
+        let tied: Vec<&Attempt> = contenders().filter(|attempt| Some(attempt.effects.merit()) == best).collect();
+        let is_ambiguous = tied.windows(2).any(|pair| !plans_alike(&pair[0].trial, &pair[1].trial));
+        let is_clean_draw = tied.len() == sides.len()
+            && !is_ambiguous
+            && tied.iter().all(|attempt| attempt.effects.objection.is_none());
+        // A trial is a whole evaluation, too large to hold while the parts are tried.
+        let results: Vec<Ruling> = attempts.into_iter().map(|attempt| ruling_of(&attempt)).collect();
+        if rivals.len() > 1 && !is_clean_draw {
+            let parts = parts(rivals, |of_finding| self.file_of(of_finding[0]));
+            return parts.into_par_iter().map(|part| self.compare(part)).reduce(Rulings::default, Rulings::and);
+        }
+        let rulings = results.into_iter().map(|result| result.map(|effects| Effects { is_ambiguous, ..effects }));
+        sides
+            .iter()
+            .zip(rulings)
+            .map(|(side, ruling)| Rulings::alike(side, &ruling))
+            .fold(Rulings::default(), Rulings::and)
+    }
+
+    fn file_of(self, candidate: Candidate) -> FileId {
+        self.found[candidate.finding].finding.span.file
+    }
+
+    fn attempt(self, candidates: &[Candidate]) -> Result<Attempt, Charge<Dropped>> {
+        let fixes: Vec<&Fix> = candidates.iter().map(|candidate| self.fix(*candidate)).collect();
+        let trial = self.state.try_fixes(&fixes).map_err(|charge| charge.map(Dropped::Harmful))?;
+        let is_ineffective = |position: &usize| {
+            let found = &self.found[candidates[*position].finding];
+            found.cause.is_some_and(|cause| {
+                trial.persisting.contains(&cause) || (found.is_latent && trial.still_offers(cause))
+            })
+        };
+        let against_each: Vec<_> =
+            (0..candidates.len()).filter(is_ineffective).map(|position| (position, Dropped::Ineffective)).collect();
+        if !against_each.is_empty() {
+            return Err(Charge { against_all: Dropped::Ineffective, against_each });
+        }
+        let (mut effects, mut objections) = (Effects { errors_left: trial.errors, ..Effects::default() }, Vec::new());
+        if let Some(ground) = fixes.iter().filter_map(|fix| claim(fix)).min()
+            && let Some(charge) = self.state.objection(&trial, &fixes, ground, &self.causes(candidates))
+        {
+            (effects.objection, objections) = (Some(charge.against_all), charge.against_each);
+        }
+        effects.has_dead_end = (fixes.iter().any(|fix| fix.evidence == Evidence::Plausible) && trial.has_dead_end())
+            || fixes.iter().any(|fix| self.depends_on_filler(fix, &trial));
+        Ok(Attempt { effects, trial, objections })
+    }
+
+    /// The rulings that a failed attempt settles, by the position of the fix.
+    fn blamed(self, candidates: &[Candidate], attempt: Result<Attempt, Charge<Dropped>>) -> BTreeMap<usize, Ruling> {
+        let mut blamed = BTreeMap::new();
+        match attempt {
+            Ok(Attempt { effects, objections, .. }) => {
+                for (position, objection) in objections {
+                    // Only a plausible fix is asked for a dead end, and the whole does not tell whose that is.
+                    if !effects.has_dead_end || self.fix(candidates[position]).evidence != Evidence::Plausible {
+                        let effects = Effects { objection: Some(objection), has_dead_end: false, ..effects.clone() };
+                        blamed.entry(position).or_insert(Ok(effects));
+                    }
+                }
+            }
+            Err(charge) => blamed.extend(charge.against_each.into_iter().map(|(position, why)| (position, Err(why)))),
+        }
+        blamed
+    }
+
+    fn depends_on_filler(self, fix: &Fix, trial: &Trial) -> bool {
+        let Some(edits) = &fix.variant else { return false };
+        match self.state.try_fixes(&[&Fix::guess("", edits.clone())]) {
+            Ok(variant) => !plans_alike(trial, &variant),
+            Err(_) => true,
+        }
+    }
+}
+
+/// Splits a set that has failed. Fixes in one file tend to fare alike, so it is cut between two files if it can be.
+fn parts<T>(all: &[T], file_of: impl Fn(&T) -> FileId) -> Vec<&[T]> {
+    if all.len() <= TRIED_SINGLY {
+        return all.chunks(1).collect();
+    }
+    let middle = all.len().div_ceil(2);
+    let borders = (1..all.len()).filter(|&at| file_of(&all[at - 1]) != file_of(&all[at]));
+    let (first, second) = all.split_at(borders.min_by_key(|at| at.abs_diff(middle)).unwrap_or(middle));
+    vec![first, second]
+}
+
+fn ruling_of(attempt: &Result<Attempt, Charge<Dropped>>) -> Ruling {
+    attempt.as_ref().map(|attempt| attempt.effects.clone()).map_err(|charge| charge.against_all.clone())
+}
+
+fn plans_alike(a: &Trial, b: &Trial) -> bool {
+    let states = States { baseline: &a.evaluation, before: &a.evaluation, after: &b.evaluation };
+    Comparison::of_content().in_environments(states).is_empty()
+}
+
+/// The ground that a fix has to be held to. A guess is never applied unasked, so it is only compared where values are known.
+pub fn claim(fix: &Fix) -> Option<Ground> {
+    match (&fix.risk, fix.evidence) {
+        (Some(_), _) => None,
+        (None, Evidence::Guess) => Some(Ground::Identity),
+        (None, _) => Some(fix.ground),
+    }
+}
