@@ -159,7 +159,8 @@ pub fn revived(model: &Model<'_>, call: &Expr, null: &Value) -> Option<Fix> {
         return Some(tested(edit));
     }
     let fallback = Fallback::of(model, read).filter(|fallback| !fallback.default.is_null())?;
-    let in_type = VariableSlot::declared_at(model, null.origin).and_then(|slot| {
+    let in_type = model.remembered("default in the type", null.origin, || {
+        let slot = VariableSlot::declared_at(model, null.origin)?;
         let (object, name) = slot.split()?;
         let readers = object.readers(model, name);
         let default = KeptDefaults::new(model, &readers, &slot.ty(model)?)?.default?;

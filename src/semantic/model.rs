@@ -1,6 +1,9 @@
 //! The model itself, and the questions about where an expression stands.
 
-use std::sync::{Arc, OnceLock};
+use std::any::Any;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::flow::PartIndex;
 use super::references::ReferenceIndex;
@@ -18,7 +21,11 @@ pub struct Model<'a> {
     outlines: Vec<OnceLock<Arc<Outline<'a>>>>,
     pub(super) references: ReferenceIndex<'a>,
     pub(super) parts: PartIndex<'a>,
+    answers: Mutex<Answers>,
 }
+
+/// By a question's name and the place that it is about.
+type Answers = FxHashMap<(&'static str, Span), Box<dyn Any + Send>>;
 
 impl<'a> Model<'a> {
     pub fn new(evaluation: &'a Evaluation) -> Self {
@@ -29,7 +36,24 @@ impl<'a> Model<'a> {
             outlines: project.documents().iter().map(|_| OnceLock::new()).collect(),
             references: ReferenceIndex::new(project),
             parts: PartIndex::new(project),
+            answers: Mutex::default(),
         }
+    }
+
+    /// Keeps the answer to a costly question that many findings may ask about one place.
+    pub fn remembered<T: Any + Clone + Send>(
+        &self,
+        question: &'static str,
+        place: Span,
+        answer: impl FnOnce() -> T,
+    ) -> T {
+        let answers = || self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = answers().get(&(question, place)).and_then(|known| known.downcast_ref::<T>()) {
+            return known.clone();
+        }
+        let answer = answer();
+        answers().insert((question, place), Box::new(answer.clone()));
+        answer
     }
 
     fn outline(&self, span: Span) -> Option<&Arc<Outline<'a>>> {

@@ -68,6 +68,10 @@ impl<'a> Model<'a> {
 
     /// Whether an expression may take values that no known environment shows.
     pub fn has_unseen_values(&self, expr: &Expr) -> bool {
+        self.remembered("unseen values", expr.span, || self.finds_unseen_values(expr))
+    }
+
+    fn finds_unseen_values(&self, expr: &Expr) -> bool {
         let is_published = |module| self.project.exposure(module) == Exposure::Published;
         let is_open = self.project.modules_configured_by(expr.span.file).any(is_published)
             && !self.open_values(expr).iter().all(|value| value.is_known());

@@ -33,7 +33,9 @@ pub fn misspelling_of<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
 
 /// The candidate that is the plural of `name`, or its singular. Only a type can tell whether it is meant.
 pub fn other_number<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    candidates.into_iter().find(|other| *other != name && (singular(other) == name || singular(name) == *other))
+    let own_singular = singular(name);
+    let mut alike = candidates.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) <= 3);
+    alike.find(|other| own_singular == *other || singular(other) == name)
 }
 
 fn is_slip(written: &str, meant: &str) -> bool {
@@ -45,7 +47,7 @@ fn is_slip(written: &str, meant: &str) -> bool {
         return false;
     }
     // Most names differ in several words, which is quicker to see than any distance.
-    let mut differing = words(written).zip(words(meant)).filter(|(a, b)| !lowercase(a).eq(lowercase(b)));
+    let mut differing = words(written).zip(words(meant)).filter(|(a, b)| !a.eq_ignore_ascii_case(b));
     let (Some((a, b)), None) = (differing.next(), differing.next()) else { return plain(written).eq(plain(meant)) };
     let Some(keys) = distance(written, meant, 2) else { return false };
     if words(written).count() != words(meant).count() {
@@ -70,13 +72,9 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(|c: char| !c.is_alphanumeric())
 }
 
-fn lowercase(text: &str) -> impl Iterator<Item = char> {
-    text.chars().flat_map(char::to_lowercase)
-}
-
 /// A name without its case and separators.
 fn plain(name: &str) -> impl Iterator<Item = char> {
-    lowercase(name).filter(|c| !matches!(c, '_' | '-'))
+    name.chars().filter(|c| !matches!(c, '_' | '-')).map(|c| c.to_ascii_lowercase())
 }
 
 fn is_comparable(a: &str, b: &str, limit: usize) -> bool {

@@ -87,6 +87,16 @@ impl Symbol {
         symbol
     }
 
+    /// Whether the two differ in nothing but their names.
+    pub fn is_of_kind(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Resource { mode, kind, .. }, Self::Resource { mode: other_mode, kind: other_kind, .. }) => {
+                (mode, kind) == (other_mode, other_kind)
+            }
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
     /// Whether it can have `count` or `for_each`.
     pub fn has_instances(&self) -> bool {
         matches!(self, Self::Call(_) | Self::Resource { .. })

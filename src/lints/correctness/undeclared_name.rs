@@ -39,7 +39,7 @@ const MANY: usize = 3;
 
 fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let written = model.text(incident.site).trim_matches('"');
-    let slip = || slip_for(model, incident).map(str::to_owned);
+    let slip = || slip_for(model, incident);
     let meant = if let Problem::UnknownArgument(_) = incident.problem {
         slip()
     } else if model.project.may_gain_files(incident.module) {
@@ -103,7 +103,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     }
     let (name, slip) = (name(incident)?, slip_for(model, incident));
     let plural = other_number(name, candidates(model, incident));
-    let near = slip.or(plural).or_else(|| nearest(name, candidates(model, incident)))?;
+    let near = slip.as_deref().or(plural).or_else(|| nearest(name, candidates(model, incident)))?;
     let (written, suits) = match &incident.problem {
         Problem::Undeclared(Some(symbol)) => {
             let reference = model.expr(incident.site)?;
@@ -115,7 +115,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         _ => (incident.site, takes_argument(model, incident, near).unwrap_or(Truth::Unknown)),
     };
     let is_meant = match suits {
-        Truth::Yes => slip.or(plural).is_some(),
+        Truth::Yes => slip.is_some() || plural.is_some(),
         Truth::Unknown => slip.is_some(),
         Truth::No => false,
     };
@@ -141,15 +141,21 @@ fn name(incident: &Fault) -> Option<&str> {
     }
 }
 
-fn slip_for<'a>(model: &Model<'a>, incident: &Fault) -> Option<&'a str> {
-    misspelling_of(name(incident)?, candidates(model, incident))
+fn slip_for(model: &Model<'_>, incident: &Fault) -> Option<String> {
+    let slip = || misspelling_of(name(incident)?, candidates(model, incident)).map(str::to_owned);
+    // A linked file has other names around it in each of its modules.
+    if model.project.users(incident.site.file).len() > 1 {
+        slip()
+    } else {
+        model.remembered("slip", incident.site, slip)
+    }
 }
 
 /// The declared names that could stand in the place of the written one.
 fn candidates<'a>(model: &Model<'a>, incident: &Fault) -> Vec<&'a str> {
     if let Problem::Undeclared(Some(symbol)) = &incident.problem {
         let declared = model.project.module(incident.module).declarations.keys();
-        let alike = declared.filter(|other| other.renamed(symbol.name()) == *symbol);
+        let alike = declared.filter(|other| other.is_of_kind(symbol));
         return alike.map(|other| other.name().as_str()).collect();
     }
     let Some(call) = model.expr(incident.operand).and_then(|given| enclosing_block(model, given)) else {
