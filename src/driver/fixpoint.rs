@@ -10,6 +10,7 @@ use super::claims::Claims;
 use super::find::{Detection, findings};
 use super::guard::{Harm, State, Trial};
 use super::one_pass::OnePass;
+use super::passed_over::PassedOver;
 use super::present::{Presenter, changes, report};
 use super::result::{AppliedFix, FixOutcome, Safety, Severity, Skip, Stopped};
 use super::verdict::{Choice, Dropped, Verdict};
@@ -19,7 +20,7 @@ use crate::edit::{Evidence, Fix, Script};
 use crate::eval::Evaluation;
 use crate::project::Project;
 use crate::rule::Causality;
-use crate::source::Span;
+use crate::source::FileId;
 
 const MAX_ROUNDS: usize = 1000;
 /// How many rounds a rewriting rule may go on without its findings becoming fewer.
@@ -36,7 +37,8 @@ pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Resul
         applied: Vec::new(),
         scripts: Vec::new(),
         pass: OnePass::default(),
-        declined: FxHashSet::default(),
+        declined: PassedOver::default(),
+        postponed: PassedOver::default(),
         has_quit: false,
         progress: FxHashMap::default(),
     };
@@ -48,7 +50,7 @@ pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Resul
         let mut vetting = Vetting::new(&state, &found);
         let Some((trial, first)) = run.round(&state, &found, &mut vetting)? else {
             let skip = |found: &Detection, verdict: &Verdict| {
-                Some(if run.is_declined(found) || (run.has_quit && !verdict.options.is_empty()) {
+                Some(if run.declined.has(found) || (run.has_quit && !verdict.options.is_empty()) {
                     Skip::Declined
                 } else {
                     verdict.skip()
@@ -68,11 +70,14 @@ pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Resul
         if edited.is_empty() || is_swollen || !states.insert(fingerprint) || states.len() > MAX_ROUNDS {
             return Err(unsettled(&state, first));
         }
-        let follow = |span: Span| {
-            let moved = trial.map.follow(span);
-            Span::new(span.file, *moved.start.start()..*moved.end.end())
+        run.declined.follow(&trial.map, |_| true);
+        let project = &state.current.project;
+        let is_unchanged = |file: FileId| {
+            let after = &trial.evaluation.project;
+            std::ptr::eq(project.document(file), after.document(file))
+                && project.users(file).iter().all(|module| std::ptr::eq(project.module(*module), after.module(*module)))
         };
-        run.declined = run.declined.drain().map(|(rule, span)| (rule, follow(span))).collect();
+        run.postponed.follow(&trial.map, |file| first.cause.is_none() || is_unchanged(file));
         run.pass.follow(&trial);
         drop(vetting);
         latest = Some(trial.evaluation);
@@ -85,8 +90,9 @@ struct Run<'a, 'c> {
     applied: Vec<AppliedFix>,
     scripts: Vec<Script>,
     pass: OnePass,
-    /// Each rule's name, and the place as the edits since have widened it.
-    declined: FxHashSet<(String, Span)>,
+    declined: PassedOver,
+    /// The guard has refused their fixes, and nothing in their modules has been repaired since. They are tried last.
+    postponed: PassedOver,
     has_quit: bool,
     /// By rule.
     progress: FxHashMap<String, Convergence>,
@@ -109,9 +115,17 @@ impl Run<'_, '_> {
         found: &'f [Detection],
         vetting: &mut Vetting<'_>,
     ) -> Result<Option<(Trial, &'f Detection)>, Stopped> {
-        let mut waiting: Vec<usize> = (0..found.len()).filter(|&index| self.may_fix(&found[index])).collect();
-        while !waiting.is_empty() && !self.has_quit {
+        let eligible = (0..found.len()).filter(|&index| self.may_fix(&found[index]));
+        let (mut last, mut waiting): (Vec<usize>, Vec<usize>) =
+            eligible.partition(|&index| self.postponed.has(&found[index]));
+        while !self.has_quit {
+            if waiting.is_empty() {
+                waiting = std::mem::take(&mut last);
+            }
             let batch = next_batch(found, &mut waiting, matches!(self.chooser, Chooser::Ask(_)));
+            if batch.is_empty() {
+                break;
+            }
             vetting.run(&batch);
             let mut chosen = self.choose(state, found, vetting, &batch, waiting.len())?;
             while !chosen.is_empty() {
@@ -132,16 +146,7 @@ impl Run<'_, '_> {
             Chooser::AlsoUnsafe => fix.evidence != Evidence::Guess,
             Chooser::Ask(_) => true,
         };
-        found.finding.fixes.iter().any(is_allowed) && !self.is_declined(found)
-    }
-
-    fn is_declined(&self, found: &Detection) -> bool {
-        let span = found.finding.span;
-        self.declined.iter().any(|(rule, declined)| {
-            *rule == found.rule.name
-                && declined.contains(span)
-                && (declined.start == span.start || declined.end == span.end)
-        })
+        found.finding.fixes.iter().any(is_allowed) && !self.declined.has(found)
     }
 
     fn choose(
@@ -162,11 +167,19 @@ impl Run<'_, '_> {
             {
                 return Err(unsettled(state, one));
             }
+            let is_refused = match self.chooser {
+                Chooser::SafeOnly => verdict.options.first().is_none_or(|option| option.safety != Safety::Safe),
+                Chooser::AlsoUnsafe => verdict.options.first().is_none_or(|option| option.safety == Safety::Manual),
+                Chooser::Ask(_) => false,
+            };
+            if is_refused {
+                self.postponed.insert(one);
+                continue;
+            }
             let Some(preferred) = verdict.options.first() else { continue };
             let fix_of = |option: &Choice| vetting.fix(Candidate { finding, fix: option.fix });
             let option = match &mut self.chooser {
-                Chooser::SafeOnly if preferred.safety == Safety::Safe => Some(preferred),
-                Chooser::AlsoUnsafe if preferred.safety != Safety::Manual => Some(preferred),
+                Chooser::SafeOnly | Chooser::AlsoUnsafe => Some(preferred),
                 Chooser::Ask(prompt) if verdict.options.iter().all(|option| claims.allows(fix_of(option))) => {
                     let preview = |at: usize| {
                         verdict.options.get(at).map_or_else(Vec::new, |option| presenter.preview(fix_of(option)))
@@ -174,7 +187,7 @@ impl Run<'_, '_> {
                     match prompt.ask(&presenter.finding(one, &verdict), batch.len() - position + waiting, &preview) {
                         Answer::Accept(at) => verdict.options.get(at),
                         Answer::Decline => {
-                            self.declined.insert((one.rule.name.to_string(), one.finding.span));
+                            self.declined.insert(one);
                             None
                         }
                         Answer::Quit => {
@@ -184,7 +197,7 @@ impl Run<'_, '_> {
                         Answer::Abort => return Err(Stopped::Aborted),
                     }
                 }
-                _ => None,
+                Chooser::Ask(_) => None,
             };
             if let Some(option) = option
                 && claims.take(fix_of(option))

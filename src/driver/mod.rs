@@ -13,6 +13,7 @@ mod identity;
 mod moves;
 mod one_pass;
 mod own_rules;
+mod passed_over;
 mod placeholders;
 mod plan;
 mod present;

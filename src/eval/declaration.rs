@@ -77,7 +77,14 @@ impl<'a> Machine<'a> {
         let unsettled_work = self.work - self.settled_work;
 
         let symbol = home.module.declarations.get_index(item).map(|(symbol, _)| symbol);
-        let value = self.operation(|| Identity::of(symbol), |machine| machine.declaration(home, item));
+        let value = self.operation(
+            || Identity::NONE,
+            |machine| {
+                // The keys of unknown instances draw on it too, before the whole has a value.
+                machine.depend_on(|| Identity::of(symbol));
+                machine.declaration(home, item)
+            },
+        );
 
         let frame = std::mem::replace(&mut self.frame, outer);
         let has_instances = self.instances.len() > instances;

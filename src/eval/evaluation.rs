@@ -9,13 +9,13 @@ use super::declared::Declared;
 use super::evaluator::{Evaluator, Interface, Memo, Memoised, Outcomes, heights, is_followed};
 use super::fault::Fault;
 use super::given::Given;
-use super::machine::Samples;
 use super::marks::{Marked, Marks, Sample};
 use super::offers::{OfferedFault, offered_faults};
 use super::outcome::{Concrete, Outcome, Request};
 use super::precedent::Precedents;
 use super::question::Answer;
 use super::recall::Decoded;
+use super::samples::Samples;
 use super::version::Versions;
 use crate::project::{Environment, Inputs, Module, ModuleId, Origin, Project};
 use crate::source::{FileId, Span};
@@ -231,7 +231,7 @@ impl Evaluation {
         } else {
             context.samples.get_or_init(|| replay(None))
         };
-        samples.get(&span).map_or(&[], Vec::as_slice)
+        samples.at(span)
     }
 
     /// What `code` gives in the place of the expression at `place`, which lies in the declaration at position `item`.

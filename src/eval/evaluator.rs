@@ -6,12 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Work;
 use super::declared::Declared;
-use super::machine::{CurrentModule, Machine, Progress, Samples};
+use super::machine::{CurrentModule, Machine, Progress};
 use super::marks::{Marked, Marks};
 use super::outcome::{Outcome, Request};
 use super::precedent::{Guide, Precedent, Precedents, Step};
 use super::question::{Answer, Question};
 use super::recall::Decoded;
+use super::samples::{Recording, Samples};
 use super::structure::{Flaw, flaws};
 use super::symbolic::Focus;
 use super::version::{Stamp, Versions};
@@ -105,13 +106,13 @@ impl Evaluator<'_> {
     pub fn samples(&self, request: &Request, item: Option<usize>) -> Samples {
         let precedent = item.and_then(|_| self.precedents.get(request, self.versions));
         let mut machine = self.machine(request, precedent.as_deref());
-        machine.samples = Some(Samples::default());
+        machine.samples = Some(Recording::new());
         machine.sampled_item = item;
         match item {
             Some(item) => machine.evaluate_anew(item),
             None => machine.evaluate_all(),
         }
-        machine.samples.unwrap_or_default()
+        Samples::new(machine.samples.unwrap_or_default())
     }
 
     /// Evaluates a declaration again, and gives the value that `code` has each time that the expression at `place` has one.

@@ -30,11 +30,8 @@ impl Machine<'_> {
         if let Some(samples) = &mut self.samples
             && self.sampled_item.is_none_or(|item| self.frame.item == Some(item))
         {
-            samples.entry(expr.span).or_default().push(Sample {
-                value: value.clone(),
-                marks: self.frame.marks,
-                reach: self.frame.reach,
-            });
+            samples
+                .push((expr.span, Sample { value: value.clone(), marks: self.frame.marks, reach: self.frame.reach }));
         }
         value
     }

@@ -2,22 +2,21 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::budget::{MOST_FOR_ONE, Work};
 use super::evaluator::Evaluator;
 use super::fault::{Fault, Oddity, Problem};
-use super::marks::{Marked, Marks, Reach, Sample};
+use super::marks::{Marked, Marks, Reach};
 use super::outcome::{Child, Concrete, Instance, Limit};
 use super::precedent::{Basis, Guide, Step};
 use super::question::Question;
 use super::recall::LastCalls;
+use super::samples::Recording;
 use crate::project::{FileContent, Module, ModuleId};
 use crate::source::Span;
 use crate::terraform::Feature;
 use crate::value::{Identity, Name, Value};
-
-pub type Samples = FxHashMap<Span, Vec<Sample>>;
 
 /// The module that references resolve in.
 #[derive(Clone, Copy)]
@@ -149,7 +148,7 @@ pub struct Machine<'a> {
     pub instances: Vec<Instance>,
     pub children: Vec<Child>,
     pub limit: Option<Limit>,
-    pub samples: Option<Samples>,
+    pub samples: Option<Recording>,
     /// The one declaration that samples are kept of; all if `None`.
     pub sampled_item: Option<usize>,
     pub question: Option<Question<'a>>,

@@ -29,6 +29,7 @@ mod recall;
 mod reference;
 mod repetition;
 mod resource;
+mod samples;
 mod structure;
 mod symbolic;
 mod template;

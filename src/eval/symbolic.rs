@@ -108,8 +108,12 @@ impl<'a> Machine<'a> {
         if !self.is_symbolic() {
             return run(self);
         }
-        let outer = std::mem::replace(&mut self.frame.operation, name());
-        let value = run(self).identified(self.frame.operation);
+        let outer = std::mem::replace(&mut self.frame.operation, Identity::NONE);
+        let mut value = run(self);
+        // Most results are known, or were made elsewhere.
+        if value.has_anonymous_part() {
+            value = value.identified(self.frame.operation.and(name()));
+        }
         self.frame.operation = outer.and(value.digest());
         value
     }

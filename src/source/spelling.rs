@@ -34,8 +34,7 @@ pub fn misspelling_of<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
 /// The candidate that is the plural of `name`, or its singular. Only a type can tell whether it is meant.
 pub fn other_number<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let own_singular = singular(name);
-    let mut alike = candidates.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) <= 3);
-    alike.find(|other| own_singular == *other || singular(other) == name)
+    candidates.into_iter().find(|other| *other != name && (own_singular == *other || singular(other) == name))
 }
 
 fn is_slip(written: &str, meant: &str) -> bool {

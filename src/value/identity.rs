@@ -41,7 +41,9 @@ impl Value {
         match &self.kind {
             Kind::Unknown(_) => self.identity,
             Kind::Null(ty) => Identity::of((kind, ty.digest())),
-            Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => Identity::of((kind, self.to_text())),
+            Kind::Bool(value) => Identity::of((kind, value)),
+            Kind::Number(number) => Identity::of((kind, number.to_bits())),
+            Kind::String(text) => Identity::of((kind, text)),
             Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => {
                 self.digest_of(items, |all, item| all.and(item.digest())).and(kind)
             }
@@ -79,7 +81,7 @@ impl Value {
         self.with_members(own, |position, member| member.clone().within(place.and(position)))
     }
 
-    pub(super) fn has_anonymous_part(&self) -> bool {
+    pub fn has_anonymous_part(&self) -> bool {
         match &self.kind {
             Kind::Unknown(_) => self.identity == Identity::NONE,
             Kind::Partial(items) => self.identity == Identity::NONE || items.has_anonymous_part,
