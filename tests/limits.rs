@@ -87,3 +87,31 @@ fn modules_that_each_call_the_next_twice() {
     }
     tree.run(&["check"]).exits(1).says("30 million evaluation steps");
 }
+
+#[test]
+fn a_dense_file() {
+    let numbers = format!("[{}1]", "1,".repeat(2_000_000));
+    stops(&locals(&format!("a = {numbers}")), "4 million tokens");
+    stops(&Tree::new(&[("main.tf.json", &format!(r#"{{"locals": {{"a": {numbers}}}}}"#))]), "4 million tokens");
+}
+
+#[test]
+fn many_blocks_with_many_instances() {
+    let block = |index| format!("resource \"acme_item\" \"a{index}\" {{\n  count = 99999\n}}");
+    stops(&Tree::new(&[("main.tf", &lines(0..200, block))]), "300,000 instances in one environment");
+}
+
+/// A root whose environments each make as many instances as `size` gives for their number.
+fn environments(count: usize, size: impl Fn(usize) -> usize) -> Tree {
+    let tree =
+        Tree::new(&[("main.tf", "variable \"size\" {}\n\nresource \"acme_item\" \"a\" {\n  count = var.size\n}\n")]);
+    for index in 0..count {
+        tree.write(&format!("envs/prod-{index}.tfvars"), format!("size = {}\n", size(index)));
+    }
+    tree
+}
+
+#[test]
+fn a_large_environment_gets_what_the_small_ones_leave() {
+    environments(400, |index| if index == 7 { 20_000 } else { 1 }).run(&["check"]).exits(0).never_says("limit");
+}

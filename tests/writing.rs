@@ -14,8 +14,13 @@ fn two_modules() -> Tree {
 }
 
 /// Writing past a file size limit fails as on a full disk if its signal is ignored, and else kills the process.
+/// With one job, no other write is under way then.
 fn with_little_room(tree: &Tree, setup: &str) -> Ran {
-    Ran::of(tree.command("sh").args(["-c", &format!("{setup} ulimit -c 0; ulimit -f 2; exec \"$0\" fix"), TFMOD]))
+    Ran::of(tree.command("sh").args([
+        "-c",
+        &format!("{setup} ulimit -c 0; ulimit -f 2; exec \"$0\" fix --jobs 1"),
+        TFMOD,
+    ]))
 }
 
 #[test]

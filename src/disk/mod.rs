@@ -25,6 +25,7 @@ mod terragrunt;
 mod units;
 mod view;
 mod walk;
+mod words;
 mod write;
 
 pub use baseline::Baseline;

@@ -3,7 +3,6 @@
 //! The search starts at a file's directory and climbs. At each step it tries the module there, then one below it that
 //! the file's path names, then all roots close by. It ends at the first real module, or at the top of the repository.
 
-use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -15,6 +14,7 @@ use super::calls::Scan;
 use super::listing::Entry;
 use super::scope::{Scope, is_repository};
 use super::walk::Directory;
+use super::words::Words;
 use crate::source::{FileId, Source, decode};
 use crate::syntax::{Document, Name};
 use crate::terraform::var_files::{self, is_named_as_shared};
@@ -382,30 +382,4 @@ struct Way<'a> {
     directories: Words,
     /// With the file's own name.
     all: Words,
-}
-
-/// Names, with a dash on either side of each word.
-struct Words(String);
-
-impl Words {
-    fn of_path(path: &Path) -> Self {
-        Self(path.iter().map(|step| Self::dashed(&step.to_string_lossy()) + "/").collect())
-    }
-
-    fn of_name(name: &OsStr) -> Self {
-        // A number in front gives only the order in which stacks are applied.
-        let name = name.to_string_lossy();
-        let numbered =
-            name.split_once(['-', '_']).filter(|(number, _)| number.bytes().all(|byte| byte.is_ascii_digit()));
-        Self(Self::dashed(numbered.map_or(&name, |(_, rest)| rest)))
-    }
-
-    /// `env/dev-gke.tfvars` has `gke`.
-    fn has(&self, name: &Self) -> bool {
-        self.0.contains(&name.0)
-    }
-
-    fn dashed(text: &str) -> String {
-        format!("-{}-", text.to_lowercase().replace(['_', '.'], "-"))
-    }
 }

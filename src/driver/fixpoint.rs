@@ -30,7 +30,7 @@ const MAX_GROWING_ROUNDS: usize = 1;
 
 /// Fixes a project in memory. A dry run and a real one are this same call.
 pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Result<FixOutcome, Stopped> {
-    let baseline = evaluate(project);
+    let mut baseline = evaluate(project);
     let mut run = Run {
         settings,
         chooser,
@@ -45,8 +45,10 @@ pub fn fix(project: Project, settings: &Settings, chooser: Chooser<'_>) -> Resul
     let mut latest: Option<Evaluation> = None;
     let mut states = FxHashSet::default();
     loop {
+        let current = latest.as_mut().unwrap_or(&mut baseline);
+        let found = run.pass.eligible(findings(current, settings));
+        current.forget_samples();
         let state = State::new(&baseline, latest.as_ref().unwrap_or(&baseline));
-        let found = run.pass.eligible(findings(state.current, settings));
         let mut vetting = Vetting::new(&state, &found);
         let Some((trial, first)) = run.round(&state, &found, &mut vetting)? else {
             let skip = |found: &Detection, verdict: &Verdict| {

@@ -1,7 +1,7 @@
-//! The guard, on changes of a project's shape that no built-in rule makes by itself.
+//! The guard, on changes that no built-in rule makes by itself.
 
 use super::guard::{Harm, State};
-use crate::edit::{Edit, Fix};
+use crate::edit::{Edit, Fix, Ground};
 use crate::eval::Evaluation;
 use crate::project::{Folder, NewFile, Project};
 use crate::semantic::Model;
@@ -76,4 +76,60 @@ fn other_code_is_evaluated_with_the_loop_variables_of_its_place() {
     let texts: Vec<String> = answers("\"${zone}${at}\"").iter().map(|answer| answer.sample.value.to_string()).collect();
     assert_eq!(texts, ["\"a0\"", "\"b1\""]);
     assert_eq!(answers("[1][at]").iter().map(|answer| answer.fails).collect::<Vec<_>>(), [false, true]);
+}
+
+/// Each `(1 + N)` may be rewritten. Most blocks read an earlier one, and some pass it through a call.
+fn chained(random: &mut fastrand::Rng) -> String {
+    let mut text = String::new();
+    for own in 0..8 {
+        let earlier = match random.usize(..2 * own + 1) {
+            other if other < own => format!("terraform_data.r{other}.input"),
+            _ => "0".to_owned(),
+        };
+        let mut input = format!("{earlier} + (1 + {own})");
+        if random.usize(..4) == 0 {
+            text += &format!("module \"m{own}\" {{\n  source = \"./old\"\n  size   = {input}\n}}\n");
+            input = "0".to_owned();
+        }
+        text += &format!("resource \"terraform_data\" \"r{own}\" {{\n  input = {input}\n}}\n");
+    }
+    text
+}
+
+#[test]
+fn what_is_pinned_on_a_fix_is_what_it_does_alone() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut broken, mut changed) = (0, 0);
+    for _ in 0..100 {
+        let root = chained(&mut random);
+        let evaluation = Evaluation::new(Project::in_memory([("main.tf", &*root), ("old/main.tf", STORE)]));
+        let state = State::new(&evaluation, &evaluation);
+        let fix = |own: usize| {
+            let text = match random.usize(..12) {
+                0 => "([] + 1)".to_owned(),
+                1..4 => "(100)".to_owned(),
+                _ => format!("({own} + 1)"),
+            };
+            Fix::evident("", [Edit::replace(span_of(&root, &format!("(1 + {own})")), text)])
+        };
+        let fixes: Vec<Fix> = (0..8).map(fix).collect();
+        let fixes: Vec<&Fix> = fixes.iter().collect();
+        let objection =
+            |fixes: &[&Fix]| state.try_fixes(fixes).map(|trial| state.objection(&trial, fixes, Ground::Identity, &[]));
+        match objection(&fixes) {
+            Err(charge) => {
+                for (position, _) in charge.against_each {
+                    assert!(objection(&[fixes[position]]).is_err(), "{position} in {root}");
+                    broken += 1;
+                }
+            }
+            Ok(charge) => {
+                for (position, _) in charge.into_iter().flat_map(|charge| charge.against_each) {
+                    assert!(matches!(objection(&[fixes[position]]), Ok(Some(_))), "{position} in {root}");
+                    changed += 1;
+                }
+            }
+        }
+    }
+    assert!(broken > 10 && changed > 10, "only {broken} and {changed} were pinned");
 }

@@ -69,3 +69,16 @@ impl Sub for Work {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn environments_share_what_is_left() {
+        assert_eq!(Work::share(1, Work::default()), MOST_FOR_ONE);
+        let share = Work::share(100, Work { steps: 100_000_000, instances: 1_000_000 });
+        assert_eq!(share, Work { steps: 5_000_000, instances: 10_000 });
+        assert_eq!(Work { steps: 1, instances: 10_001 }.limit(share), "2 million instances in all environments");
+    }
+}

@@ -234,6 +234,13 @@ impl Evaluation {
         samples.at(span)
     }
 
+    /// Frees what [`Self::samples`] has recorded, which may be as much as all the rest.
+    pub fn forget_samples(&mut self) {
+        for context in self.contexts.iter_mut().flatten() {
+            (context.samples, context.item_samples) = Default::default();
+        }
+    }
+
     /// What `code` gives in the place of the expression at `place`, which lies in the declaration at position `item`.
     pub fn answers(&self, context: &Context, item: usize, place: Span, code: &Expr) -> Vec<Answer> {
         self.with_evaluator(|evaluator| evaluator.answers(&context.outcome.request, item, place, code))

@@ -5,6 +5,8 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use super::setting;
+use crate::eval::evaluator::{Evaluator, Outcomes};
+use crate::eval::precedent::Precedents;
 use crate::eval::{Evaluation, Outcome};
 use crate::project::{Folder, NewFile, Project, Revision};
 use crate::source::FileId;
@@ -42,6 +44,24 @@ fn an_updated_evaluation_equals_a_fresh_one() {
         }
     }
     assert!((40..360).contains(&reshaped), "both kinds of change must occur");
+}
+
+#[test]
+fn a_precedent_changes_no_outcome() {
+    let mut rng = Rng::with_seed(setting("TFMOD_UPDATE_SEED", 1));
+    for case in 0..200 {
+        let paths = DIRECTORIES.iter().flat_map(|directory| FILES.map(|name| (format!("{directory}/{name}"), name)));
+        let files: Vec<_> = paths.map(|(path, name)| (path, text(&mut rng, name))).collect();
+        let evaluation = Evaluation::new(Project::in_memory(files.iter().map(|(path, text)| (&**path, &**text))));
+        let memo = Outcomes::default();
+        for context in evaluation.project.modules().iter().flat_map(|module| evaluation.contexts(module.id)) {
+            let unguided = Evaluator { precedents: &Precedents::default(), ..evaluation.evaluator(&memo) };
+            let (mut guided, mut fresh) = (String::new(), String::new());
+            write_outcome(&context.outcome, &mut guided);
+            write_outcome(&unguided.run(context.outcome.request.clone()), &mut fresh);
+            assert_eq!(guided, fresh, "case {case}");
+        }
+    }
 }
 
 fn pick<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
@@ -93,8 +113,8 @@ fn shown(evaluation: &Evaluation) -> String {
 fn write_outcome(outcome: &Outcome, text: &mut String) {
     writeln!(
         text,
-        "{:?} {} {:?} {:?}",
-        outcome.request.module, outcome.outputs.value, outcome.item_marks, outcome.limit
+        "{:?} {} {:?} {:?} {:?}",
+        outcome.request.module, outcome.outputs.value, outcome.item_marks, outcome.limit, outcome.work.instances
     )
     .unwrap();
     for instance in outcome.instances() {

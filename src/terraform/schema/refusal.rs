@@ -1,4 +1,6 @@
-//! What a schema refuses in a block as it is written, and in a path into its value.
+//! What one exact schema refuses in a block as it is written, and in a path into its value.
+//!
+//! This serves `migrate`, which must miss nothing. `eval/structure.rs` serves `check`, which must raise no false alarm.
 
 use std::fmt::{self, Display, Formatter};
 
