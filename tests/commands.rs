@@ -154,3 +154,14 @@ fn eval_shows_nothing_of_a_sensitive_value() {
         tree.run(&["eval", expression, "--format", "json"]).never_says("hunter2");
     }
 }
+
+#[test]
+fn fixes_that_would_undo_each_other_are_judged_apart() {
+    let main = "variable \"hosts\" {}\n\noutput \"ports\" {\n  value = var.hosts[*].port\n}\n\n\
+        output \"tried\" {\n  value = try(var.hosts[*].port, \"none\")\n}\n";
+    let tree = Tree::new(&[("main.tf", main), ("dev.tfvars", "hosts = [{ prot = 80 }, { prot = 443 }]\n")]);
+    let report = tree.json(&["check"]);
+    let findings = report["findings"].as_array().unwrap();
+    let error = findings.iter().find(|finding| finding["rule"] == "unknown-attribute").unwrap();
+    assert_ne!(error["fixes"].as_array().unwrap().len(), 0, "{report}");
+}

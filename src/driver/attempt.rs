@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use super::blame::Blame;
 use super::find::Detection;
 use super::guard::{Charge, Objection, State, Trial};
 use super::plan::{Comparison, States};
@@ -136,9 +137,16 @@ impl<'a> Bench<'a> {
                 trial.persisting.contains(&cause) || (found.is_latent && trial.still_offers(cause))
             })
         };
-        let against_each: Vec<_> =
-            (0..candidates.len()).filter(is_ineffective).map(|position| (position, Dropped::Ineffective)).collect();
-        if !against_each.is_empty() {
+        let ineffective: Vec<usize> = (0..candidates.len()).filter(is_ineffective).collect();
+        if !ineffective.is_empty() {
+            // Two fixes may undo each other, as when each renames one side of a mismatch.
+            let mut blame = Blame::new(&self.state.current.project, &trial.evaluation.project, &fixes);
+            let mut is_alone = |position: usize| {
+                let cause = self.found[candidates[position].finding].cause;
+                blame.as_mut().zip(cause).and_then(|(blame, cause)| blame.culprit_at(cause.site)) == Some(position)
+            };
+            let alone = ineffective.into_iter().filter(|position| is_alone(*position));
+            let against_each = alone.map(|position| (position, Dropped::Ineffective)).collect();
             return Err(Charge { against_all: Dropped::Ineffective, against_each });
         }
         let (mut effects, mut objections) = (Effects { errors_left: trial.errors, ..Effects::default() }, Vec::new());

@@ -66,6 +66,26 @@ pub struct Blame<'a> {
     changed: Reached<ModuleId>,
     /// By module, each worked out on first use.
     reached: FxHashMap<ModuleId, Reached<Symbol>>,
+    outlines: Outlines<'a>,
+}
+
+/// By module: its declarations, in the order of their places.
+#[derive(Default)]
+struct Outlines<'a>(FxHashMap<ModuleId, Vec<(Span, &'a Symbol)>>);
+
+impl<'a> Outlines<'a> {
+    /// The declaration that a span lies in, or in a var file the variable that it sets.
+    fn symbol_at(&mut self, project: &'a Project, module: ModuleId, span: Span) -> Option<Symbol> {
+        match project.file(span.file).role {
+            FileRole::Configuration => {
+                let outline = self.0.entry(module).or_insert_with(|| outline(project.module(module)));
+                let after = outline.partition_point(|(own, _)| (own.file, own.start) <= (span.file, span.start));
+                outline[..after].last().filter(|(own, _)| own.contains(span)).map(|(_, symbol)| (*symbol).clone())
+            }
+            FileRole::Variables => variable_set_at(project, span),
+            _ => None,
+        }
+    }
 }
 
 impl<'a> Blame<'a> {
@@ -74,28 +94,31 @@ impl<'a> Blame<'a> {
         if fixes.iter().any(|fix| !fix.created.is_empty() || !fix.removed.is_empty()) {
             return None;
         }
-        let mut outlines: FxHashMap<ModuleId, Vec<(Span, &Symbol)>> = FxHashMap::default();
+        let mut outlines = Outlines::default();
         let mut edited: FxHashMap<ModuleId, Vec<(Symbol, Suspects)>> = FxHashMap::default();
         for (position, fix) in fixes.iter().enumerate() {
             for span in fix.edits.iter().map(|edit| edit.span) {
                 for &module in old.users(span.file) {
-                    let symbol = match old.file(span.file).role {
-                        FileRole::Configuration => {
-                            let outline = outlines.entry(module).or_insert_with(|| outline(old.module(module)));
-                            let after =
-                                outline.partition_point(|(own, _)| (own.file, own.start) <= (span.file, span.start));
-                            outline[..after].last().filter(|(own, _)| own.contains(span))?.1.clone()
-                        }
-                        FileRole::Variables => variable_set_at(old, span)?,
-                        _ => return None,
-                    };
+                    let symbol = outlines.symbol_at(old, module, span)?;
                     edited.entry(module).or_default().push((symbol, Suspects::One(position)));
                 }
             }
         }
         let seeds = edited.iter().flat_map(|(module, edits)| edits.iter().map(|(_, suspects)| (*module, *suspects)));
         let changed = spread(seeds.collect(), |module| old.calling_modules(*module));
-        Some(Self { old, new, edited, changed, reached: FxHashMap::default() })
+        Some(Self { old, new, edited, changed, reached: FxHashMap::default(), outlines })
+    }
+
+    /// The position of the only fix that can reach a place in the old text, in any instance of its module.
+    pub fn culprit_at(&mut self, place: Span) -> Option<usize> {
+        let &[module] = self.old.users(place.file) else { return None };
+        let may_get_other_arguments =
+            !self.old.calling_modules(module).is_empty() && self.edited.keys().any(|edited| *edited != module);
+        if may_get_other_arguments {
+            return None;
+        }
+        let symbol = self.outlines.symbol_at(self.old, module, place)?;
+        self.culprit(&Spot { module, symbol })
     }
 
     /// The position of the only fix that can reach a spot.
@@ -133,7 +156,6 @@ impl<'a> Blame<'a> {
     }
 }
 
-/// A module's declarations, in the order of their places.
 fn outline(module: &Module) -> Vec<(Span, &Symbol)> {
     let mut outline = Vec::new();
     for (symbol, declaration) in &module.declarations {
