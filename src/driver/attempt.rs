@@ -23,7 +23,7 @@ pub struct Candidate {
     pub fix: usize,
 }
 
-type Ruling = Result<Effects, Dropped>;
+pub type Ruling = Result<Effects, Dropped>;
 
 #[derive(Default)]
 pub struct Rulings {

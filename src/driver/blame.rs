@@ -89,9 +89,10 @@ impl<'a> Outlines<'a> {
 }
 
 impl<'a> Blame<'a> {
-    /// `None` if a fix does more than to edit declarations and the values of variables, and so may reach anything.
+    /// `None` for a lone fix, which needs no telling from others. Also if a fix does more than to edit declarations and
+    /// the values of variables, and so may reach anything.
     pub fn new(old: &'a Project, new: &'a Project, fixes: &[&Fix]) -> Option<Self> {
-        if fixes.iter().any(|fix| !fix.created.is_empty() || !fix.removed.is_empty()) {
+        if fixes.len() < 2 || fixes.iter().any(|fix| !fix.created.is_empty() || !fix.removed.is_empty()) {
             return None;
         }
         let mut outlines = Outlines::default();

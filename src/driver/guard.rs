@@ -164,8 +164,7 @@ impl<'a> State<'a> {
 
     /// Those of the charges that can be pinned on one of several fixes.
     fn pin<T>(&self, after: &Evaluation, fixes: &[&Fix], charges: impl Iterator<Item = (Spot, T)>) -> Vec<(usize, T)> {
-        let blame = if fixes.len() > 1 { Blame::new(&self.current.project, &after.project, fixes) } else { None };
-        let Some(mut blame) = blame else { return Vec::new() };
+        let Some(mut blame) = Blame::new(&self.current.project, &after.project, fixes) else { return Vec::new() };
         charges.filter_map(|(spot, charge)| Some((blame.culprit(&spot)?, charge))).collect()
     }
 }

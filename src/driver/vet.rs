@@ -3,11 +3,10 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::attempt::{Bench, Candidate, KeptTrial, Rulings, claim};
+use super::attempt::{Bench, Candidate, KeptTrial, Ruling, Rulings, claim};
 use super::claims::Claims;
 use super::find::Detection;
 use super::guard::{State, Trial};
-
 use super::verdict::{Dropped, Effects, Verdict};
 use crate::edit::{Evidence, Fix, Ground};
 use crate::project::Access;
@@ -15,7 +14,7 @@ use crate::semantic::FaultId;
 
 pub struct Vetting<'a> {
     bench: Bench<'a>,
-    results: FxHashMap<Candidate, Result<Effects, Dropped>>,
+    results: FxHashMap<Candidate, Ruling>,
     /// The largest batch that passed, which is usually the very one that gets applied.
     kept: Option<KeptTrial>,
 }

@@ -7,7 +7,6 @@ use crate::source::Span;
 pub type Recording = Vec<(Span, Sample)>;
 
 /// Ordered by place. A large project keeps millions, so they lie in two plain rows.
-#[derive(Default)]
 pub struct Samples {
     places: Box<[Span]>,
     samples: Box<[Sample]>,
