@@ -37,8 +37,7 @@ impl OnePass {
     /// Finds the pending matches again after a round's edits, which may have touched the spaces around them.
     pub fn follow(&mut self, trial: &Trial) {
         let follow = |span: &Span| {
-            let moved = trial.map.follow(*span);
-            let wide = Span::new(span.file, *moved.start.start()..*moved.end.end());
+            let wide = trial.map.widened(*span);
             let text = trial.evaluation.project.text(wide);
             wide.head(text.trim_end().len() as u32).tail(text.trim().len() as u32)
         };

@@ -35,8 +35,7 @@ impl PassedOver {
         for places in self.0.values_mut() {
             let Places { by_start, by_end } = std::mem::take(places);
             for span in by_start.into_values().chain(by_end.into_values()).filter(|span| keeps(span.file)) {
-                let moved = map.follow(span);
-                places.insert(Span::new(span.file, *moved.start.start()..*moved.end.end()));
+                places.insert(map.widened(span));
             }
         }
     }

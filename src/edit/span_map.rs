@@ -26,6 +26,12 @@ pub struct MovedSpan {
 }
 
 impl SpanMap {
+    /// All of the new text that an old span may have become.
+    pub fn widened(&self, span: Span) -> Span {
+        let moved = self.follow(span);
+        Span::new(span.file, *moved.start.start()..*moved.end.end())
+    }
+
     pub fn follow(&self, span: Span) -> MovedSpan {
         let follow = |offset: u32| {
             let passes = self.0.get(&span.file).into_iter().flatten();
