@@ -123,6 +123,7 @@ fn completions_and_the_manual_know_the_flags() {
         tree.run(&["completions", shell]).exits(0).says("dry-run");
     }
     tree.run(&["man"]).exits(0).says(".TH tfmod").says("TFMOD FIX").says(r"\-\-dry\-run");
+    tree.run(&["man"]).says("TFMOD SCHEMAS ADD").says(r"\-\-provider\-version");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 
 use crate::cli::{Cli, Exit, terminal};
@@ -22,14 +22,21 @@ fn page() -> io::Result<String> {
     top.render_name_section(&mut page)?;
     top.render_synopsis_section(&mut page)?;
     top.render_options_section(&mut page)?;
-    for subcommand in command.get_subcommands() {
+    render_subcommands(&command, "TFMOD", &mut page)?;
+    top.render_extra_section(&mut page)?;
+    Ok(String::from_utf8_lossy(&page).replace(".SH EXTRA", ".SH \"EXIT STATUS\""))
+}
+
+fn render_subcommands(parent: &Command, parent_heading: &str, page: &mut Vec<u8>) -> io::Result<()> {
+    for subcommand in parent.get_subcommands() {
         let (man, mut section) = (Man::new(subcommand.clone()), Vec::new());
         man.render_description_section(&mut section)?;
         man.render_synopsis_section(&mut section)?;
         man.render_options_section(&mut section)?;
+        let heading = format!("{parent_heading} {}", subcommand.get_name().to_uppercase());
         let body = String::from_utf8_lossy(&section).replace(".SH DESCRIPTION\n", "").replace(".SH ", ".SS ");
-        page.extend(format!(".SH \"TFMOD {}\"\n{body}", subcommand.get_name().to_uppercase()).bytes());
+        page.extend(format!(".SH \"{heading}\"\n{body}").bytes());
+        render_subcommands(subcommand, &heading, page)?;
     }
-    top.render_extra_section(&mut page)?;
-    Ok(String::from_utf8_lossy(&page).replace(".SH EXTRA", ".SH \"EXIT STATUS\""))
+    Ok(())
 }
