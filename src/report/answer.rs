@@ -5,6 +5,9 @@ use crate::source::{FileId, Span, quote};
 use crate::syntax::Expr;
 use crate::value::Value;
 
+/// What is shown in place of a sensitive value.
+pub const SENSITIVE: &str = "(sensitive)";
+
 pub struct Answer {
     /// In the language's own syntax. `None` where there is an error.
     pub value: Option<String>,
@@ -19,23 +22,22 @@ pub struct Answer {
 impl Answer {
     pub fn new(Marked { value, marks }: &Marked, fault: Option<&Fault>, written: &str) -> Self {
         let is_sensitive = marks.has(Marks::SECRET) || fault.is_some_and(|fault| fault.marks.has(Marks::SECRET));
-        let error = fault.map(|fault| cause(fault, written, is_sensitive)).or_else(|| {
-            let has_failed = marks.has(Marks::FAILED) && !value.is_known();
-            if has_failed { Some("it reads something that fails; `tfmod check` shows where".to_owned()) } else { None }
-        });
-        // An object's type would give its keys away.
-        let (shown, ty) = match is_sensitive {
-            true => ("(sensitive)".to_owned(), "(sensitive)".to_owned()),
-            false => (value.to_string(), value.ty().to_string()),
-        };
-        Self {
-            value: if error.is_none() { Some(shown) } else { None },
-            ty: if error.is_none() { Some(ty) } else { None },
-            is_known: error.is_none() && value.is_known(),
-            is_sensitive,
-            is_assumed: marks.has(Marks::ASSUMED),
-            error,
+        let is_assumed = marks.has(Marks::ASSUMED);
+        let failure =
+            |error| Self { value: None, ty: None, error: Some(error), is_known: false, is_sensitive, is_assumed };
+        if let Some(fault) = fault {
+            return failure(cause(fault, written, is_sensitive));
         }
+        if marks.has(Marks::FAILED) && !value.is_known() {
+            return failure("it reads something that fails; `tfmod check` shows where".to_owned());
+        }
+        // An object's type would give its keys away.
+        let (shown, ty) = if is_sensitive {
+            (SENSITIVE.to_owned(), SENSITIVE.to_owned())
+        } else {
+            (value.to_string(), value.ty().to_string())
+        };
+        Self { value: Some(shown), ty: Some(ty), error: None, is_known: value.is_known(), is_sensitive, is_assumed }
     }
 
     /// For an expression that stands in no module.

@@ -31,7 +31,7 @@ pub fn unified_from(base: Option<&Path>, Change { path, real_path, kind, old, ne
 }
 
 /// The diff between two texts of one file.
-pub fn between(path: &Path, old: &str, new: &str) -> String {
+fn between(path: &Path, old: &str, new: &str) -> String {
     with_names(&header_name("a", path), &header_name("b", path), old, new)
 }
 

@@ -1,5 +1,7 @@
 //! The JSON report. Keys may be added; none is removed or changes meaning within a `version`.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::{Mode, Report, inert, portable, safety_name, severity_name};
@@ -95,8 +97,14 @@ fn fix(fix: &Fix) -> Value {
     json!({ "title": fix.title, "safety": safety_name(fix.safety), "risk": fix.risk, "edits": edits.collect::<Value>() })
 }
 
-fn range(path: &std::path::Path, start: Position, end: Position) -> Value {
-    json!({ "path": portable(path), "line": start.line, "column": start.column, "end_line": end.line, "end_column": end.column })
+fn range(path: &Path, start: Position, end: Position) -> Value {
+    json!({
+        "path": portable(path),
+        "line": start.line,
+        "column": start.column,
+        "end_line": end.line,
+        "end_column": end.column,
+    })
 }
 
 fn error(error: &Error) -> Value {

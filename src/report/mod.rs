@@ -107,12 +107,13 @@ fn safety_name(safety: Safety) -> &'static str {
 
 /// A fix's title, with what keeps it from being applied by default.
 pub fn offer(fix: &Fix) -> String {
-    let risk = fix.risk.as_ref().map(|risk| format!("; unsafe: {risk}")).unwrap_or_default();
-    match fix.safety {
-        Safety::Safe => fix.title.clone(),
-        Safety::Unsafe if risk.is_empty() => format!("{} (unsafe)", fix.title),
-        Safety::Unsafe => format!("{} ({})", fix.title, risk.trim_start_matches("; ")),
-        Safety::Manual => format!("{} (your choice{risk})", fix.title),
+    let title = &fix.title;
+    match (fix.safety, &fix.risk) {
+        (Safety::Safe, _) => title.clone(),
+        (Safety::Unsafe, None) => format!("{title} (unsafe)"),
+        (Safety::Unsafe, Some(risk)) => format!("{title} (unsafe: {risk})"),
+        (Safety::Manual, None) => format!("{title} (your choice)"),
+        (Safety::Manual, Some(risk)) => format!("{title} (your choice; unsafe: {risk})"),
     }
 }
 

@@ -7,24 +7,42 @@ use super::{Mode, Report, counted, inert, severity_name};
 use crate::driver::result::{Finding, Safety, Severity, Skip};
 
 pub fn summary(report: &Report, mode: Mode) -> String {
+    let unchecked = report.unchecked.summary().unwrap_or_default();
     if report.checked_files == 0 {
         let is_empty = report.errors.is_empty() && report.unchecked.modules.is_empty();
-        return if is_empty { "No Terraform files found.\n" } else { "" }.to_owned()
-            + &report.unchecked.summary().unwrap_or_default();
+        return if is_empty { format!("No Terraform files found.\n{unchecked}") } else { unchecked };
     }
+    let mut text = headline(report, mode) + &hints(report, mode);
+    text.extend(repairs_alone(report, mode));
+    if report.baselined > 0 {
+        let older = counted(report.baselined, "older finding");
+        _ = writeln!(text, "  {older} in the baseline; `--no-baseline` shows all.");
+    }
+    text += &unchecked;
+    if mode == Mode::DryRun && !report.applied.is_empty() {
+        text += "Nothing was written; run again without `--dry-run` to write.\n";
+    }
+    text
+}
+
+fn headline(report: &Report, mode: Mode) -> String {
     let (checked, left) = (counted(report.checked_files, "file"), tally(&report.findings));
-    let fixed =
-        format!("{} in {}", counted(report.applied.len(), "finding"), counted(report.changed_files.len(), "file"));
-    let mut text = match (mode, report.applied.is_empty(), left) {
-        (_, true, None) if report.baselined > 0 => format!("No new findings in {checked}.\n"),
-        (_, true, None) => format!("No findings in {checked}.\n"),
-        (Mode::Check, _, left) => format!("Found {} in {checked}.\n", left.unwrap_or_default()),
-        (_, true, Some(left)) => format!("Nothing fixed. Left: {left}.\n"),
-        (mode, false, left) => {
-            let verb = if mode == Mode::DryRun { "Would fix" } else { "Fixed" };
-            format!("{verb} {fixed}. {}.\n", left.map_or("Nothing is left".to_owned(), |left| format!("Left: {left}")))
-        }
-    };
+    if report.applied.is_empty() {
+        return match left {
+            None if report.baselined > 0 => format!("No new findings in {checked}.\n"),
+            None => format!("No findings in {checked}.\n"),
+            Some(left) if mode == Mode::Check => format!("Found {left} in {checked}.\n"),
+            Some(left) => format!("Nothing fixed. Left: {left}.\n"),
+        };
+    }
+    let verb = if mode == Mode::DryRun { "Would fix" } else { "Fixed" };
+    let (fixed, changed) = (counted(report.applied.len(), "finding"), counted(report.changed_files.len(), "file"));
+    let left = left.map_or("Nothing is left".to_owned(), |left| format!("Left: {left}"));
+    format!("{verb} {fixed} in {changed}. {left}.\n")
+}
+
+/// A line for each way to fix more of what is left.
+fn hints(report: &Report, mode: Mode) -> String {
     let with_fix = |safety: Safety| {
         let is_open = |finding: &&Finding| finding.skipped != Some(Skip::Declined);
         let preferred = report.findings.iter().filter(is_open).filter_map(|finding| finding.fixes.first());
@@ -38,20 +56,9 @@ pub fn summary(report: &Report, mode: Mode) -> String {
         (with_fix(Safety::Manual), format!("can be fixed by your choice, with `{command}--interactive`")),
         (outside, "could be fixed in files outside the given paths; name those too".to_owned()),
     ];
+    let mut text = String::new();
     for (count, hint) in hints.into_iter().filter(|(count, _)| *count > 0) {
         _ = writeln!(text, "  {count} {hint}.");
-    }
-    text.extend(repairs_alone(report, mode));
-    if report.baselined > 0 {
-        _ = writeln!(
-            text,
-            "  {} in the baseline; `--no-baseline` shows all.",
-            counted(report.baselined, "older finding")
-        );
-    }
-    text.extend(report.unchecked.summary());
-    if mode == Mode::DryRun && !report.applied.is_empty() {
-        text += "Nothing was written; run again without `--dry-run` to write.\n";
     }
     text
 }
@@ -88,20 +95,27 @@ pub fn folded<'a>(notes: impl Iterator<Item = &'a Finding>, state: &str) -> Stri
 
 /// A row for each rule, the most frequent first.
 pub fn statistics(report: &Report, mode: Mode) -> String {
-    let mut counts: BTreeMap<(&str, Severity), [usize; 3]> = BTreeMap::new();
+    #[derive(Default)]
+    struct Counts {
+        found: usize,
+        fixable: usize,
+        fixed: usize,
+    }
+
+    let mut by_rule: BTreeMap<(&str, Severity), Counts> = BTreeMap::new();
     for finding in &report.findings {
-        let [found, fixable, _] = counts.entry((&finding.rule, finding.severity)).or_default();
-        *found += 1;
-        *fixable += usize::from(!finding.fixes.is_empty());
+        let counts = by_rule.entry((&finding.rule, finding.severity)).or_default();
+        counts.found += 1;
+        counts.fixable += usize::from(!finding.fixes.is_empty());
     }
     for finding in report.applied.iter().map(|applied| &applied.finding) {
-        counts.entry((&finding.rule, finding.severity)).or_default()[2] += 1;
+        by_rule.entry((&finding.rule, finding.severity)).or_default().fixed += 1;
     }
-    let mut rows: Vec<_> = counts.into_iter().collect();
-    rows.sort_by_key(|(_, [found, _, fixed])| std::cmp::Reverse(found + fixed));
+    let mut rows: Vec<_> = by_rule.into_iter().collect();
+    rows.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.found + counts.fixed));
     let (first, second) = if mode == Mode::Check { ("found", "with fix") } else { ("left", "fixed") };
     let mut table = format!("{first:>7}  {second:>8}  severity  rule\n");
-    for ((rule, severity), [found, fixable, fixed]) in rows {
+    for ((rule, severity), Counts { found, fixable, fixed }) in rows {
         let other = if mode == Mode::Check { fixable } else { fixed };
         _ = writeln!(table, "{found:>7}  {other:>8}  {:<8}  {}", severity_name(severity), inert::line(rule));
     }
