@@ -24,9 +24,11 @@ pub fn workspace_edit(changes: &[Change], buffers: &Buffers, abilities: &Abiliti
         if !is_current(change, buffers) {
             return Err(format!("{path} has changed since it was read"));
         }
-        let require = |operation, verb| match abilities.file_operations.contains(&operation) {
-            true => Ok(()),
-            false => Err(format!("this editor cannot {verb} {path}; use the command line")),
+        let require = |operation, verb| {
+            if abilities.file_operations.contains(&operation) {
+                return Ok(());
+            }
+            Err(format!("this editor cannot {verb} {path}; use the command line"))
         };
         match change.kind {
             ChangeKind::Removed => {
@@ -56,10 +58,11 @@ pub fn workspace_edit(changes: &[Change], buffers: &Buffers, abilities: &Abiliti
         let edits = edits.into_iter().map(Edit::TextEdit).collect();
         steps.push(DocumentChange::TextDocumentEdit(TextDocumentEdit { text_document, edits }));
     }
-    Ok(match abilities.versioned_edits {
-        true => WorkspaceEdit { document_changes: Some(steps), ..WorkspaceEdit::default() },
-        false => WorkspaceEdit { changes: Some(by_uri), ..WorkspaceEdit::default() },
-    })
+    if abilities.versioned_edits {
+        Ok(WorkspaceEdit { document_changes: Some(steps), ..WorkspaceEdit::default() })
+    } else {
+        Ok(WorkspaceEdit { changes: Some(by_uri), ..WorkspaceEdit::default() })
+    }
 }
 
 /// The editor applies edits to a closed file blindly, so its text is compared here, and not only its time stamp.
@@ -83,9 +86,12 @@ fn text_edits(Change { old, new, .. }: &Change, lines: &Lines<'_>) -> Vec<TextEd
     let (mut edits, mut start) = (Vec::new(), 0);
     for operation in capture_diff_slices(Algorithm::Patience, &old_lines, &new_lines) {
         let (was, now) = (&old_lines[operation.old_range()], &new_lines[operation.new_range()]);
-        let pieces = |lines: &[&str]| match was.len() == now.len() {
-            true => lines.iter().map(|line| (*line).to_owned()).collect(),
-            false => vec![lines.concat()],
+        let pieces = |lines: &[&str]| {
+            if was.len() == now.len() {
+                lines.iter().map(|line| (*line).to_owned()).collect()
+            } else {
+                vec![lines.concat()]
+            }
         };
         for (was, now) in pieces(was).into_iter().zip(pieces(now)) {
             if was != now {

@@ -224,11 +224,12 @@ impl Group {
     fn sifted(&self, baseline: &Baseline, trusted: &Trusted) -> Vec<bool> {
         let confirmed = OnceLock::new();
         let is_sure = |spotted: Spotted<'_>| {
-            self.broken.is_empty()
-                || trusted.contains(&key(spotted))
-                || confirmed
-                    .get_or_init(|| self.exact().findings().map(key).collect::<Trusted>())
-                    .contains(&key(spotted))
+            if self.broken.is_empty() {
+                return true;
+            }
+            let confirmed = || confirmed.get_or_init(|| self.exact().findings().map(key).collect::<Trusted>());
+            let key = key(spotted);
+            trusted.contains(&key) || confirmed().contains(&key)
         };
         let is_shown = |spotted: Spotted<'_>| {
             let file = spotted.finding.span.file;

@@ -10,6 +10,7 @@ use super::cursor::{Mention, cursor, declaration_at, steps_from};
 use super::{Context, Failure};
 use crate::eval::{self, Evaluation, Marks, Outcome, Reach, Sample};
 use crate::project::{Environment, ModuleId, Project};
+use crate::report::answer::SENSITIVE;
 use crate::report::{inert, layout};
 use crate::semantic::Model;
 use crate::source::Span;
@@ -17,7 +18,6 @@ use crate::syntax::{Expr, Site, parse_expr};
 use crate::terraform::Symbol;
 use crate::value::Type;
 
-const SENSITIVE: &str = "(sensitive)";
 const MAX_ROWS: usize = 8;
 /// Names in one heading, and values under it.
 const MAX_LISTED: usize = 5;
@@ -26,17 +26,19 @@ const MAX_WIDTH: usize = 500;
 pub fn hover(context: &mut Context<'_>, request: HoverParams) -> Result<Option<Hover>, Failure> {
     context.refresh()?;
     let at = request.text_document_position_params;
-    let opened = context.session.opened(&at.text_document.uri).filter(|opened| !opened.buffer.is_broken());
-    let Some((opened, evaluation)) = opened.and_then(|opened| Some((opened, opened.group.evaluation()?))) else {
+    let Some(opened) = context.session.opened(&at.text_document.uri) else { return Ok(None) };
+    if opened.buffer.is_broken() {
         return Ok(None);
-    };
+    }
+    let Some(evaluation) = opened.group.evaluation() else { return Ok(None) };
     let model = Model::new(evaluation);
     let Some(subject) = subject_at(&model, cursor(opened, at.position)) else { return Ok(None) };
     let Some(code) = describe(&model, &subject) else { return Ok(None) };
-    let contents = match context.client.abilities.markdown {
+    let contents = if context.client.abilities.markdown {
         // No line of the code starts with a backtick, so none closes the fence.
-        true => MarkupContent { kind: MarkupKind::Markdown, value: format!("```terraform\n{code}\n```") },
-        false => MarkupContent { kind: MarkupKind::PlainText, value: code },
+        MarkupContent { kind: MarkupKind::Markdown, value: format!("```terraform\n{code}\n```") }
+    } else {
+        MarkupContent { kind: MarkupKind::PlainText, value: code }
     };
     let range = Some(opened.buffer.lines().range(subject.span.range()));
     Ok(Some(Hover { contents: Contents::MarkupContent(contents), range }))
@@ -108,8 +110,9 @@ fn describe(model: &Model<'_>, subject: &Subject<'_>) -> Option<String> {
         }
         seen.extend(here);
     }
-    let fixed = declared.iter().filter(|sample| sample.value.is_known());
-    if let (true, Some(sample)) = (rows.is_empty(), fixed.into_iter().next()) {
+    if rows.is_empty()
+        && let Some(sample) = declared.iter().find(|sample| sample.value.is_known())
+    {
         rows.insert(vec![value(sample, is_secret(sample))], vec!["any inputs".to_owned()]);
     }
 
@@ -169,11 +172,10 @@ fn value(sample: &Sample, is_secret: bool) -> String {
 /// With its root, where that is another module.
 fn name(evaluation: &Evaluation, environment: &Environment, module: ModuleId) -> String {
     let root = inert::path(&evaluation.project.folder(environment.root).path);
-    match (environment.root == module || root == ".", environment.name.as_str()) {
-        (true, _) => inert::line(layout::name(environment)),
-        (false, "") => root,
-        (false, name) => format!("{root}: {}", inert::line(name)),
+    if environment.root == module || root == "." {
+        return inert::line(layout::name(environment));
     }
+    if environment.name.is_empty() { root } else { format!("{root}: {}", inert::line(&environment.name)) }
 }
 
 fn table(types: Vec<String>, rows: &IndexMap<Vec<String>, Vec<String>>) -> String {
