@@ -62,21 +62,22 @@ impl Workspace {
             }
         }
         let Interview { subjects, log } = interview;
-        let batches = subjects.into_iter().zip(units).enumerate().map(|(position, (subject, unit))| {
-            let quitting = |prepared: Prepared| {
-                let mut prompt = Quitting(log.replay(position));
-                self.workers.one(unit, || self.fix_prepared(&prepared, &self.selection, Chooser::Ask(&mut prompt)))
-            };
-            match subject.state {
-                State::Done(batch) => *batch,
-                State::Waiting(_) => match subject.prepared.map(quitting) {
-                    Some(Err(error)) => Batch::failed(error),
-                    Some(Ok(Some(batch))) => batch,
-                    Some(Ok(None)) | None => Batch::default(),
-                },
-            }
-        });
+        let batches = subjects.into_iter().zip(units).enumerate();
+        let batches = batches.map(|(position, (subject, unit))| self.conclude(unit, subject, log.replay(position)));
         Some(Plan::new(self, batches))
+    }
+
+    /// A unit that still has questions is run once more, for the fixes that were accepted before the respondent quit.
+    fn conclude(&self, unit: &Unit, subject: Subject, replay: Replay) -> Batch {
+        if let State::Done(batch) = subject.state {
+            return *batch;
+        }
+        let Some(prepared) = subject.prepared else { return Batch::default() };
+        let mut prompt = Quitting(replay);
+        match self.workers.one(unit, || self.fix_prepared(&prepared, &self.selection, Chooser::Ask(&mut prompt))) {
+            Ok(batch) => batch.unwrap_or_default(),
+            Err(error) => Batch::failed(error),
+        }
     }
 
     /// Runs a unit up to its first question.

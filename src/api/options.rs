@@ -8,11 +8,11 @@ use std::path::PathBuf;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// Directories and files to work on. None means the working directory.
+    /// Directories and files to work on. An empty list means the working directory.
     pub paths: Vec<PathBuf>,
     /// Var files, stacked in order, in place of the environments that would be guessed.
     pub var_files: Vec<PathBuf>,
-    /// Single variables, each as `NAME=VALUE`, which outweigh the var files of every environment, as Terraform's `-var` does.
+    /// Single variables, each as `NAME=VALUE`. Like Terraform's `-var`, they outweigh the var files of every environment.
     pub variables: Vec<String>,
     /// The rules and groups to run. `None` leaves that to `.tfmod.hcl`, or else runs all but `refactor`.
     pub select: Option<Vec<String>>,

@@ -11,7 +11,6 @@ use crate::driver::{self, Chooser, built_in};
 use crate::refactor::request::{self, Request};
 use crate::refactor::{KeyOptions, Relocation, Rename, Reshape};
 use crate::report::Report;
-use crate::rule::RuleSet;
 use crate::rule_language::one_off;
 use crate::semantic::Model;
 use crate::source::Error;
@@ -34,7 +33,8 @@ impl Workspace {
 
     /// Plans what `tfmod reshape` does: `variable`, such as `var.subnets`, becomes a map of its objects.
     ///
-    /// `key` names the attribute that gives the keys. Without it, they are those of the module's own `for_each`.
+    /// `key` names the attribute that gives the keys. Without it, they are those of the module's own `for_each`,
+    /// or else a required `name` or `key`.
     ///
     /// # Errors
     ///
@@ -69,7 +69,8 @@ impl Workspace {
     ///
     /// If a rule file has become faulty since the workspace was opened.
     pub fn stable_keys(&self) -> Result<Plan<'_>, Error> {
-        self.plan_only(STABLE_KEYS.iter().filter_map(|name| built_in().get(name)).cloned().collect(), |_| true)
+        let rules = STABLE_KEYS.iter().filter_map(|name| built_in().get(name)).cloned();
+        self.plan_only(Rules::exactly(rules), |_| true)
     }
 
     /// Plans what `tfmod rewrite` does: each match of `pattern` for which `condition` holds becomes `replacement`.
@@ -79,13 +80,13 @@ impl Workspace {
     /// If one of the three does not parse, or names a hole that the pattern lacks.
     pub fn rewrite(&self, pattern: &str, replacement: &str, condition: Option<&str>) -> Result<Plan<'_>, Error> {
         let rule = one_off(pattern, replacement, condition)?;
-        self.plan_only([Arc::new(rule)].into_iter().collect(), |_| true)
+        self.plan_only(Rules::exactly([Arc::new(rule)]), |_| true)
     }
 
     fn plan_request(&self, request: Arc<dyn Request>, module: &Path) -> Result<Plan<'_>, Error> {
         let directory = self.survey.view().resolve(module).map_err(|error| Error::io(module, "read", &error))?;
         self.rehearse(&*request, &directory).map_err(|error| request.refused(&error))?;
-        let rules = [Arc::new(request::rule(request.clone(), directory.clone()))].into_iter().collect();
+        let rules = Rules::exactly([Arc::new(request::rule(request.clone(), directory.clone()))]);
         let plan = self.plan_only(rules, |unit| unit.has_module(&directory))?;
         if let Some(why) = plan.reports().find_map(obstacle_to_request) {
             return Err(request.refused(&why));
@@ -121,17 +122,13 @@ impl Workspace {
     }
 
     /// Applies exactly these rules, their unsafe fixes too, since the caller has asked for the very change.
-    fn plan_only(&self, rules: RuleSet, is_wanted: impl Fn(&Unit) -> bool + Sync) -> Result<Plan<'_>, Error> {
-        let rules = Rules { only: Some(rules), ..Rules::built_in() };
+    fn plan_only(&self, rules: Rules, is_wanted: impl Fn(&Unit) -> bool + Sync) -> Result<Plan<'_>, Error> {
         let mut options = self.options.clone();
         options.ignore.clear();
         let selection = self.workers.run(|| Selection::new(rules, &options, &self.survey))?;
-        let fixed = |unit: &Unit| match is_wanted(unit) {
-            true => self.fix_unit(unit, &selection, Chooser::AlsoUnsafe),
-            false => Batch::default(),
-        };
-        let batches = self.workers.each(&self.survey.units, fixed);
-        Ok(Plan::new(self, batches.into_iter().map(|batch| batch.unwrap_or_else(Batch::failed))))
+        Ok(self.plan_each(|unit| {
+            if is_wanted(unit) { self.fix_unit(unit, &selection, Chooser::AlsoUnsafe) } else { Batch::default() }
+        }))
     }
 }
 

@@ -25,6 +25,11 @@ impl Rules {
         Self { known: built_in().clone(), only: None }
     }
 
+    /// For a command that brings its own rules, and runs no others.
+    pub fn exactly(rules: impl IntoIterator<Item = Arc<Rule>>) -> Self {
+        Self { only: Some(rules.into_iter().collect()), ..Self::built_in() }
+    }
+
     /// The built-in rules, those at `paths`, and those that the working directory's `.tfmod.hcl` loads.
     pub fn known_here(paths: &[PathBuf]) -> Result<RuleSet, Error> {
         let survey = Survey::new(&Targets::new(&[], Extent::Module))?;
@@ -77,18 +82,26 @@ impl Selection {
             });
             configured.insert(config.path.clone(), chosen);
         }
-        let (mut baseline, mut errors) = (Baseline::default(), Vec::new());
-        match &options.baseline {
-            // What a command with rules of its own leaves undone is news, whatever was recorded.
-            _ if rules.only.is_some() => {}
+        let mut selection =
+            Self { known: rules.known, baseline: Baseline::default(), errors: Vec::new(), unconfigured, configured };
+        // What a command with rules of its own leaves undone is news, whatever was recorded.
+        if rules.only.is_none() {
+            selection.read_baseline(&options.baseline, survey)?;
+        }
+        Ok(selection)
+    }
+
+    fn read_baseline(&mut self, choice: &BaselineChoice, survey: &Survey) -> Result<(), Error> {
+        match choice {
             BaselineChoice::Configured => {
-                let files = configs.iter().filter_map(|config| config.baseline.as_ref());
-                errors.extend(files.filter_map(|file| baseline.read(&survey.show(file)).err()));
+                for file in survey.configs.iter().filter_map(|config| config.baseline.as_ref()) {
+                    self.errors.extend(self.baseline.read(&survey.show(file)).err());
+                }
             }
-            BaselineChoice::File(file) => baseline.read(file)?,
+            BaselineChoice::File(file) => self.baseline.read(file)?,
             BaselineChoice::None => {}
         }
-        Ok(Self { known: rules.known, baseline, errors, unconfigured, configured })
+        Ok(())
     }
 
     pub fn under(&self, config: Option<&Config>) -> Result<RuleSet, Error> {

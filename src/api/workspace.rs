@@ -72,9 +72,7 @@ impl Workspace {
 
     /// Works out the fixes, and keeps them in memory until [`Plan::write`].
     pub fn plan(&self) -> Plan<'_> {
-        let batches =
-            self.workers.each(&self.survey.units, |unit| self.fix_unit(unit, &self.selection, self.chooser()));
-        Plan::new(self, batches.into_iter().map(|batch| batch.unwrap_or_else(Batch::failed)))
+        self.plan_each(|unit| self.fix_unit(unit, &self.selection, self.chooser()))
     }
 
     /// Fixes and writes each group of modules in turn. Unlike [`plan`](Self::plan), it holds no texts for later.
@@ -114,6 +112,12 @@ impl Workspace {
     pub(crate) fn each(&self, task: impl Fn(&Unit) -> Report + Sync) -> Report {
         let reports = self.workers.each(&self.survey.units, task);
         self.merge(reports.into_iter().map(|report| report.unwrap_or_else(Report::of_error)))
+    }
+
+    /// Runs `task` on all units in parallel, and keeps their fixes.
+    pub(super) fn plan_each(&self, task: impl Fn(&Unit) -> Batch + Sync) -> Plan<'_> {
+        let batches = self.workers.each(&self.survey.units, task);
+        Plan::new(self, batches.into_iter().map(|batch| batch.unwrap_or_else(Batch::failed)))
     }
 
     /// What went wrong before any unit was loaded.
@@ -161,42 +165,46 @@ impl Workspace {
             // The guard cannot vouch for a plan that depends on a file it could not read.
             return unfixed(Vec::new());
         }
-        match driver::fix(unit.project.clone(), &unit.settings, chooser) {
-            Ok(fixed) => {
-                let verdict = self.verifier.as_ref().map(|verifier| verifier.verdict(&unit.project, &fixed));
-                let Verdict { objections: errors, notes } = verdict.unwrap_or_default();
-                if !errors.is_empty() {
-                    return unfixed(errors);
-                }
-                let changed_files = fixed.changes.iter().map(|change| change.path.clone()).collect();
-                let mut findings = fixed.remaining;
-                if let Some(upgrade) = &self.upgrade {
-                    findings.extend(upgrade.errors_left(&fixed.project, &unit.settings));
-                }
-                let report = Report { findings, applied: fixed.applied, changed_files, notes, ..unit.report() };
-                Some(Batch { report: selection.baseline.hide(report), changes: fixed.changes })
-            }
-            Err(Stopped::Aborted) => None,
-            Err(stopped) => unfixed(vec![Error::new(stopped.to_string())]),
+        let fixed = match driver::fix(unit.project.clone(), &unit.settings, chooser) {
+            Ok(fixed) => fixed,
+            Err(Stopped::Aborted) => return None,
+            Err(stopped) => return unfixed(vec![Error::new(stopped.to_string())]),
+        };
+        let verdict = self.verifier.as_ref().map(|verifier| verifier.verdict(&unit.project, &fixed));
+        let Verdict { objections, notes } = verdict.unwrap_or_default();
+        if !objections.is_empty() {
+            return unfixed(objections);
+        }
+        let changed_files = fixed.changes.iter().map(|change| change.path.clone()).collect();
+        let mut findings = fixed.remaining;
+        if let Some(upgrade) = &self.upgrade {
+            findings.extend(upgrade.errors_left(&fixed.project, &unit.settings));
+        }
+        let report = Report { findings, applied: fixed.applied, changed_files, notes, ..unit.report() };
+        Some(Batch { report: selection.baseline.hide(report), changes: fixed.changes })
+    }
+
+    pub(crate) fn deliver(&self, unit: &Unit, batch: Batch, destination: Destination) -> Report {
+        match destination {
+            Destination::Diff => self.with_diffs(batch),
+            Destination::Disk => self.write(unit, batch),
         }
     }
 
-    pub(crate) fn deliver(&self, unit: &Unit, Batch { report, changes }: Batch, destination: Destination) -> Report {
-        if destination == Destination::Diff {
-            let base = self.survey.diff_base();
-            let diff = |change: &Change| (change.path.clone(), diff::unified_from(base, change));
-            let notes = report.notes.into_iter().chain(
-                base.iter()
-                    .filter(|_| !changes.is_empty())
-                    .map(|base| format!("the diff's paths start from {}, so run `git apply` there", base.display())),
-            );
-            return Report { diffs: changes.iter().map(diff).collect(), notes: notes.collect(), ..report };
+    fn with_diffs(&self, Batch { mut report, changes }: Batch) -> Report {
+        let base = self.survey.diff_base();
+        report.diffs = changes.iter().map(|change| (change.path.clone(), diff::unified_from(base, change))).collect();
+        if let Some(base) = base
+            && !changes.is_empty()
+        {
+            report.notes.push(format!("the diff's paths start from {}, so run `git apply` there", base.display()));
         }
-        write_together(&changes).map_or_else(|error| self.unfixed(unit, error), |()| report)
+        report
     }
 
-    /// The report of a unit whose fixes came to nothing: the cause, and the findings as they stand on disk.
-    fn unfixed(&self, unit: &Unit, cause: Error) -> Report {
+    /// Where the write fails, the report has the cause, and the findings as they stand on disk.
+    fn write(&self, unit: &Unit, batch: Batch) -> Report {
+        let Err(cause) = write_together(&batch.changes) else { return batch.report };
         let mut report = self.check_unit(unit);
         report.errors.push(cause);
         report
