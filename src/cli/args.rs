@@ -101,7 +101,7 @@ pub struct OutputArgs {
     #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = Threshold::Warning)]
     pub fail_on: Threshold,
 
-    /// Print counts for each rule in place of the findings
+    /// Print counts for each rule in place of the findings, or beside a JSON or SARIF document
     #[arg(long)]
     pub statistics: bool,
 

@@ -26,7 +26,7 @@ const STYLES: Styles = Styles::styled()
 const EXIT_CODES: &str = "Exit codes:
   0  nothing is left to do
   1  errors or warnings remain, or a dry run has a diff
-  2  wrong usage, or a file could not be read or written";
+  2  wrong usage, a refused change, or a file that could not be read or written";
 
 /// Finds collection and type mistakes in Terraform and OpenTofu code, and rewrites them in place
 #[derive(Parser)]

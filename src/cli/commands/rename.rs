@@ -22,7 +22,7 @@ pub struct Rename {
     /// The module that declares it. Its callers are looked for under the working directory
     #[arg(value_name = "MODULE_DIR", default_value = ".", value_hint = ValueHint::DirPath)]
     module: PathBuf,
-    /// A var file of the module that lies outside its directory. May be repeated
+    /// Change this var file too, and use it in place of the guessed environments. Repeat it to stack files
     #[arg(long = "var-file", value_name = "FILE", value_hint = ValueHint::FilePath)]
     var_files: Vec<PathBuf>,
     #[command(flatten)]
