@@ -5,7 +5,7 @@
 use super::args::{Format, OutputArgs};
 use super::{Exit, terminal};
 use crate::driver::result::{Finding, Severity, Skip};
-use crate::report::{Mode, Report, diff, github, inert, json, sarif, summary, text};
+use crate::report::{Mode, Report, diff, github, json, sarif, summary, text};
 use crate::rule::RuleSet;
 use crate::source::{Error, encode};
 
@@ -50,18 +50,17 @@ pub fn finish_with(
     if args.statistics && args.format.is_document() {
         terminal::say(&summary::statistics(report, mode));
     }
-    report.notes.iter().for_each(|note| terminal::say(&format!("note: {}\n", inert::line(note))));
+    report.notes.iter().for_each(|note| terminal::note(note));
     report.errors.iter().for_each(terminal::error);
     if !args.quiet {
         terminal::say(&summary::summary(report, mode));
     }
     printed?;
     let fails = |finding: &Finding| finding.severity >= Severity::from(args.fail_on);
-    Ok(match (report.errors.is_empty(), report.diffs.is_empty() && !report.findings.iter().any(fails)) {
-        (false, _) => Exit::Failure,
-        (true, false) => Exit::Findings,
-        (true, true) => Exit::Clean,
-    })
+    if !report.errors.is_empty() {
+        return Ok(Exit::Failure);
+    }
+    Ok(if !report.diffs.is_empty() || report.findings.iter().any(fails) { Exit::Findings } else { Exit::Clean })
 }
 
 /// What is left out of a list.
@@ -110,27 +109,36 @@ fn list(
     shown: &Shown,
     render: fn(&Finding) -> String,
 ) -> Result<(), Error> {
+    if args.statistics {
+        return print_with_diffs(report, mode, [summary::statistics(report, mode)]);
+    }
+    if !args.quiet && !report.applied.is_empty() && shown.listing == Listing::All {
+        say_applied(report, mode, shown);
+    }
     let remaining = report.findings.iter().filter(|finding| shown.listing.has(finding));
     let (folded, listed): (Vec<&Finding>, Vec<&Finding>) =
         remaining.partition(|finding| shown.folds_remaining_notes && is_note(finding));
     let count = if folded.is_empty() { None } else { Some(summary::folded(folded.into_iter(), "not shown") + "\n") };
-    let mut parts: Box<dyn Iterator<Item = String>> = Box::new(listed.into_iter().map(render).chain(count));
-    if args.statistics {
-        parts = Box::new(std::iter::once(summary::statistics(report, mode)));
-    } else if !args.quiet && !report.applied.is_empty() && shown.listing == Listing::All {
-        let (folded, listed): (Vec<_>, Vec<_>) =
-            report.applied.iter().partition(|applied| shown.folds_fixed_notes && is_note(&applied.finding));
-        listed.into_iter().for_each(|applied| terminal::say(&text::applied(applied, mode)));
-        if !folded.is_empty() {
-            let state = if mode == Mode::DryRun { "would be fixed" } else { "fixed" };
-            terminal::say(&summary::folded(folded.into_iter().map(|applied| &applied.finding), state));
-        }
-        terminal::say("\n");
+    print_with_diffs(report, mode, listed.into_iter().map(render).chain(count))
+}
+
+fn say_applied(report: &Report, mode: Mode, shown: &Shown) {
+    let (folded, listed): (Vec<_>, Vec<_>) =
+        report.applied.iter().partition(|applied| shown.folds_fixed_notes && is_note(&applied.finding));
+    listed.into_iter().for_each(|applied| terminal::say(&text::applied(applied, mode)));
+    if !folded.is_empty() {
+        let state = if mode == Mode::DryRun { "would be fixed" } else { "fixed" };
+        terminal::say(&summary::folded(folded.into_iter().map(|applied| &applied.finding), state));
     }
+    terminal::say("\n");
+}
+
+/// A dry run keeps standard output for its diff, so there `parts` go to standard error.
+fn print_with_diffs(report: &Report, mode: Mode, parts: impl IntoIterator<Item = String>) -> Result<(), Error> {
     if mode != Mode::DryRun {
         return terminal::print(parts);
     }
-    parts.for_each(|part| terminal::say(&part));
+    parts.into_iter().for_each(|part| terminal::say(&part));
     let diffs = report.diffs.iter().map(|(_, diff)| diff.as_str());
     if terminal::is_for_a_person() {
         terminal::print(diffs.map(diff::styled))

@@ -44,6 +44,10 @@ pub fn say(text: &str) {
     };
 }
 
+pub fn note(note: &str) {
+    say(&format!("note: {}\n", inert::line(note)));
+}
+
 pub fn error(error: &Error) {
     let style = text::style_of(Severity::Error);
     say(&format!("{style}error{style:#}: {}\n", inert::line(&error.to_string())));

@@ -10,7 +10,7 @@ use crate::cli::args::PlainFormat;
 use crate::cli::{Exit, terminal};
 use crate::disk::{Extent, Survey, Targets, Workers, real_path};
 use crate::driver;
-use crate::eval::Evaluation;
+use crate::eval::{Evaluation, Outcome};
 use crate::project::{Environment, Origin};
 use crate::report::answer::Answer;
 use crate::report::{inert, json, layout};
@@ -40,15 +40,20 @@ pub struct Eval {
     format: PlainFormat,
 }
 
+/// What the expression comes to in one environment.
+struct Row {
+    environment: String,
+    answer: Answer,
+}
+
 impl Eval {
     pub fn run(self) -> Result<Exit, Error> {
-        let answers = Workers::new(None)?.run(|| self.answers())?;
-        terminal::print([if self.format == PlainFormat::Json { document(&answers) } else { text(&answers) }])?;
-        Ok(if answers.iter().any(|(_, answer)| answer.error.is_some()) { Exit::Findings } else { Exit::Clean })
+        let rows = Workers::new(None)?.run(|| self.rows())?;
+        terminal::print([if self.format == PlainFormat::Json { document(&rows) } else { text(&rows) }])?;
+        Ok(if rows.iter().any(|row| row.answer.error.is_some()) { Exit::Findings } else { Exit::Clean })
     }
 
-    /// By the name of the environment.
-    fn answers(&self) -> Result<Vec<(String, Answer)>, Error> {
+    fn rows(&self) -> Result<Vec<Row>, Error> {
         let expr = parse_expr(&self.expression)
             .map_err(|error| Error::new(format!("the expression does not parse: {error}")))?;
         let targets = Targets::new(std::slice::from_ref(&self.directory), Extent::Module)
@@ -59,20 +64,22 @@ impl Eval {
             return Err(error.clone());
         }
         let Some(loaded) = loaded else {
-            return Ok(vec![("no module".to_owned(), Answer::standalone(&expr, &self.expression))]);
+            let answer = Answer::standalone(&expr, &self.expression);
+            return Ok(vec![Row { environment: "no module".to_owned(), answer }]);
         };
         // A file that does not parse may be the one that declares a variable sensitive.
         for document in loaded.project.documents() {
-            if let (Some(error), Some(_)) = (&document.error, loaded.project.modules_configured_by(document.id).next())
+            if let Some(error) = &document.error
+                && loaded.project.modules_configured_by(document.id).next().is_some()
             {
-                return Err(Error::at(&document.source.path, &error.message)
-                    .on_line(document.source.position(error.span.start)));
+                let position = document.source.position(error.span.start);
+                return Err(Error::at(&document.source.path, &error.message).on_line(position));
             }
         }
         Ok(self.in_each_environment(&driver::evaluate(loaded.project), &expr))
     }
 
-    fn in_each_environment(&self, evaluation: &Evaluation, expr: &Expr) -> Vec<(String, Answer)> {
+    fn in_each_environment(&self, evaluation: &Evaluation, expr: &Expr) -> Vec<Row> {
         let project = &evaluation.project;
         let directory = real_path(&self.directory);
         let is_asked_for = |environment: &Environment| match environment.origin {
@@ -82,38 +89,46 @@ impl Eval {
             }
             _ => true,
         };
-        let runs = project.environments().iter().zip(&evaluation.runs);
-        let mut outcomes: Vec<_> = runs
-            .filter(|(environment, _)| environment.is_planned() && is_asked_for(environment))
-            .map(|(environment, run)| (layout::name(environment), &run.root))
-            .collect();
-        if outcomes.is_empty() {
-            outcomes.extend(evaluation.open.first().map(|open| ("any inputs", open)));
-        }
-        let answer = |(name, outcome): (&str, &std::sync::Arc<_>)| {
+        let row = |environment: &str, outcome: &Outcome| {
             let (marked, faults) = evaluation.ask(outcome, expr);
-            (name.to_owned(), Answer::new(&marked, faults.first(), &self.expression))
+            Row { environment: environment.to_owned(), answer: Answer::new(&marked, faults.first(), &self.expression) }
         };
-        outcomes.into_iter().map(answer).collect()
+        let mut rows = Vec::new();
+        for (environment, run) in project.environments().iter().zip(&evaluation.runs) {
+            if environment.is_planned() && is_asked_for(environment) {
+                rows.push(row(layout::name(environment), &run.root));
+            }
+        }
+        if rows.is_empty() {
+            rows.extend(evaluation.open.first().map(|open| row("any inputs", open)));
+        }
+        rows
     }
 }
 
-fn text(answers: &[(String, Answer)]) -> String {
+fn text(rows: &[Row]) -> String {
+    const ASSUMED: &str = "it rests on defaults, which inputs that tfmod cannot see may replace";
     let bold = Style::new().bold();
-    let block = |(environment, answer): &(String, Answer)| {
-        let note = "it rests on defaults, which inputs that tfmod cannot see may replace";
-        let assumed = if answer.is_assumed { Some(note.to_owned()) } else { None };
-        let rows = [("value", &answer.value), ("type", &answer.ty), ("error", &answer.error), ("note", &assumed)];
-        let row = |(key, text): (&str, &Option<String>)| {
-            Some(format!("  {:<6} {}\n", format!("{key}:"), inert::line(text.as_ref()?)))
-        };
-        format!("{bold}{}{bold:#}\n{}", inert::line(environment), rows.into_iter().filter_map(row).collect::<String>())
-    };
-    answers.iter().map(block).collect()
+    let mut text = String::new();
+    for Row { environment, answer } in rows {
+        text += &format!("{bold}{}{bold:#}\n", inert::line(environment));
+        let fields = [
+            ("value:", answer.value.as_deref()),
+            ("type:", answer.ty.as_deref()),
+            ("error:", answer.error.as_deref()),
+            ("note:", if answer.is_assumed { Some(ASSUMED) } else { None }),
+        ];
+        for (label, content) in fields {
+            if let Some(content) = content {
+                text += &format!("  {label:<6} {}\n", inert::line(content));
+            }
+        }
+    }
+    text
 }
 
-fn document(answers: &[(String, Answer)]) -> String {
-    let entry = |(environment, answer): &(String, Answer)| {
+fn document(rows: &[Row]) -> String {
+    let entry = |Row { environment, answer }: &Row| {
         json!({
             "environment": environment,
             "value": answer.value,
@@ -124,5 +139,5 @@ fn document(answers: &[(String, Answer)]) -> String {
             "assumed": answer.is_assumed,
         })
     };
-    json::document(vec![("results", json::array(answers.iter().map(entry)))])
+    json::document(vec![("results", json::array(rows.iter().map(entry)))])
 }

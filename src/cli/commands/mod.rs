@@ -1,4 +1,4 @@
-//! The subcommands, one to a file.
+//! The subcommands, one to a file. `keys`, `mentions` and `request` hold what several of them share.
 
 mod check;
 mod completions;
@@ -8,6 +8,7 @@ mod fix;
 mod keys;
 mod lsp;
 mod man;
+mod mentions;
 mod migrate;
 mod recover;
 mod relocate;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use clap::{Args, ValueHint};
 
-use super::request::{RequestRun, Verb, out_of_reach};
+use super::mentions::out_of_reach;
+use super::request::{RequestRun, Verb};
 use crate::cli::Exit;
 use crate::cli::args::{OutputArgs, WriteArgs};
 use crate::refactor::Relocation;

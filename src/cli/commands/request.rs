@@ -3,17 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use regex::bytes::Regex;
-
 use crate::api::{Rules, obstacle_to_request};
 use crate::cli::args::{InputArgs, OutputArgs, SelectionArgs, WriteArgs};
 use crate::cli::run::Run;
 use crate::cli::{Exit, output, terminal};
-use crate::disk::{Survey, real_path};
+use crate::disk::Survey;
 use crate::refactor::request::{self, Request};
-use crate::report::{Mode, counted, inert};
+use crate::report::{Mode, counted};
 use crate::source::Error;
-use crate::terraform::{FileRole, Symbol};
 
 pub struct RequestRun {
     pub request: Arc<dyn Request>,
@@ -42,7 +39,7 @@ impl RequestRun {
             return Err(Error::at(&module, "MODULE_DIR must be a directory"));
         }
         let rule = Arc::new(request::rule(request.clone(), directory.clone()));
-        let rules = Rules { only: Some([rule].into_iter().collect()), ..Rules::built_in() };
+        let rules = Rules::exactly([rule]);
         let input = InputArgs { paths: vec![".".into(), module], var_files, variables: Vec::new(), jobs: None };
         let mut fixing = Run { input, selection: SelectionArgs::default(), output, rules }.prepare(&write, true)?;
         let mut notes = fixing.workspace.rehearse(&*request, &directory).map_err(|error| request.refused(&error))?;
@@ -58,7 +55,7 @@ impl RequestRun {
         let exit = output::finish(&report, fixing.mode(), &fixing.workspace.selection.known, &fixing.output)?;
         if !report.applied.is_empty() {
             notes.extend(afterwards(&fixing.workspace.survey));
-            notes.iter().for_each(|note| terminal::say(&format!("note: {}\n", inert::line(note))));
+            notes.iter().for_each(|note| terminal::note(note));
         }
         if !is_quiet {
             let files = counted(report.changed_files.len(), "file");
@@ -70,34 +67,4 @@ impl RequestRun {
         }
         Ok(exit)
     }
-}
-
-/// A note for each line, in a file that tfmod does not rewrite, that looks as if it relies on a declaration.
-pub fn out_of_reach(survey: &Survey, from: &Symbol) -> Vec<String> {
-    const END: &str = r"(?:$|[^\w-])";
-    let name = regex::escape(from.name());
-    let anywhere = match from {
-        Symbol::Variable(_) => format!(r#"TF_VAR_{name}{END}|-var[ =]+\\?["']?{name}="#),
-        Symbol::Output(_) => format!(r#"outputs(?:\.|\["){name}{END}|\boutput +(?:-\S+ +)*{name}{END}"#),
-        _ => String::new(),
-    };
-    let is_address = anywhere.is_empty();
-    let anywhere =
-        if is_address { format!(r"(?:^|[^\w-]){}{END}", regex::escape(&from.to_string())) } else { anywhere };
-    let in_settings = Regex::new(&format!(r#"{anywhere}|(?:^|[{{,])\s*"?{name}"?\s*[=:]"#)).ok();
-    let anywhere = Regex::new(&anywhere).ok();
-    let lines = survey.mentions(|path| {
-        let file = path.file_name()?.to_str()?;
-        let gives_values = match FileRole::of(file) {
-            Some(_) if is_address => return None,
-            Some(FileRole::Terragrunt) | None if file.ends_with(".hcl") => {
-                !survey.units.iter().any(|unit| unit.has_file(&real_path(path)))
-            }
-            Some(_) => survey.unattached.iter().any(|unattached| unattached == path),
-            None if file.contains(".tfstate") => return None,
-            None => file.ends_with(".hcl.json") || file.contains(".tfvars") || file.contains(".tftest"),
-        };
-        if gives_values && matches!(from, Symbol::Variable(_)) { in_settings.as_ref() } else { anywhere.as_ref() }
-    });
-    lines.into_iter().map(|(path, line)| format!("{}:{line}: this may still mean {from}", path.display())).collect()
 }

@@ -38,7 +38,7 @@ impl Rewrite {
     pub fn run(self) -> Result<Exit, Error> {
         let Self { pattern, replacement, input, condition, write, output } = self;
         let rule = Arc::new(one_off(&pattern, &replacement, condition.as_deref())?);
-        let rules = Rules { only: Some([rule].into_iter().collect()), ..Rules::built_in() };
+        let rules = Rules::exactly([rule]);
         Run { input, selection: SelectionArgs::default(), output, rules }.fix(&write, true)
     }
 }
