@@ -170,6 +170,16 @@ fn verify_reaches_what_lies_beside_the_given_path() {
 }
 
 #[test]
+fn verify_takes_an_empty_data_directory_for_none() {
+    for root in roots(&[("main.tf", &format!("{ZONES}{CALL}")), ("team/main.tf", USERS)]) {
+        root.init();
+        let mut command = root.tree.command(TFMOD);
+        command.env("TF_DATA_DIR", "").args(["rename", "terraform_data.zone", "area"]);
+        Ran::of(command.args(["--verify", "validate", "--engine", root.engine])).exits(0);
+    }
+}
+
+#[test]
 fn verify_says_when_there_is_no_engine() {
     let tree = Tree::new(&[("main.tf", ZONES)]);
     let mut command = tree.command(TFMOD);

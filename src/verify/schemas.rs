@@ -1,14 +1,14 @@
 //! Has the engine print the schemas of a root's providers, for `tfmod schemas add`.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::path::Path;
+use std::{fs, io};
 
 use serde_json::{Map, json};
 use tempfile::TempDir;
 
 use super::engine::Engines;
-use super::scratch::DATA_DIRECTORY;
+use super::scratch::data_directory;
 use crate::source::Error;
 use crate::terraform::LockFile;
 
@@ -21,8 +21,7 @@ pub fn print_schemas(root: &Path, lock_file: &LockFile, engine: Option<&Path>) -
         Some(_) => error,
         None => Error::new("reading a root needs `terraform` or `tofu` on the PATH; name one with `--engine`"),
     })?;
-    let data = env::var_os("TF_DATA_DIR").filter(|path| !path.is_empty()).map_or(DATA_DIRECTORY.into(), PathBuf::from);
-    let Ok(installed) = root.join(data).join("providers").canonicalize() else {
+    let Ok(installed) = data_directory(root).join("providers").canonicalize() else {
         return Err(Error::at(root, "no providers are installed here; run `terraform init -backend=false` first"));
     };
     let empty = empty_root(root, lock_file).map_err(|error| Error::io(root, "make a scratch root", &error))?;

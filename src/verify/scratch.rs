@@ -135,7 +135,7 @@ impl Scratch {
         if copy.is_symlink() {
             fs::remove_file(&copy).or_else(|_| fs::remove_dir(&copy))?;
         }
-        let original = root.join(env::var_os("TF_DATA_DIR").unwrap_or(DATA_DIRECTORY.into()));
+        let original = data_directory(root);
         if original.is_dir() { self.copy(&original, &copy, &PROVIDERS) } else { Ok(()) }
     }
 
@@ -161,6 +161,11 @@ impl Scratch {
         }
         Ok(())
     }
+}
+
+/// Where the user's own runs keep what `init` installs. To the engine, an empty `TF_DATA_DIR` is not set.
+pub fn data_directory(root: &Path) -> PathBuf {
+    root.join(env::var_os("TF_DATA_DIR").filter(|path| !path.is_empty()).unwrap_or(DATA_DIRECTORY.into()))
 }
 
 #[cfg(unix)]
