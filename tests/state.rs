@@ -180,6 +180,14 @@ fn verify_takes_an_empty_data_directory_for_none() {
 }
 
 #[test]
+fn verify_refuses_a_damaged_list_of_installed_modules() {
+    for root in roots(&[("main.tf", ZONES), (".terraform/modules/modules.json", "[]")]) {
+        root.verified(&["rename", "terraform_data.zone", "area"], "validate").exits(2).never_says("panicked");
+        assert_eq!(root.tree.read("main.tf"), ZONES);
+    }
+}
+
+#[test]
 fn verify_says_when_there_is_no_engine() {
     let tree = Tree::new(&[("main.tf", ZONES)]);
     let mut command = tree.command(TFMOD);

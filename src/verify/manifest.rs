@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::scratch::{DATA_DIRECTORY, Scratch};
 use crate::driver::result::{Change, ChangeKind};
@@ -17,7 +17,10 @@ const MAX_DEPTH: usize = 32;
 pub fn install_calls(scratch: &Scratch, project: &Project, root: ModuleId) -> io::Result<()> {
     let real_path = project.folder(root).real_path.join(DATA_DIRECTORY).join("modules/modules.json");
     let (kind, old) = match fs::read(scratch.path_of(&real_path)) {
-        Ok(text) => (ChangeKind::Edited, serde_json::from_slice::<Value>(&text)?["Modules"].take()),
+        Ok(text) => (
+            ChangeKind::Edited,
+            serde_json::from_slice::<Map<String, Value>>(&text)?.remove("Modules").unwrap_or_default(),
+        ),
         Err(_) => (ChangeKind::Created, json!([])),
     };
     let mut manifest = Manifest { project, records: old.as_array().cloned().unwrap_or_default() };
