@@ -16,7 +16,6 @@ use rustc_hash::FxHashSet;
 use crate::driver::result::{AppliedFix, Change, ChangeKind, FixOutcome, Safety, Severity};
 use crate::project::{Environment, Module, ModuleId, Project};
 use crate::source::Error;
-use crate::terraform::Symbol;
 use answer::Answer;
 use engine::{Engine, Engines, PlanRequest};
 use judge::Weight;
@@ -162,13 +161,11 @@ impl<'a> Trial<'a> {
     /// Makes the changes in the copy, and installs there what the new code needs.
     fn change(&self, fixed: &FixOutcome, roots: &[ModuleId]) -> Result<(), Error> {
         fixed.changes.iter().try_for_each(|change| self.scratch.make(change)).map_err(not_copied)?;
-        let renamed = renamed_calls(self.project, &fixed.project);
+        let renamed = manifest::renamed_calls(self.project, &fixed.project);
         for root in roots {
-            let path = &self.project.folder(*root).real_path;
-            self.scratch.alias_modules(path, &renamed).map_err(not_copied)?;
-            manifest::install_calls(&self.scratch, &fixed.project, *root).map_err(not_copied)?;
+            manifest::update(&self.scratch, &fixed.project, *root, &renamed).map_err(not_copied)?;
             let Some(provider) = self.verifier.upgraded_provider else { continue };
-            self.scratch.unlock_provider(path, provider).map_err(not_copied)?;
+            self.scratch.unlock_provider(&self.project.folder(*root).real_path, provider).map_err(not_copied)?;
             if let Some(why) = self.engine(*root).install_providers()? {
                 return Err(objection(self.project, *root, &format!("cannot install the new {provider}: {why}")));
             }
@@ -218,17 +215,4 @@ fn objection(project: &Project, root: ModuleId, why: &str) -> Error {
 
 fn not_copied(error: std::io::Error) -> Error {
     Error::io("--verify", "make a scratch copy", &error)
-}
-
-/// The old and the new name of each `module` block that the changes rename.
-fn renamed_calls(old: &Project, new: &Project) -> Vec<(String, String)> {
-    let mut renamed = Vec::new();
-    for (before, after) in old.modules().iter().zip(new.modules()) {
-        let only_in = |one: &Module, other: &Module| -> Vec<String> {
-            let calls = one.declarations.keys().filter(|symbol| matches!(symbol, Symbol::Call(_)));
-            calls.filter(|call| !other.declarations.contains_key(*call)).map(|call| call.name().to_string()).collect()
-        };
-        renamed.extend(only_in(before, after).into_iter().zip(only_in(after, before)));
-    }
-    renamed
 }

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
-use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -61,45 +60,25 @@ impl Scratch {
 
     pub fn make(&self, Change { real_path, kind, new, .. }: &Change) -> io::Result<()> {
         match kind {
-            ChangeKind::Edited => self.write(real_path, new),
+            ChangeKind::Edited => self.overwrite(real_path, new),
             ChangeKind::Removed => fs::remove_file(self.own(real_path)?),
-            ChangeKind::Created => {
-                // The nearest directory that exists must be a copy, or the file would land in the original.
-                self.own(real_path.ancestors().find(|above| above.is_dir()).unwrap_or(real_path))?;
-                let copy = self.path_of(real_path);
-                fs::create_dir_all(copy.parent().unwrap_or(&self.top))?;
-                fs::write(copy, encode(new))
-            }
+            ChangeKind::Created => self.create(real_path, new),
         }
     }
 
-    fn write(&self, real: &Path, text: &str) -> io::Result<()> {
+    pub fn create(&self, real: &Path, text: &str) -> io::Result<()> {
+        // The nearest directory that exists must be a copy, or the file would land in the original.
+        self.own(real.ancestors().find(|above| above.is_dir()).unwrap_or(real))?;
+        let copy = self.path_of(real);
+        fs::create_dir_all(copy.parent().unwrap_or(&self.top))?;
+        fs::write(copy, encode(text))
+    }
+
+    pub fn overwrite(&self, real: &Path, text: &str) -> io::Result<()> {
         let copy = self.own(real)?;
         // The copy has the original's permissions, which may forbid writing.
         fs::remove_file(&copy)?;
         fs::write(copy, encode(text))
-    }
-
-    /// Lists each installed module under its call's new name too, as `init` would.
-    pub fn alias_modules(&self, root: &Path, renamed: &[(String, String)]) -> io::Result<()> {
-        let path = root.join(DATA_DIRECTORY).join("modules/modules.json");
-        let Ok(text) = fs::read(self.path_of(&path)) else { return Ok(()) };
-        let mut manifest: Value = serde_json::from_slice(&text)?;
-        let Some(records) = manifest.get_mut("Modules").and_then(Value::as_array_mut) else { return Ok(()) };
-        for (old, new) in renamed {
-            for record in records.clone() {
-                let calls: Vec<&str> = record["Key"].as_str().unwrap_or_default().split('.').collect();
-                for at in (0..calls.len()).filter(|at| calls[*at] == old) {
-                    let key = [&calls[..at], &[new.as_str()], &calls[at + 1..]].concat().join(".");
-                    if records.iter().all(|other| other["Key"] != key) {
-                        let mut alias = record.clone();
-                        alias["Key"] = key.into();
-                        records.push(alias);
-                    }
-                }
-            }
-        }
-        self.write(&path, &manifest.to_string())
     }
 
     /// Frees one provider of its locked version, and cuts the links through which `init` would write to the original.
