@@ -1,5 +1,7 @@
 //! What the engine says of one state of the code, read from its JSON.
 
+use std::fmt::{self, Display, Formatter};
+
 use serde_json::Value;
 
 #[derive(Debug, Default)]
@@ -13,8 +15,14 @@ pub struct Answer {
 pub struct Diagnostic {
     pub summary: String,
     pub detail: String,
-    /// The file, relative to the root, and the line.
-    pub place: Option<(String, u64)>,
+    pub place: Option<Place>,
+}
+
+#[derive(Debug)]
+pub struct Place {
+    /// Relative to the root.
+    pub file: String,
+    pub line: u64,
 }
 
 /// Its values may be secret, and are never shown.
@@ -52,6 +60,28 @@ impl Answer {
     /// Whether the plan is of a state that has objects, and leaves them all as they are.
     pub fn is_settled(&self) -> bool {
         !self.plan.is_empty() && self.plan.iter().all(|planned| planned.action == Action::Keep)
+    }
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(Place { file, line }) = &self.place {
+            write!(f, "{file}:{line}: ")?;
+        }
+        write!(f, "{}. {}", self.summary, self.detail)
+    }
+}
+
+impl Display for Action {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Keep => "keep",
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Replace => "replace",
+            Self::Destroy => "destroy",
+            Self::Forget => "forget",
+        })
     }
 }
 
@@ -106,7 +136,10 @@ fn planned(kind: Kind, address: String, stored_at: String, change: &Value) -> Op
 fn diagnostic(json: &Value) -> Diagnostic {
     let text = |value: &Value| one_line(value.as_str().unwrap_or_default());
     let range = &json["range"];
-    let place = range["filename"].as_str().map(str::to_owned).zip(range["start"]["line"].as_u64());
+    let place = match (range["filename"].as_str(), range["start"]["line"].as_u64()) {
+        (Some(file), Some(line)) => Some(Place { file: file.to_owned(), line }),
+        _ => None,
+    };
     Diagnostic { summary: text(&json["summary"]), detail: text(&json["detail"]), place }
 }
 

@@ -8,9 +8,10 @@ use std::process::{Command, ExitStatus, Stdio};
 use serde_json::Value;
 
 use super::answer::{self, Answer, Diagnostic, one_line};
-use super::scratch::{DATA_DIRECTORY, LOCK_FILE};
+use super::scratch::DATA_DIRECTORY;
 use crate::project::Assignment;
 use crate::source::Error;
+use crate::terraform::LockFile;
 
 /// The program for each kind of root. Both are the same where only one is to be had.
 #[derive(Clone, Debug)]
@@ -49,16 +50,18 @@ impl Engines {
                 locate(given).ok_or_else(|| Error::at(given, "`--engine` names no program that can be found"))?;
             return Ok(Self { terraform: program.clone(), tofu: program });
         }
-        let (terraform, tofu) = (locate(Path::new("terraform")), locate(Path::new("tofu")));
-        let found = terraform.clone().or(tofu.clone()).zip(tofu.or(terraform));
-        found.map(|(terraform, tofu)| Self { terraform, tofu }).ok_or_else(|| {
-            Error::new("`--verify` needs `terraform` or `tofu`, and neither is on the PATH; name one with `--engine`")
-        })
+        match (locate(Path::new("terraform")), locate(Path::new("tofu"))) {
+            (Some(terraform), Some(tofu)) => Ok(Self { terraform, tofu }),
+            (Some(only), None) | (None, Some(only)) => Ok(Self { terraform: only.clone(), tofu: only }),
+            (None, None) => Err(Error::new(
+                "`--verify` needs `terraform` or `tofu`, and neither is on the PATH; name one with `--engine`",
+            )),
+        }
     }
 
     pub fn in_root(&self, root: PathBuf) -> Engine<'_> {
         // Providers are installed under their registry's name, so only the engine that fetched them finds them.
-        let is_tofu = std::fs::read_to_string(root.join(LOCK_FILE)).is_ok_and(|lock| lock.contains("tofu init"));
+        let is_tofu = std::fs::read_to_string(root.join(LockFile::NAME)).is_ok_and(|lock| lock.contains("tofu init"));
         Engine { program: if is_tofu { &self.tofu } else { &self.terraform }, root }
     }
 }

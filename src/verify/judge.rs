@@ -1,7 +1,5 @@
 //! Compares what the engine says of the old code and of the new.
 
-use std::fmt::{self, Display, Formatter};
-
 use rustc_hash::FxHashMap;
 
 use super::Depth;
@@ -32,7 +30,7 @@ pub fn unready(old: &Answer) -> Option<String> {
 pub fn differences(depth: Depth, schemas: Schemas, old: &Answer, new: &Answer) -> Vec<Difference> {
     let grave = |text: String| Difference { weight: Weight::Grave, text };
     // Lines move and details quote the code, so neither tells whether two errors are the same.
-    let file = |error: &Diagnostic| error.place.as_ref().map(|(file, _)| file.clone());
+    let file = |error: &Diagnostic| error.place.as_ref().map(|place| place.file.clone());
     let mut errors: Vec<_> = new.errors.iter().collect();
     pair_off(&mut old.errors.iter().collect(), &mut errors, |a, b| a.summary == b.summary && file(a) == file(b));
     if !errors.is_empty() {
@@ -141,26 +139,4 @@ fn pair_off<'a, T>(old: &mut Vec<&'a T>, new: &mut Vec<&'a T>, matches: impl Fn(
 fn listed(names: &[&str]) -> String {
     let names = names.join(", ");
     if names.is_empty() { names } else { format!(" ({names})") }
-}
-
-impl Display for Diagnostic {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if let Some((file, line)) = &self.place {
-            write!(f, "{file}:{line}: ")?;
-        }
-        write!(f, "{}. {}", self.summary, self.detail)
-    }
-}
-
-impl Display for Action {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Keep => "keep",
-            Self::Create => "create",
-            Self::Update => "update",
-            Self::Replace => "replace",
-            Self::Destroy => "destroy",
-            Self::Forget => "forget",
-        })
-    }
 }

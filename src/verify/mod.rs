@@ -76,17 +76,8 @@ impl Verifier {
         if roots.is_empty() {
             return Err(Error::at(&first.path, "not written: no root module within the given paths to verify it in"));
         }
-        if self.depth == Depth::Plan
-            && let Some(root) = roots.iter().find(|root| plans_remotely(project.module(**root)))
-        {
-            let why = "the root has a remote backend, to which a plan would upload the code; use `--verify validate`";
-            return Err(objection(project, *root, why));
-        }
-        if self.depth == Depth::Plan
-            && let Some(root) = roots.iter().find(|root| project.units_of(**root).next().is_some())
-        {
-            let why = "Terragrunt runs this module, and tfmod does not run Terragrunt; use `--verify validate`";
-            return Err(objection(project, *root, why));
+        if self.depth == Depth::Plan {
+            can_be_planned(project, &roots)?;
         }
         let trial = Trial { verifier: self, project, scratch: self.scratch(project, fixed, &roots)? };
         let mut questions = Vec::new();
@@ -181,6 +172,18 @@ impl<'a> Trial<'a> {
 /// A safe fix does, and so does any change to code that works as it is meant to.
 fn claims_same_plan(applied: &AppliedFix) -> bool {
     applied.fix.safety == Safety::Safe || applied.finding.severity == Severity::Note
+}
+
+fn can_be_planned(project: &Project, roots: &[ModuleId]) -> Result<(), Error> {
+    if let Some(root) = roots.iter().find(|root| plans_remotely(project.module(**root))) {
+        let why = "the root has a remote backend, to which a plan would upload the code; use `--verify validate`";
+        return Err(objection(project, *root, why));
+    }
+    if let Some(root) = roots.iter().find(|root| project.units_of(**root).next().is_some()) {
+        let why = "Terragrunt runs this module, and tfmod does not run Terragrunt; use `--verify validate`";
+        return Err(objection(project, *root, why));
+    }
+    Ok(())
 }
 
 fn plans_remotely(root: &Module) -> bool {

@@ -12,9 +12,9 @@ use walkdir::WalkDir;
 
 use crate::driver::result::{Change, ChangeKind};
 use crate::source::encode;
+use crate::terraform::LockFile;
 
 pub const DATA_DIRECTORY: &str = ".terraform";
-pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 /// Too large to copy, and not written by a plan.
 const LINKED: [&str; 4] = [".git", ".terragrunt-cache", "node_modules", DATA_DIRECTORY];
 const PROVIDERS: [&str; 2] = ["providers", "plugins"];
@@ -85,18 +85,12 @@ impl Scratch {
     pub fn unlock_provider(&self, root: &Path, provider: &str) -> io::Result<()> {
         let copy = self.own(root)?;
         for link in PROVIDERS.map(|name| copy.join(DATA_DIRECTORY).join(name)).iter().filter(|path| path.is_symlink()) {
-            fs::remove_file(link).or_else(|_| fs::remove_dir(link))?;
+            unlink(link)?;
         }
-        let Ok(lock) = fs::read_to_string(copy.join(LOCK_FILE)) else { return Ok(()) };
-        let mut is_within = false;
-        let is_kept = |line: &&str| {
-            is_within |= line.starts_with("provider ") && line.contains(&format!("/{provider}\""));
-            let is_kept = !is_within;
-            is_within &= !line.starts_with('}');
-            is_kept
-        };
-        fs::remove_file(copy.join(LOCK_FILE))?;
-        fs::write(copy.join(LOCK_FILE), lock.split_inclusive('\n').filter(is_kept).collect::<String>())
+        let lock_file = copy.join(LockFile::NAME);
+        let Ok(text) = fs::read_to_string(&lock_file) else { return Ok(()) };
+        fs::remove_file(&lock_file)?;
+        fs::write(lock_file, without_provider(&text, provider))
     }
 
     /// The copy of a path, unless that is only a link to the original.
@@ -112,7 +106,7 @@ impl Scratch {
     fn copy_data_directory(&self, root: &Path) -> io::Result<()> {
         let copy = self.own(root)?.join(DATA_DIRECTORY);
         if copy.is_symlink() {
-            fs::remove_file(&copy).or_else(|_| fs::remove_dir(&copy))?;
+            unlink(&copy)?;
         }
         let original = data_directory(root);
         if original.is_dir() { self.copy(&original, &copy, &PROVIDERS) } else { Ok(()) }
@@ -145,6 +139,25 @@ impl Scratch {
 /// Where the user's own runs keep what `init` installs. To the engine, an empty `TF_DATA_DIR` is not set.
 pub fn data_directory(root: &Path) -> PathBuf {
     root.join(env::var_os("TF_DATA_DIR").filter(|path| !path.is_empty()).unwrap_or(DATA_DIRECTORY.into()))
+}
+
+fn without_provider(lock_file: &str, provider: &str) -> String {
+    let (mut kept, mut is_within) = (String::new(), false);
+    for line in lock_file.split_inclusive('\n') {
+        if line.starts_with("provider ") && line.contains(&format!("/{provider}\"")) {
+            is_within = true;
+        } else if is_within {
+            is_within = !line.starts_with('}');
+        } else {
+            kept += line;
+        }
+    }
+    kept
+}
+
+/// Windows removes a link to a directory as it does a directory.
+fn unlink(link: &Path) -> io::Result<()> {
+    fs::remove_file(link).or_else(|_| fs::remove_dir(link))
 }
 
 #[cfg(unix)]
