@@ -108,20 +108,28 @@ fn is_set_reference(model: &Model<'_>, expr: &Expr) -> bool {
         let nullable = module.variable(&name).and_then(|variable| variable.body.value("nullable"));
         return nullable.and_then(Expr::as_bool) == Some(false);
     }
-    let is_identity = instance_attribute(model, expr).is_some_and(|(_, _, name)| matches!(name, "id" | "arn" | "name"));
+    let is_identity = instance_attribute(model, expr).is_some_and(|read| matches!(read.name, "id" | "arn" | "name"));
     let values = model.open_values(expr);
     is_identity || (!values.is_empty() && values.iter().all(|value| !value.is_unknown() && !value.is_null()))
 }
 
-/// The instance, its resource type and the attribute, where `expr` is written `type.name[key].attribute`.
-pub fn instance_attribute<'e>(model: &Model<'_>, expr: &'e Expr) -> Option<(&'e Expr, Name, &'e str)> {
+/// A read that is written `type.name[key].attribute`.
+pub struct InstanceAttribute<'e> {
+    pub instance: &'e Expr,
+    pub resource_type: Name,
+    pub name: &'e str,
+}
+
+pub fn instance_attribute<'e>(model: &Model<'_>, expr: &'e Expr) -> Option<InstanceAttribute<'e>> {
     let ExprKind::Attr(instance, attribute) = &expr.bare().kind else { return None };
     let resource = match &instance.kind {
         ExprKind::Index(resource, _) => resource,
         _ => instance,
     };
     match model.reference(resource)? {
-        Symbol::Resource { kind, .. } => Some((instance, kind, &attribute.name)),
+        Symbol::Resource { kind, .. } => {
+            Some(InstanceAttribute { instance, resource_type: kind, name: &attribute.name })
+        }
         _ => None,
     }
 }

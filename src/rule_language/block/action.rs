@@ -73,12 +73,18 @@ pub struct Move {
     pub value: Written,
     /// The old value in terms of the new one, for readers.
     pub read: Option<Template>,
-    /// The attributes that the value must be one of, each as a resource type and a name.
-    pub from: Vec<(Name, Name)>,
+    /// The attributes that the value must be one of.
+    pub from: Vec<TypeAttribute>,
     /// Further arguments, written beside the new one.
     pub also: Vec<(Name, Template)>,
     /// Neighbours of the old argument that the new value takes in.
     pub absorbs: Vec<Name>,
+}
+
+/// `aws_vpc.id`: an attribute of any resource of one type.
+pub struct TypeAttribute {
+    pub resource_type: Name,
+    pub name: Name,
 }
 
 pub enum Written {

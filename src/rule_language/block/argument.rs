@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::action::{Move, Path, Written};
 use super::scope::{Item, Scope, blocks};
-use super::{Obstacle, dynamic};
+use super::{Edits, Obstacle, dynamic};
 use crate::edit::Edit;
 use crate::rule_language::code::{Code, is_never_null};
 use crate::rule_language::hole::Fillings;
@@ -12,8 +12,6 @@ use crate::rule_language::template::Template;
 use crate::semantic::Model;
 use crate::source::Span;
 use crate::syntax::{Attribute, Expr, ExprKind, Name, Precedence};
-
-type Edits = Result<Vec<Edit>, Obstacle>;
 
 /// An argument or nested block that an action applies to.
 pub struct Occurrence<'a, 'p> {

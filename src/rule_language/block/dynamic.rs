@@ -1,8 +1,8 @@
 //! Edits of nested blocks that have to mind a `dynamic` block's iterator.
 
-use super::Obstacle;
 use super::fold::{ELEMENT, KEY};
 use super::scope::Nested;
+use super::{Edits, Obstacle};
 use crate::edit::{Edit, parenthesised};
 use crate::rule_language::code::Code;
 use crate::rule_language::hole::{Filling, Fillings};
@@ -53,12 +53,7 @@ pub fn lift(model: &Model<'_>, nested: Nested<'_>, code: Code) -> Result<Code, O
 }
 
 /// Keeps a block only where `condition` holds. `inner` are further edits within it.
-pub fn keep_if(
-    model: &Model<'_>,
-    nested: Nested<'_>,
-    condition: &Code,
-    inner: Vec<Edit>,
-) -> Result<Vec<Edit>, Obstacle> {
+pub fn keep_if(model: &Model<'_>, nested: Nested<'_>, condition: &Code, inner: Vec<Edit>) -> Edits {
     let block = nested.block;
     match (condition.expr.as_bool(), nested.repetition()) {
         (Some(true), _) => Ok(inner),

@@ -1,6 +1,6 @@
 //! Reads the actions of a block rule, and refuses those that could never work.
 
-use super::action::{Action, Defaults, Move, Path, Reading, Shape, Target, TargetKind, Verb, Written};
+use super::action::{Action, Defaults, Move, Path, Reading, Shape, Target, TargetKind, TypeAttribute, Verb, Written};
 use super::fold::{BLOCK, ELEMENT, KEY, QUESTIONS, SOURCE, VALUE, value_predicate};
 use crate::eval::functions;
 use crate::rule_language::hole::Holes;
@@ -139,10 +139,10 @@ impl Loader<'_> {
                 .error(written_to.span, "`to` must lie outside what is moved; `convert` changes a value in place"));
         }
         let source = |(text, span): (&str, Span)| match text.split_once('.') {
-            Some((kind, attribute)) => Ok((kind.into(), attribute.into())),
+            Some((kind, name)) => Ok(TypeAttribute { resource_type: kind.into(), name: name.into() }),
             None => Err(reader.error(span, "expected a type and an attribute, such as \"aws_vpc.id\"")),
         };
-        let sources: Vec<(Name, Name)> = self.strings("from")?.into_iter().map(source).collect::<Read<_>>()?;
+        let sources: Vec<TypeAttribute> = self.strings("from")?.into_iter().map(source).collect::<Read<_>>()?;
         let mut holes = vec![VALUE, BLOCK];
         if !sources.is_empty() {
             holes.push(SOURCE);

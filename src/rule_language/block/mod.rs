@@ -24,10 +24,13 @@ use self::visit::Visit;
 use super::definition::{Claim, Header};
 use super::reader::{Read, Reader};
 use super::requires::Fit;
+use crate::edit::Edit;
 use crate::project::Module;
 use crate::rule::{Causality, Check, Finding};
 use crate::semantic::Model;
 use crate::syntax::{Block, Name};
+
+type Edits = Result<Vec<Edit>, Obstacle>;
 
 /// Why a change is left to the author.
 #[derive(Clone, Debug, thiserror::Error)]

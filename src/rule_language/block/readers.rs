@@ -1,8 +1,8 @@
 //! Finds the expressions that read an attribute of a resource, and rewrites them.
 
-use super::Obstacle;
 use super::action::{Path, Shape, Target};
 use super::fold::VALUE;
+use super::{Edits, Obstacle};
 use crate::edit::Edit;
 use crate::project::ModuleId;
 use crate::rule_language::code::Code;
@@ -98,10 +98,11 @@ impl<'a> Reader<'a> {
     pub fn redirected(
         &self,
         model: &Model<'_>,
-        (from, to): (&Path, &Path),
+        from: &Path,
+        to: &Path,
         read: Option<&Template>,
         is_never_null: bool,
-    ) -> Result<Vec<Edit>, Obstacle> {
+    ) -> Edits {
         let steps = self.steps(model, from, to)?;
         // Only a plain reference may stand there, and any change of the value triggers alike.
         let (Some(read), true) = (read, self.site.argument_kind().is_expression()) else {
@@ -144,7 +145,7 @@ impl<'a> Reader<'a> {
     /// The edits that keep the reader's meaning now that the attribute has `shape`. None are needed for most.
     ///
     /// A read of the whole value looks the same in old and new code, and is changed only if `is_old`.
-    pub fn reshaped(&self, model: &Model<'_>, shape: Shape, is_old: bool) -> Result<Vec<Edit>, Obstacle> {
+    pub fn reshaped(&self, model: &Model<'_>, shape: Shape, is_old: bool) -> Edits {
         let site = self.site.outermost();
         let (expr, parent) = (site.expr, site.parent());
         let is_base = parent.and_then(Expr::base).is_some_and(|base| base.span == expr.span);
@@ -189,7 +190,7 @@ impl<'a> Reader<'a> {
         is_named && self.site.is_whole()
     }
 
-    fn steps(&self, model: &Model<'_>, from: &Path, to: &Path) -> Result<Vec<Edit>, Obstacle> {
+    fn steps(&self, model: &Model<'_>, from: &Path, to: &Path) -> Edits {
         if from == to {
             return Ok(Vec::new());
         }
