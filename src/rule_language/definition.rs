@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::block;
 use super::example::Example;
 use super::expression::{self, Case};
-use super::reader::{Read, Reader, error_in};
+use super::reader::{Read, Reader, error_in, one_paragraph};
 use super::requires::Requires;
 use crate::rule::{Check, Group, Rule};
 use crate::source::{Error, Source, Span};
@@ -146,11 +146,6 @@ fn read_check(reader: &Reader, rule: &Block, header: Header) -> Read<Check> {
     }
     let claim = body.value("safety").map_or(Ok(Claim::Unsafe), |safety| Claim::read(reader, safety))?;
     block::check(reader, &targets, header, claim)
-}
-
-/// Long texts are written as heredocs, whose line breaks mean nothing.
-fn one_paragraph(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The first sentence, fit to follow "unsafe because".

@@ -2,7 +2,7 @@
 
 use crate::eval::Marks;
 use crate::semantic::Model;
-use crate::syntax::{Block, Expr, ExprKind, Site};
+use crate::syntax::{Expr, ExprKind, Site};
 use crate::terraform::{COUNT, FOR_EACH, Symbol};
 use crate::value::{Shape, Truth, Type, Value};
 
@@ -39,7 +39,7 @@ pub const PREDICATES: &[(&str, Predicate)] = &[
     ("has_for_each", Predicate::Code(|model, code| has_argument(model, code, FOR_EACH))),
     ("in_resource", Predicate::Place(|site, is| in_labelled(site, "resource", is))),
     ("in_data", Predicate::Place(|site, is| in_labelled(site, "data", is))),
-    ("in_block", Predicate::Place(|site, is| site.blocks.iter().any(|block| is(block_type(block))))),
+    ("in_block", Predicate::Place(|site, is| site.blocks.iter().any(|block| is(&block.made_type().name)))),
     (IN_ARGUMENT, Predicate::Place(|site, is| is(&site.attribute.key.name))),
     ("in_call", Predicate::Place(in_call)),
 ];
@@ -82,14 +82,6 @@ fn has_argument(model: &Model<'_>, code: &Expr, name: &str) -> Truth {
 
 fn in_labelled(site: &Site<'_>, kind: &str, is: &dyn Fn(&str) -> bool) -> bool {
     site.blocks.iter().any(|block| block.kind.name == kind && block.labels.len() == 2 && block.label(0).is_some_and(is))
-}
-
-/// A `dynamic` block counts as the blocks that it makes.
-fn block_type(block: &Block) -> &str {
-    match block.label(0) {
-        Some(made) if block.kind.name == "dynamic" => made,
-        _ => &block.kind.name,
-    }
 }
 
 fn in_call(site: &Site<'_>, is: &dyn Fn(&str) -> bool) -> bool {

@@ -9,10 +9,6 @@ use crate::terraform::FileRole;
 
 pub type Read<T> = Result<T, Error>;
 
-pub fn error_in(source: &Source, span: Span, message: impl Into<String>) -> Error {
-    Error::at(&source.path, message).on_line(source.position(span.start))
-}
-
 /// A parsed rule file. Cheap to clone.
 #[derive(Clone)]
 pub struct Reader(Arc<Document>);
@@ -99,4 +95,13 @@ impl Reader {
         let chosen = choices.iter().find(|(name, _)| *name == given).map(|(_, value)| *value);
         chosen.ok_or_else(|| self.unknown(expr.span, what, given, &names()))
     }
+}
+
+pub fn error_in(source: &Source, span: Span, message: impl Into<String>) -> Error {
+    Error::at(&source.path, message).on_line(source.position(span.start))
+}
+
+/// Long texts are written as heredocs, whose line breaks mean nothing.
+pub fn one_paragraph(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

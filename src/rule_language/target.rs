@@ -69,11 +69,17 @@ impl Target {
             Finding::new(one.refusal.span, format!("{release} refuses {}: {}", one.type_name(), one.refusal))
         };
         let mut found: Vec<Finding> = refused.iter().map(finding).collect();
+        found.extend(self.refused_calls(model, module, &provider, &release));
+        found
+    }
 
+    /// One finding for each call that leads to refused code in a module that this run does not change.
+    fn refused_calls(self, model: &Model<'_>, module: &Module, provider: &Provider, release: &str) -> Vec<Finding> {
+        let mut found = Vec::new();
         for call in module.calls() {
             let callees = model.project.callee(module.id, call).map(|callee| unselected(model.project, callee));
             let refused: Vec<Refused<'_>> =
-                callees.into_iter().flatten().flat_map(|callee| self.refused(model, callee, &provider)).collect();
+                callees.into_iter().flatten().flat_map(|callee| self.refused(model, callee, provider)).collect();
             let Some(first) = refused.first() else { continue };
             let name = call.label(0).unwrap_or_default();
             let message = format!("{release} refuses module.{name}, which this run does not change");
@@ -117,13 +123,13 @@ impl Target {
             if type_name.split('_').next() != Some(self.provider) {
                 continue;
             }
-            let mut refusals = match provider.block(kind, type_name) {
-                Some(schema) => [schema.refusals(block, &surroundings), reads(model, module, block, &schema)]
-                    .into_iter()
-                    .flatten()
-                    .collect(),
-                None => vec![Refusal { span: block.header(), name: type_name.into(), reason: Reason::UnknownType }],
-            };
+            let mut refusals = Vec::new();
+            if let Some(schema) = provider.block(kind, type_name) {
+                refusals.extend(schema.refusals(block, &surroundings));
+                refusals.extend(reads(model, module, block, &schema));
+            } else {
+                refusals.push(Refusal { span: block.header(), name: type_name.into(), reason: Reason::UnknownType });
+            }
             // A file that does not parse may hold an override.
             refusals.retain(|refusal| module.is_complete || refusal.reason != Reason::Missing);
             all.extend(refusals.into_iter().map(|refusal| Refused { block, refusal }));

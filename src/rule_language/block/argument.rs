@@ -21,6 +21,16 @@ pub struct Occurrence<'a, 'p> {
     pub fillings: Fillings<'a>,
 }
 
+/// The comments that go with an argument or a nested block.
+struct Comments {
+    /// Of the item together with them.
+    span: Span,
+    /// Whole lines.
+    above: String,
+    /// With a space before it, or empty.
+    beside: String,
+}
+
 impl<'a, 'p> Occurrence<'a, 'p> {
     pub fn moved(&self, from: &Path, change: &Move) -> Edits {
         let shared = from.shared(&change.to);
@@ -30,10 +40,8 @@ impl<'a, 'p> Occurrence<'a, 'p> {
                 dynamic::rename(self.model, nested, &change.to.name)
             }
             (Written::Unchanged, Item::Block(nested)) => {
-                let text = self
-                    .model
-                    .edit()
-                    .text_with(nested.block.span, &dynamic::rename(self.model, nested, &change.to.name));
+                let renaming = dynamic::rename(self.model, nested, &change.to.name);
+                let text = self.model.edit().text_with(nested.block.span, &renaming);
                 self.put_blocks(shared, &change.to, &text)?
             }
             (Written::Unchanged, Item::Argument(argument)) => {
@@ -103,12 +111,10 @@ impl<'a, 'p> Occurrence<'a, 'p> {
     /// Two removals may both claim the blank line between them, so they are joined.
     fn remove_too(&self, edits: &mut Vec<Edit>, spans: impl IntoIterator<Item = Span>) {
         for mut removal in spans.into_iter().map(|span| self.model.edit().remove(span)) {
-            for other in edits
-                .extract_if(.., |other| other.text.is_empty() && other.span.overlaps(removal.span))
-                .collect::<Vec<_>>()
-            {
-                (removal.span.start, removal.span.end) =
-                    (removal.span.start.min(other.span.start), removal.span.end.max(other.span.end));
+            let span = removal.span;
+            for other in edits.extract_if(.., |other| other.text.is_empty() && other.span.overlaps(span)) {
+                removal.span.start = removal.span.start.min(other.span.start);
+                removal.span.end = removal.span.end.max(other.span.end);
             }
             edits.push(removal);
         }
@@ -181,7 +187,7 @@ impl<'a, 'p> Occurrence<'a, 'p> {
             return Ok(vec![self.model.edit().remove(self.item.span())]);
         }
         let (home, missing) = self.destination(shared, to)?;
-        let (span, above, beside) = self.with_comments();
+        let Comments { span, above, beside } = self.comments();
         let lead = above + beside.trim_start() + if beside.is_empty() { "" } else { "\n" };
         let text = nest(missing, &(lead + text));
         if home.chain.len() > shared {
@@ -221,7 +227,7 @@ impl<'a, 'p> Occurrence<'a, 'p> {
 
     /// Takes the argument away with its comments, and writes `line` in `home`, within the blocks that are missing.
     fn relocate(&self, shared: usize, home: &Scope<'a>, missing: &[Name], line: &str, further: &str) -> Vec<Edit> {
-        let (span, above, beside) = self.with_comments();
+        let Comments { span, above, beside } = self.comments();
         let text = nest(missing, &format!("{above}{line}{beside}{further}"));
         if home.chain.len() == shared {
             return self.put_after_group(shared, span, &text);
@@ -245,10 +251,10 @@ impl<'a, 'p> Occurrence<'a, 'p> {
     fn put_after_group(&self, shared: usize, span: Span, text: &str) -> Vec<Edit> {
         let leaving = self.leaving(shared);
         if let Some(left) = self.scope.chain.get(shared).map(|nested| nested.block.span) {
-            return match left == leaving {
-                true => vec![Edit::replace(left, text)],
-                false => self.with_removal(shared, span, vec![self.model.edit().add_after(left, &format!("\n{text}"))]),
-            };
+            if left == leaving {
+                return vec![Edit::replace(left, text)];
+            }
+            return self.with_removal(shared, span, vec![self.model.edit().add_after(left, &format!("\n{text}"))]);
         }
         if !self.is_broken(self.scope.block().span) {
             let block = self.scope.block();
@@ -274,18 +280,13 @@ impl<'a, 'p> Occurrence<'a, 'p> {
 
     /// The item, or the outermost block below `depth` that holds nothing else.
     fn leaving(&self, depth: usize) -> Span {
-        let emptied = self
-            .scope
-            .chain
-            .iter()
-            .skip(depth)
-            .rev()
-            .take_while(|nested| nested.content.body.attributes.len() + nested.content.body.blocks.len() == 1);
+        let outwards = self.scope.chain.iter().skip(depth).rev();
+        let emptied =
+            outwards.take_while(|nested| nested.content.body.attributes.len() + nested.content.body.blocks.len() == 1);
         emptied.last().map_or(self.item.span(), |nested| nested.block.span)
     }
 
-    /// The item's span with its comments, the comment lines above it, and the comment beside it.
-    fn with_comments(&self) -> (Span, String, String) {
+    fn comments(&self) -> Comments {
         let item = self.item.span();
         let document = self.model.project.document(item.file);
         let mut start = item.before();
@@ -305,7 +306,7 @@ impl<'a, 'p> Occurrence<'a, 'p> {
             document.text(rest).trim_start().starts_with(['#', '/']) && self.is_broken(self.scope.block().span);
         let end = if is_comment { rest } else { item.after() };
         let beside = if is_comment { format!(" {}", document.text(rest).trim()) } else { String::new() };
-        (start.to(end), document.text(start.until(item)).to_owned(), beside)
+        Comments { span: start.to(end), above: document.text(start.until(item)).to_owned(), beside }
     }
 
     fn is_broken(&self, span: Span) -> bool {

@@ -145,7 +145,7 @@ fn raised(old: &str, version: Version) -> Option<String> {
     let range = if whole.is_open_ended() || (whole.allows(version) && terms().any(|term| is_cap(&term))) {
         format!(">= {version}")
     } else if has_floor && terms().any(|term| term.starts_with('<')) {
-        format!(">= {version}, < {}.0", version.0 + 1)
+        format!(">= {version}, < {}.0", version.0.saturating_add(1))
     } else {
         format!("~> {version}")
     };

@@ -1,11 +1,13 @@
 //! Adds one entry to a map argument, such as a tag. A value that the map gives for that key stays in force.
 
+use std::sync::Arc;
+
 use super::Obstacle;
 use super::action::Path;
 use super::scope::{Item, Scope, blocks};
 use crate::edit::{Edit, key_text};
 use crate::rule_language::code::Code;
-use crate::semantic::Model;
+use crate::semantic::{Model, definition};
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind, Name};
 use crate::terraform::schema::BlockSchema;
@@ -23,7 +25,7 @@ fn has_key(model: &Model<'_>, map: &Expr, key: &str) -> bool {
     if map.item(key).is_some() || merged.iter().any(|part| has_key(model, part, key)) {
         return true;
     }
-    let defined = crate::semantic::definition(model, map);
+    let defined = definition(model, map);
     let values = model.open_values(map);
     (defined.span != map.span
         && defined.args_of("merge").is_some_and(|parts| parts.iter().any(|it| it.item(key).is_some())))
@@ -43,7 +45,7 @@ pub fn takes_map(model: &Model<'_>, scope: &Scope<'_>, name: &str) -> bool {
         })
 }
 
-fn schema_of(model: &Model<'_>, scope: &Scope<'_>) -> Option<std::sync::Arc<BlockSchema>> {
+fn schema_of(model: &Model<'_>, scope: &Scope<'_>) -> Option<Arc<BlockSchema>> {
     let top = model.schema_within(&[scope.top])?;
     scope.chain.iter().try_fold(top, |schema, nested| schema.nested(&nested.block.made_type().name).cloned())
 }

@@ -139,9 +139,10 @@ impl<'a> Folder<'a, '_> {
             ("ever", [condition]) => truth(self.ever(condition)?),
             ("surely", [condition]) => truth(self.fill(condition).and_then(|code| code.expr.as_bool()) == Some(true)),
             (name, [value]) if let Some(question) = value_predicate(name) => {
-                Some(self.fill(value)?.ask(model, question))
-                    .filter(|answer| *answer != Truth::Unknown)
-                    .and_then(|answer| truth(answer == Truth::Yes))
+                match self.fill(value)?.ask(model, question) {
+                    Truth::Unknown => None,
+                    answer => truth(answer == Truth::Yes),
+                }
             }
             ("is_collection", [value]) => {
                 let code = self.fill(value)?;

@@ -4,7 +4,7 @@ use super::action::{Action, Defaults, Move, Path, Reading, Shape, Target, Target
 use super::fold::{BLOCK, ELEMENT, KEY, QUESTIONS, SOURCE, VALUE, value_predicate};
 use crate::eval::functions;
 use crate::rule_language::hole::Holes;
-use crate::rule_language::reader::{Read, Reader};
+use crate::rule_language::reader::{Read, Reader, one_paragraph};
 use crate::rule_language::template::Template;
 use crate::source::Span;
 use crate::syntax::{Block, Body, Call, Expr, ExprKind, Name};
@@ -124,9 +124,7 @@ impl Loader<'_> {
             verb,
             condition: body.value("where").map(|test| self.template(test, holes, Use::Condition)).transpose()?,
             until: body.value("until").map(|until| version(reader, until)).transpose()?,
-            advice: reader
-                .optional_string(body, "advice")?
-                .map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")),
+            advice: reader.optional_string(body, "advice")?.map(one_paragraph),
         })
     }
 
@@ -135,8 +133,8 @@ impl Loader<'_> {
         let written_to = reader.required(self.block, "to")?;
         let to = self.path(reader.string(written_to)?, written_to.span)?;
         if from.steps().zip(to.steps()).all(|(a, b)| a == b) && from.parents.len() <= to.parents.len() {
-            return Err(reader
-                .error(written_to.span, "`to` must lie outside what is moved; `convert` changes a value in place"));
+            let why = "`to` must lie outside what is moved; `convert` changes a value in place";
+            return Err(reader.error(written_to.span, why));
         }
         let source = |(text, span): (&str, Span)| match text.split_once('.') {
             Some((kind, name)) => Ok(TypeAttribute { resource_type: kind.into(), name: name.into() }),
@@ -155,9 +153,8 @@ impl Loader<'_> {
                 content: self.arguments(&content.body, &[&holes[..], &[KEY, ELEMENT]].concat())?,
             },
             _ => {
-                return Err(
-                    reader.error(self.block.header(), "give either `value`, or `for_each` with a `content` block")
-                );
+                let why = "give either `value`, or `for_each` with a `content` block";
+                return Err(reader.error(self.block.header(), why));
             }
         };
         let also = body.blocks_of("also").next();
@@ -188,11 +185,13 @@ impl Loader<'_> {
         let to = self.block.body.value("to").map(|to| self.path(self.reader.string(to)?, to.span)).transpose()?;
         let (to, read) = (to.unwrap_or_else(|| path.clone()), self.read()?);
         // The call is what tells a reader that has been changed from one that has not.
-        let is_call = |read: &Template| matches!(&read.root().kind, ExprKind::Call(call) if call.args.iter().any(|arg| arg.as_name() == Some(VALUE)));
+        let is_call = |read: &Template| match &read.root().kind {
+            ExprKind::Call(call) => call.args.iter().any(|arg| arg.as_name() == Some(VALUE)),
+            _ => false,
+        };
         if to == *path && !read.as_ref().is_some_and(is_call) {
-            return Err(self
-                .reader
-                .error(self.block.header(), "give another name in `to`, or a `read` that passes VALUE to a function"));
+            let why = "give another name in `to`, or a `read` that passes VALUE to a function";
+            return Err(self.reader.error(self.block.header(), why));
         }
         Ok(Reading { to, read })
     }
@@ -201,9 +200,8 @@ impl Loader<'_> {
         let written = self.reader.required(self.block, "block")?;
         let block = self.path(self.reader.string(written)?, written.span)?;
         if !block.steps().eq(&flag.parents) && (block.parents != flag.parents || block == *flag) {
-            return Err(self
-                .reader
-                .error(written.span, "expected the block that holds the flag, or one beside the flag"));
+            let why = "expected the block that holds the flag, or one beside the flag";
+            return Err(self.reader.error(written.span, why));
         }
         Ok(block)
     }

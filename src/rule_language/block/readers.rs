@@ -105,35 +105,26 @@ impl<'a> Reader<'a> {
     ) -> Edits {
         let steps = self.steps(model, from, to)?;
         // Only a plain reference may stand there, and any change of the value triggers alike.
-        let (Some(read), true) = (read, self.site.argument_kind().is_expression()) else {
-            return Ok(steps);
-        };
+        let Some(read) = read.filter(|_| self.site.argument_kind().is_expression()) else { return Ok(steps) };
         let through = |text: String| {
-            let code = Code { is_never_null, ..Code::parse(text)? };
-            read.folded(model, &Fillings::default().with(VALUE, Filling::Code(code))).map(|code| code.text)
+            let code = Code { is_never_null, ..Code::parse(text).ok_or(Obstacle::Unwritable)? };
+            let fillings = Fillings::default().with(VALUE, Filling::Code(code));
+            read.folded(model, &fillings).map(|code| code.text).ok_or(Obstacle::Unwritable)
         };
-        let expr = self.site.expr;
-        let edit = match self.splat() {
-            Some((whole, splat)) if splat.each.span == expr.span => {
-                let name = model.edit().fresh_name("value", whole);
-                let values = model.edit().text_with(whole.span, &steps);
-                through(name.clone())
-                    .map(|value| model.edit().replace(whole, &format!("[for {name} in {values} : {value}]")))
+        let (edit, expr) = (model.edit(), self.site.expr);
+        let (replaced, code) = match (self.splat(), self.member.default) {
+            (Some((whole, splat)), _) if splat.each.span == expr.span => {
+                let (name, values) = (edit.fresh_name("value", whole), edit.text_with(whole.span, &steps));
+                (whole, format!("[for {name} in {values} : {}]", through(name.clone())?))
             }
-            Some(_) => None,
-            None => match self.member.default {
-                Some(default) => {
-                    through(format!("{}.{}", model.edit().term(self.member.base), to.below(from.shared(to), "[0]")))
-                        .map(|value| {
-                            model.edit().replace(expr, &format!("try({value}, {})", model.edit().text(default)))
-                        })
-                }
-                None => {
-                    through(model.edit().text_with(expr.span, &steps)).map(|value| model.edit().replace(expr, &value))
-                }
-            },
+            (Some(_), _) => return Err(Obstacle::Unwritable),
+            (None, Some(default)) => {
+                let value = through(format!("{}.{}", edit.term(self.member.base), to.below(from.shared(to), "[0]")))?;
+                (expr, format!("try({value}, {})", edit.text(default)))
+            }
+            (None, None) => (expr, through(edit.text_with(expr.span, &steps))?),
         };
-        edit.map(|edit| vec![edit]).ok_or(Obstacle::Unwritable)
+        Ok(vec![edit.replace(replaced, &code)])
     }
 
     /// Whether the value already goes through the function that `read` would put around it.
@@ -158,13 +149,15 @@ impl<'a> Reader<'a> {
         match (shape, self.splat()) {
             (Shape::Set, splat) => {
                 let is_indexed = is_base && parent.is_some_and(|parent| matches!(parent.kind, ExprKind::Index(..)));
-                match is_indexed
+                let needs_list = is_indexed
                     || is_first_of(&["element", "slice", "index"])
-                    || parent.is_some_and(|parent| parent.args_of("concat").is_some())
-                {
-                    false => Ok(Vec::new()),
-                    true if splat.is_some() || is_plain => Err(Obstacle::Unwritable),
-                    true => Ok(model.edit().call("tolist", self.site.expr)),
+                    || parent.is_some_and(|parent| parent.args_of("concat").is_some());
+                if !needs_list {
+                    Ok(Vec::new())
+                } else if splat.is_some() || is_plain {
+                    Err(Obstacle::Unwritable)
+                } else {
+                    Ok(model.edit().call("tolist", self.site.expr))
                 }
             }
             (Shape::List, splat) if takes_member || (is_old && splat.is_some() && !is_base) => {
