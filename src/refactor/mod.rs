@@ -5,6 +5,7 @@ mod declarations;
 mod draft;
 mod index_keyed_for_each;
 mod legacy_provider_requirement;
+mod loops;
 mod loose_variable_type;
 mod moved;
 mod rekey;
@@ -23,7 +24,7 @@ mod usage;
 use std::sync::Arc;
 
 use crate::project::Module;
-use crate::rule::{Check, Docs, Group, Rule};
+use crate::rule::{Check, Docs, Finding, Group, Rule};
 use crate::semantic::Model;
 
 pub use rekey::{KeyOptions, ScriptDirectory, State};
@@ -36,28 +37,27 @@ pub fn rules() -> Vec<Rule> {
     vec![
         by_count,
         by_index,
-        Rule::new(Group::Refactor, &loose_variable_type::DOCS, Check::Module(Arc::new(loose_variable_type::check))),
-        Rule::new(Group::Refactor, &slash_comment::DOCS, Check::Module(Arc::new(slash_comment::check))),
-        Rule::new(
-            Group::Refactor,
-            &legacy_provider_requirement::DOCS,
-            Check::Module(Arc::new(legacy_provider_requirement::check)),
-        ),
-        Rule::new(Group::Refactor, &unused_local::DOCS, Check::Module(Arc::new(unused_local::check))),
-        Rule::new(Group::Refactor, &unused_data_source::DOCS, Check::Module(Arc::new(unused_data_source::check))),
-        Rule::new(Group::Refactor, &unused_variable::DOCS, Check::Module(Arc::new(unused_variable::check))),
+        rule(&loose_variable_type::DOCS, loose_variable_type::check),
+        rule(&slash_comment::DOCS, slash_comment::check),
+        rule(&legacy_provider_requirement::DOCS, legacy_provider_requirement::check),
+        rule(&unused_local::DOCS, unused_local::check),
+        rule(&unused_data_source::DOCS, unused_data_source::check),
+        rule(&unused_variable::DOCS, unused_variable::check),
     ]
 }
 
 /// The rules that give instances keys in place of positions.
 pub fn stable_key_rules(options: KeyOptions) -> [Rule; 2] {
-    let rule = |docs: &Docs, recognise: rekey::Recogniser| {
+    let rekeying = |docs: &Docs, recognise: rekey::Recogniser| {
         let options = options.clone();
-        let check = move |model: &Model<'_>, module: &Module| rekey::findings(model, module, recognise, &options);
-        Rule::new(Group::Refactor, docs, Check::Module(Arc::new(check)))
+        rule(docs, move |model, module| rekey::findings(model, module, recognise, &options))
     };
     [
-        rule(&count_over_list::DOCS, count_over_list::counted),
-        rule(&index_keyed_for_each::DOCS, index_keyed_for_each::index_keyed),
+        rekeying(&count_over_list::DOCS, count_over_list::counted),
+        rekeying(&index_keyed_for_each::DOCS, index_keyed_for_each::index_keyed),
     ]
+}
+
+fn rule(docs: &Docs, check: impl Fn(&Model<'_>, &Module) -> Vec<Finding> + Send + Sync + 'static) -> Rule {
+    Rule::new(Group::Refactor, docs, Check::Module(Arc::new(check)))
 }

@@ -1,7 +1,7 @@
 //! `moved` blocks: writing them, and what stands in their way.
 
 use crate::edit::{Edit, Fix};
-use crate::project::{Module, NewFile, Project};
+use crate::project::{Module, ModuleId, NewFile, Project};
 use crate::semantic::{Model, ReferenceKind};
 use crate::source::Span;
 use crate::syntax::{Block, Expr};
@@ -61,6 +61,17 @@ pub fn sources<'a>(model: &Model<'a>, module: &Module, symbol: &Symbol) -> Vec<&
     let past = model.references_of_kind(module.id, symbol, &[ReferenceKind::Past]);
     let sites = past.into_iter().filter_map(|expr| model.site(expr.span));
     sites.filter(|site| site.attribute.key.name == "from").map(|site| &site.attribute.value).collect()
+}
+
+/// The `moved` and `removed` blocks that can speak of these modules: their own, and those of all that call them.
+pub fn history_above(project: &Project, modules: impl IntoIterator<Item = ModuleId>) -> Vec<(ModuleId, &Block)> {
+    let is_above = project.above(modules);
+    let mut history = Vec::new();
+    for home in project.modules().iter().filter(|home| is_above[home.id.index()]) {
+        let own = project.top_blocks(home.id).filter(|block| matches!(block.kind.name.as_str(), "moved" | "removed"));
+        history.extend(own.map(|block| (home.id, block)));
+    }
+    history
 }
 
 /// Why no engine that the module allows could read a `moved` block.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::declarations::blind_spot;
 use crate::project::{Module, Project};
-use crate::rule::{Check, Docs, Finding, Group, Rule};
+use crate::rule::{Docs, Finding, Rule};
 use crate::semantic::Model;
 use crate::source::spelling::nearest;
 use crate::source::{Error, Span};
@@ -57,7 +57,12 @@ pub fn rule(request: Arc<dyn Request>, directory: PathBuf) -> Rule {
         }
         request.finding(model, module).into_iter().collect()
     };
-    Rule::new(Group::Refactor, docs, Check::Module(Arc::new(check)))
+    super::rule(docs, check)
+}
+
+/// A request is in no catalogue of rules, and so has no longer texts.
+pub(super) const fn docs(name: &'static str, summary: &'static str) -> Docs {
+    Docs { name, summary, explanation: "", caveat: "", before: "", after: "" }
 }
 
 /// The declaration that an address on the command line names.
@@ -82,12 +87,16 @@ pub(super) fn undeclared(project: &Project, module: &Module, symbol: &Symbol) ->
     Refusal(format!("the module in {folder} does not declare {wanted}{hint}"))
 }
 
+/// Refuses if a file that cannot be read may hold a reference to `name`.
+pub(super) fn references_are_in_sight(project: &Project, module: &Module, name: &str) -> Result<(), Refusal> {
+    blind_spot(project, module, name).map_or(Ok(()), |why| Err(Refusal(why)))
+}
+
 /// A caller with a file that cannot be read may call the module there, or read its outputs.
 pub(super) fn callers_are_readable(project: &Project, module: &Module) -> Result<(), Refusal> {
     let name = project.folder(module.id).real_path.file_name().unwrap_or_default().to_string_lossy();
     let callers = project.calling_modules(module.id).iter().map(|caller| project.module(*caller));
-    let blind = callers.chain([module]).find_map(|caller| blind_spot(project, caller, &format!("/{name}")));
-    blind.map_or(Ok(()), |why| Err(Refusal(why)))
+    callers.chain([module]).try_for_each(|caller| references_are_in_sight(project, caller, &format!("/{name}")))
 }
 
 /// Refuses a place where tfmod would have to write an expression into JSON.

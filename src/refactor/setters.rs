@@ -10,13 +10,7 @@ use crate::terraform::{Symbol, var_files};
 /// Refuses if something may set the variable that is not among [`Project::callers`], or that serves others too.
 pub fn are_in_reach(model: &Model<'_>, module: ModuleId, name: &str) -> Result<(), Refusal> {
     let project = model.project;
-
-    if let Some(unit) = project.folder(module).hidden_unit.as_ref().filter(|unit| !unit.is_pinned) {
-        return Err(Refusal(format!(
-            "{}: this unit's source cannot be worked out, and may be the module",
-            unit.file.display()
-        )));
-    }
+    no_hidden_unit(project, module)?;
     let is_stray = |file: &&FileId| {
         !project.var_files_of(module).any(|own| own == **file) || project.folder(module).named_environments.is_empty()
     };
@@ -51,6 +45,12 @@ pub fn are_in_reach(model: &Model<'_>, module: ModuleId, name: &str) -> Result<(
         literals_serve_nothing_else(project, position, name)?;
     }
     Ok(())
+}
+
+/// Refuses if a Terragrunt unit may run the module, by a source that cannot be followed.
+pub fn no_hidden_unit(project: &Project, module: ModuleId) -> Result<(), Refusal> {
+    let Some(unit) = project.folder(module).hidden_unit.as_ref().filter(|unit| !unit.is_pinned) else { return Ok(()) };
+    Err(Refusal(format!("{}: this unit's source cannot be worked out, and may be the module", unit.file.display())))
 }
 
 /// Refuses if a file that Terragrunt adds to the module refers to the declaration.

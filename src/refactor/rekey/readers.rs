@@ -4,8 +4,9 @@ use super::Declined;
 use super::positional::{Form, Positional};
 use super::spelling::{Spelling, after_keyword, filter};
 use crate::edit::Edit;
-use crate::source::{Span, quote};
-use crate::syntax::{Binder, Expr, ExprKind, For, Precedence, Site};
+use crate::refactor::loops::element_uses;
+use crate::source::quote;
+use crate::syntax::{Expr, ExprKind, For, Precedence, Site};
 use crate::terraform::{ArgumentKind, FileRole};
 
 /// From this position on, keys that are positions sort otherwise than the list does: "10" comes before "2".
@@ -60,16 +61,13 @@ fn over_list(spelling: &Spelling<'_, '_>, member: &Positional<'_>, site: &Site<'
     let model = spelling.model;
     let (elements, conditions) = spelling.elements(member.gates());
     let name = &reader.head.value.name;
-    let parts = reader.key.iter().chain([&reader.value]).chain(&reader.condition);
-    let mut uses: Vec<Span> = parts.flat_map(|part| part.uses_of(name)).map(|expr| expr.span).collect();
-    let is_own = |binder| matches!(binder, Binder::LoopValue(head) if head.value.span == reader.head.value.span);
-    uses.retain(|span| model.site(*span).and_then(|site| site.binder(name)).is_some_and(is_own));
+    let uses = element_uses(model, reader);
     // With many uses, the lookups would read worse than an inner loop does.
     if !conditions.is_empty() || elements.starts_with('(') || uses.len() > 2 {
         return None;
     }
     let instance = format!("{}[{}]", model.text(site.expr.span), spelling.key_of(name));
-    let lookups = uses.into_iter().map(|span| Edit::replace(span, &instance));
+    let lookups = uses.into_iter().map(|used| Edit::replace(used.expr.span, &instance));
     Some(lookups.chain([Edit::replace(site.expr.span, elements)]).collect())
 }
 

@@ -4,10 +4,11 @@ use super::assembly::Changes;
 use super::boundary::{Boundary, source_between};
 use super::cargo::Cargo;
 use crate::edit::Edit;
-use crate::project::without_dots;
+use crate::project::{Module, without_dots};
+use crate::refactor::moved;
 use crate::refactor::request::{Refusal, in_native_syntax};
 use crate::semantic::{Model, ReferenceKind, declarations_along};
-use crate::source::{Span, quote};
+use crate::source::quote;
 use crate::syntax::Expr;
 use crate::terraform::{Symbol, local_source};
 
@@ -53,37 +54,24 @@ fn readdressed(model: &Model<'_>, boundary: &Boundary<'_>, symbol: &Symbol, targ
 /// An older move to a block chains with the new one. One from the new address, or within a moved call, does not.
 fn history_allows(model: &Model<'_>, boundary: &Boundary<'_>, cargo: &Cargo<'_>) -> Result<(), Refusal> {
     let project = model.project;
-    let refuse = |span: Span, why: String| {
-        Err(Refusal::at(
-            project,
-            span,
-            format!("this block {why}; take it out first, once every state has followed it"),
-        ))
-    };
-    let is_above = project.above([boundary.origin.id].into_iter().chain(boundary.child().map(|child| child.id)));
-    for home in project.modules().iter().filter(|home| is_above[home.id.index()]) {
-        let history =
-            project.top_blocks(home.id).filter(|block| matches!(block.kind.name.as_str(), "moved" | "removed"));
-        for argument in history.flat_map(|block| &block.body.attributes) {
-            let address = &argument.value;
-            let parts = declarations_along(project, home.id, address);
-            for part in &parts {
-                let is_in = |module: Option<&crate::project::Module>| module.is_some_and(|it| it.id == part.module);
+    let modules = [boundary.origin.id].into_iter().chain(boundary.child().map(|child| child.id));
+    for (home, block) in moved::history_above(project, modules) {
+        for address in block.body.attributes.iter().map(|argument| &argument.value) {
+            for part in declarations_along(project, home, address) {
+                let (symbol, is_in) = (&part.symbol, |module: &Module| module.id == part.module);
                 let goes_on = model.text(part.expr.span.until(address.span.after())).contains('.');
-                if cargo.has(&part.symbol) && is_in(boundary.destination()) {
-                    return refuse(address.span, format!("speaks of an earlier {} at the new address", part.symbol));
-                }
-                if cargo.has(&part.symbol)
-                    && is_in(Some(boundary.origin))
-                    && goes_on
-                    && matches!(part.symbol, Symbol::Call(_))
-                {
-                    return refuse(address.span, format!("speaks of something within {}", part.symbol));
-                }
-                if boundary.existing.is_none() && is_in(Some(boundary.parent)) && part.symbol == boundary.call_symbol()
-                {
-                    return refuse(address.span, format!("speaks of an earlier {}", part.symbol));
-                }
+                let subject = if cargo.has(symbol) && boundary.destination().is_some_and(is_in) {
+                    format!("an earlier {symbol} at the new address")
+                } else if cargo.has(symbol) && is_in(boundary.origin) && goes_on && matches!(symbol, Symbol::Call(_)) {
+                    format!("something within {symbol}")
+                } else if boundary.existing.is_none() && is_in(boundary.parent) && *symbol == boundary.call_symbol() {
+                    format!("an earlier {symbol}")
+                } else {
+                    continue;
+                };
+                let why =
+                    format!("this block speaks of {subject}; take it out first, once every state has followed it");
+                return Err(Refusal::at(project, address.span, why));
             }
         }
     }

@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 use super::boundary::Boundary;
 use super::cargo::Cargo;
 use super::dependencies::Waits;
-use super::providers::configuration_of;
+use super::providers::{configuration_of, configured_by};
 use crate::project::{Module, ModuleId};
 use crate::refactor::request::Refusal;
 use crate::semantic::{Model, ReferenceKind, attribute_read};
-use crate::syntax::{Expr, Site};
+use crate::syntax::Site;
 use crate::terraform::{ArgumentKind, Mode, Symbol};
 
 /// A declaration, with the module that has it before the move.
@@ -111,13 +111,13 @@ impl Graph {
 }
 
 fn holder(site: &Site<'_>) -> Option<Symbol> {
-    let Some(block) = site.blocks.first().filter(|block| block.kind.name == "provider") else {
-        return site.declaration();
-    };
-    let alias = block.body.value("alias").and_then(Expr::as_str).map(|alias| format!(".{alias}"));
-    Some(provider(&format!("{}{}", block.label(0)?, alias.unwrap_or_default())))
+    match site.blocks.first() {
+        Some(block) if block.kind.name == "provider" => Some(provider(&configured_by(block)?)),
+        _ => site.declaration(),
+    }
 }
 
+/// A provider configuration is no declaration, and takes a place in the graph as if it were a resource.
 fn provider(configuration: &str) -> Symbol {
     Symbol::Resource { mode: Mode::Managed, kind: "provider".into(), name: configuration.into() }
 }

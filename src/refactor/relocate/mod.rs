@@ -16,10 +16,10 @@ mod wiring;
 
 use std::path::{Path, PathBuf};
 
-use super::declarations::{blind_spot, declared_names};
+use super::declarations::declared_names;
 use super::draft::Draft;
 use super::moved;
-use super::request::{Refusal, Request, address, in_native_syntax, undeclared};
+use super::request::{self, Refusal, Request, address, in_native_syntax, references_are_in_sight, undeclared};
 use crate::edit::{Fix, Move};
 use crate::project::Module;
 use crate::rule::{Docs, Finding};
@@ -31,14 +31,7 @@ use assembly::Changes;
 use boundary::Boundary;
 use cargo::Cargo;
 
-const DOCS: Docs = Docs {
-    name: "move",
-    summary: "Declarations are to stand in another module or file",
-    explanation: "",
-    caveat: "",
-    before: "",
-    after: "",
-};
+const DOCS: Docs = request::docs("move", "Declarations are to stand in another module or file");
 
 #[derive(Clone, Debug)]
 pub struct Relocation {
@@ -106,9 +99,7 @@ impl Relocation {
     /// Where the declaration's name is written, if it is declared once and in native syntax.
     fn place(model: &Model<'_>, module: &Module, symbol: &Symbol) -> Result<Span, Refusal> {
         let project = model.project;
-        if let Some(why) = blind_spot(project, module, symbol.name()) {
-            return Err(Refusal(why));
-        }
+        references_are_in_sight(project, module, symbol.name())?;
         match declared_names(project, module.id, symbol)[..] {
             [] => Err(undeclared(project, module, symbol)),
             [place] if text::is_top_level(project, module, symbol) => in_native_syntax(project, place).map(|()| place),

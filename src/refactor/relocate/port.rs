@@ -2,10 +2,11 @@
 
 use crate::edit::{Edit, attribute_step, is_generic, plural, singular};
 use crate::project::Module;
+use crate::refactor::loops::element_uses;
 use crate::semantic::{Model, attribute_read, each_uses};
 use crate::source::Span;
-use crate::syntax::{Binder, Block, Expr, ExprKind, Site};
-use crate::terraform::{Repetition, Symbol};
+use crate::syntax::{Block, Expr, ExprKind, Site, is_identifier};
+use crate::terraform::{Repetition, Symbol, is_reserved};
 
 /// A value that is passed as a variable or an output.
 #[derive(Clone)]
@@ -27,14 +28,7 @@ pub struct Port {
 impl Port {
     /// `site` is a reference to `symbol`, which `home` declares.
     pub fn new(model: &Model<'_>, home: &Module, symbol: &Symbol, site: &Site<'_>) -> Self {
-        let whole = Self {
-            code: symbol.to_string(),
-            hint: stem(home, symbol),
-            symbol: symbol.clone(),
-            attribute: None,
-            place: site.expr.span,
-            spent: None,
-        };
+        let whole = Self::plain(symbol, symbol.to_string(), stem(home, symbol), site.expr.span);
         let Some(block) = home.block(symbol).filter(|_| symbol.has_instances()) else { return whole };
         // An output that is missing fails only where it is read, and `try` may count on that.
         let is_caught = site.ancestors().any(|above| above.args_of("try").or(above.args_of("can")).is_some());
@@ -48,6 +42,11 @@ impl Port {
         let hint = if Repetition::of(block).is_single() { whole.hint.clone() } else { plural(&whole.hint) };
         let narrowed = if block.lifecycle("enabled").is_some() { None } else { narrowing.narrow(site) };
         narrowed.unwrap_or(Self { hint, ..whole })
+    }
+
+    /// A port that is no single attribute, and takes no step after its place.
+    pub fn plain(symbol: &Symbol, code: String, hint: String, place: Span) -> Self {
+        Self { code, hint, symbol: symbol.clone(), attribute: None, place, spent: None }
     }
 
     pub fn edits(&self, name: &str) -> Vec<Edit> {
@@ -99,14 +98,7 @@ impl Narrowing<'_, '_> {
         for (function, noun) in [("length", "count"), ("keys", "keys")] {
             if let Some(call) = parent.filter(|parent| parent.args_of(function).is_some()) {
                 let (code, hint) = (format!("{function}({})", self.symbol), joined(self.stem, noun));
-                return Some(Port {
-                    code,
-                    hint,
-                    symbol: self.symbol.clone(),
-                    attribute: None,
-                    place: call.span,
-                    spent: None,
-                });
+                return Some(Port::plain(self.symbol, code, hint, call.span));
             }
         }
         if let Some(call) = parent.filter(|parent| parent.args_of("values").is_some())
@@ -120,12 +112,7 @@ impl Narrowing<'_, '_> {
         }
         let instances: Vec<&Expr> = match parent.and_then(Expr::as_for) {
             Some(for_) if for_.head.collection.span == reference.span => {
-                let name = &for_.head.value.name;
-                let is_own = |used: &&Expr| {
-                    let binder = model.site(used.span).and_then(|site| site.binder(name));
-                    matches!(binder, Some(Binder::LoopValue(head)) if head.value.span == for_.head.value.span)
-                };
-                parent?.uses_of(name).into_iter().filter(is_own).collect()
+                element_uses(model, for_).iter().map(|used| used.expr).collect()
             }
             _ if site.is_whole() && site.is_in_for_each() && site.blocks.len() == 1 => {
                 each_uses(model, site.blocks[0], "value")
@@ -143,8 +130,7 @@ impl Narrowing<'_, '_> {
             _ => format!("{{\n{}\n}}", items.join("\n")),
         };
         let code = self.each(&object, items.len() > 1);
-        let (hint, symbol) = (plural(self.stem), self.symbol.clone());
-        Some(Port { code, hint, symbol, attribute: None, place: reference.span, spent: None })
+        Some(Port::plain(self.symbol, code, plural(self.stem), reference.span))
     }
 
     /// `instance.name`, and not a `lookup`, whose default says that the attribute may be missing.
@@ -185,7 +171,7 @@ impl Narrowing<'_, '_> {
 
     fn element_name(&self) -> String {
         let name = singular(self.stem.rsplit('_').next().unwrap_or_default());
-        let is_usable = crate::syntax::is_identifier(&name) && !crate::terraform::is_reserved(&name) && name != "key";
+        let is_usable = is_identifier(&name) && !is_reserved(&name) && name != "key";
         if is_usable { name } else { "item".to_owned() }
     }
 }

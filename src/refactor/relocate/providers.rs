@@ -10,7 +10,7 @@ use crate::project::Module;
 use crate::refactor::request::{Refusal, in_native_syntax};
 use crate::semantic::Model;
 use crate::source::quote;
-use crate::syntax::{Attribute, Block, Expr, ExprKind};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, Item};
 use crate::terraform::{ProviderSource, Symbol};
 
 /// The provider of `terraform_data`, which needs neither a requirement nor a configuration.
@@ -39,9 +39,9 @@ pub fn carry(
     }
     for one in &resources {
         let old = configuration_of(model, one.block);
-        changes.edits.extend(
-            names.get(&old).filter(|new| **new != old).map(|new| assign(model, one.block, new)).unwrap_or_default(),
-        );
+        if let Some(new) = names.get(&old).filter(|new| **new != old) {
+            changes.edits.extend(assign(model, one.block, new));
+        }
     }
     for one in &calls {
         if passed_by(one.block).is_empty() && mapping.changes_a_default() {
@@ -83,7 +83,7 @@ fn local_name(configuration: &str) -> &str {
     configuration.split('.').next().unwrap_or(configuration)
 }
 
-fn passed_by(call: &Block) -> &[crate::syntax::Item] {
+fn passed_by(call: &Block) -> &[Item] {
     call.body.value("providers").and_then(Expr::as_object).unwrap_or_default()
 }
 
@@ -96,10 +96,10 @@ fn assign(model: &Model<'_>, resource: &Block, configuration: &str) -> Vec<Edit>
     match resource.body.attribute("provider") {
         Some(argument) if configuration == implied_by(resource) => vec![model.edit().remove(argument.span())],
         Some(argument) => vec![Edit::replace(argument.value.span, configuration)],
-        None => match resource.body.attributes.first().filter(|_| model.text(resource.span).contains('\n')) {
-            Some(_) => vec![model.edit().add_after(resource.header(), &format!("provider = {configuration}\n"))],
-            None => model.edit().append(resource, &format!("provider = {configuration}")),
-        },
+        None if !resource.body.attributes.is_empty() && model.text(resource.span).contains('\n') => {
+            vec![model.edit().add_after(resource.header(), &format!("provider = {configuration}\n"))]
+        }
+        None => model.edit().append(resource, &format!("provider = {configuration}")),
     }
 }
 
@@ -117,9 +117,15 @@ fn source_in(module: &Module, name: &str) -> Option<ProviderSource> {
 
 /// The configurations that a module's own `provider` blocks make.
 fn configured_in(module: &Module) -> impl Iterator<Item = String> {
-    module.other_blocks.iter().filter(|block| block.kind.name == "provider").filter_map(|block| {
-        let alias = block.body.value("alias").and_then(Expr::as_str).map(|alias| format!(".{alias}"));
-        Some(format!("{}{}", block.label(0)?, alias.unwrap_or_default()))
+    module.other_blocks.iter().filter(|block| block.kind.name == "provider").filter_map(|block| configured_by(block))
+}
+
+/// The configuration that a `provider` block makes.
+pub fn configured_by(provider: &Block) -> Option<String> {
+    let name = provider.label(0)?;
+    Some(match provider.body.value("alias").and_then(Expr::as_str) {
+        Some(alias) => format!("{name}.{alias}"),
+        None => name.to_owned(),
     })
 }
 

@@ -98,16 +98,9 @@ fn module_paths<'a>(model: &Model<'a>, boundary: &Boundary<'_>, cargo: &Cargo<'_
                 model.site(expr.span).filter(|site| expr.is_path("path", "module") && site.binder("path").is_none());
             let Some(site) = site else { return };
             let hint = if boundary.is_inward() { "base_path" } else { "module_path" };
-            let port = Port {
-                code: "path.module".to_owned(),
-                hint: hint.to_owned(),
-                // No declaration has this name.
-                symbol: Symbol::Local("path.module".into()),
-                attribute: None,
-                place: expr.span,
-                spent: None,
-            };
-            found.push((port, site));
+            // No declaration has this name.
+            let symbol = Symbol::Local("path.module".into());
+            found.push((Port::plain(&symbol, "path.module".to_owned(), hint.to_owned(), expr.span), site));
         });
     }
     found
@@ -118,12 +111,6 @@ fn is_never_read_whole(model: &Model<'_>, boundary: &Boundary<'_>) -> Result<(),
     let call = boundary.call_symbol();
     let is_whole =
         |site: &Site<'_>| site.argument_kind() != ArgumentKind::Address && attribute_read(model, site.expr).is_none();
-    match model.mentions(boundary.parent.id, &call).into_iter().find(is_whole) {
-        Some(site) => Err(Refusal::at(
-            model.project,
-            site.expr.span,
-            format!("this reads all outputs of {call}, which would change"),
-        )),
-        None => Ok(()),
-    }
+    let Some(site) = model.mentions(boundary.parent.id, &call).into_iter().find(is_whole) else { return Ok(()) };
+    Err(Refusal::at(model.project, site.expr.span, format!("this reads all outputs of {call}, which would change")))
 }

@@ -4,6 +4,7 @@ use super::Rename;
 use crate::edit::Edit;
 use crate::project::{Module, TerragruntUnit};
 use crate::refactor::request::Refusal;
+use crate::refactor::setters;
 use crate::semantic::Model;
 use crate::source::{FileId, Span};
 use crate::syntax::Expr;
@@ -29,12 +30,7 @@ pub fn edits(rename: &Rename, model: &Model<'_>, module: &Module) -> Result<Vec<
             }
         }
     }
-    if let Some(unit) = project.folder(module.id).hidden_unit.as_ref().filter(|unit| !unit.is_pinned) {
-        return Err(Refusal(format!(
-            "{}: this unit's source cannot be worked out, and may be the module",
-            unit.file.display()
-        )));
-    }
+    setters::no_hidden_unit(project, module.id)?;
     if project.units_of(module.id).next().is_some() {
         no_indirect_reader(rename, model)?;
     }

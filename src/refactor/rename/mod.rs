@@ -7,10 +7,10 @@ mod variable;
 
 use std::path::{Path, PathBuf};
 
-use super::declarations::{blind_spot, declared_names};
+use super::declarations::declared_names;
 use super::moved;
 use super::moved::Moved;
-use super::request::{Refusal, Request, address, callers_are_readable, undeclared};
+use super::request::{self, Refusal, Request, address, callers_are_readable, references_are_in_sight, undeclared};
 use super::setters;
 use crate::edit::{Edit, Fix, Move, Route};
 use crate::project::{Access, Module, Project, without_dots};
@@ -20,14 +20,7 @@ use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Part, is_identifier};
 use crate::terraform::{Symbol, is_reserved_for_variables, local_source};
 
-const DOCS: Docs = Docs {
-    name: "rename",
-    summary: "A declaration is to have another name",
-    explanation: "",
-    caveat: "",
-    before: "",
-    after: "",
-};
+const DOCS: Docs = request::docs("rename", "A declaration is to have another name");
 
 /// A declaration's address, and the address that it is to have.
 #[derive(Clone, Debug)]
@@ -114,9 +107,7 @@ impl Request for Rename {
 
     fn finding(&self, model: &Model<'_>, module: &Module) -> Result<Finding, Refusal> {
         let (project, Self { from, to }) = (model.project, self);
-        if let Some(why) = blind_spot(project, module, from.name()) {
-            return Err(Refusal(why));
-        }
+        references_are_in_sight(project, module, from.name())?;
         setters::no_added_file_reads(project, module.id, from)?;
         let declared = declared_names(project, module.id, from);
         let Some(&place) = declared.first() else { return Err(undeclared(project, module, from)) };

@@ -2,8 +2,8 @@
 
 use super::key::MapKey;
 use crate::project::{Access, Exposure, ModuleId};
-use crate::refactor::declarations::{blind_spot, declared_names};
-use crate::refactor::request::{Refusal, callers_are_readable, in_native_syntax};
+use crate::refactor::declarations::declared_names;
+use crate::refactor::request::{Refusal, callers_are_readable, in_native_syntax, references_are_in_sight};
 use crate::semantic::{Model, ReferenceKind, VariableSlot};
 use crate::syntax::{Expr, ExprKind, Name, Site};
 use crate::terraform::{ArgumentKind, Symbol};
@@ -45,9 +45,7 @@ impl Variable {
     pub fn can_change(&self, model: &Model<'_>) -> Result<(), Refusal> {
         let (project, symbol) = (model.project, self.symbol());
         let module = project.module(self.module);
-        if let Some(why) = blind_spot(project, module, &self.name) {
-            return Err(Refusal(why));
-        }
+        references_are_in_sight(project, module, &self.name)?;
         callers_are_readable(project, module)?;
         let places = declared_names(project, self.module, &symbol);
         let place = match places[..] {

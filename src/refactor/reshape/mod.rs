@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use super::draft::Draft;
 use super::rekey::{self, KeyOptions, Positional};
-use super::request::{Refusal, Request, address, undeclared};
+use super::request::{self, Refusal, Request, address, undeclared};
 use super::setters;
 use super::{count_over_list, index_keyed_for_each, moved};
 use crate::edit::Fix;
@@ -26,14 +26,7 @@ use crate::terraform::Symbol;
 use group::{Group, Variable};
 use key::MapKey;
 
-const DOCS: Docs = Docs {
-    name: "reshape",
-    summary: "A list of objects is to be a map",
-    explanation: "",
-    caveat: "",
-    before: "",
-    after: "",
-};
+const DOCS: Docs = request::docs("reshape", "A list of objects is to be a map");
 
 pub struct Reshape {
     variable: Name,

@@ -6,6 +6,7 @@ use super::group::{Group, Variable, carriers, past_gates};
 use super::key::MapKey;
 use crate::edit::Edit;
 use crate::project::ModuleId;
+use crate::refactor::loops::element_uses;
 use crate::semantic::{Hop, Model, attribute_read, definition, iterated_block};
 use crate::source::Span;
 use crate::syntax::{Binder, Expr, ExprKind, For, Site};
@@ -130,13 +131,11 @@ impl Slimmer<'_, '_> {
             Some(key) => key.name.to_string(),
             None => model.edit().fresh_name(self.attribute, site.expr),
         };
-        let is_own = |used: &Site<'_>| matches!(used.binder(&element.name), Some(Binder::LoopValue(head)) if head.value.span == element.span);
         let is_the_key = |expr: &Expr| {
             expr.as_member().is_some_and(|it| it.name == key_attribute && it.base.as_name() == Some(&element.name))
         };
         let mut reads_key = false;
-        for used in site.expr.uses_of(&element.name).into_iter().filter_map(|used| model.site(used.span)).filter(is_own)
-        {
+        for used in element_uses(model, for_) {
             if used.expr.span == for_.value.bare().span
                 && !for_.groups
                 && for_.key.as_ref().is_some_and(|it| is_the_key(it.bare()))
