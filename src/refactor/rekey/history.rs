@@ -121,19 +121,24 @@ fn script_for(project: &Project, source: Source<'_>, directory: &ScriptDirectory
     };
     let root = project.folder(root).path.to_string_lossy();
     let name = script_name(&root, &inputs);
-    let is_rival = |other: &&crate::project::Environment| {
+    let is_rival = |other: &Environment| {
         let other_root = project.folder(other.root).path.to_string_lossy();
         (other_root != root || other.name != inputs) && script_name(&other_root, &other.name) == name
     };
     let (path, real_path) = (directory.path.join(&name), directory.real_path.join(&name));
-    if matches!(source, Source::Environment(..)) && project.environments().iter().any(|other| is_rival(&other)) {
+    if matches!(source, Source::Environment(..)) && project.environments().iter().any(is_rival) {
         return Err(format!("two environments would share the script {}", path.display()));
     }
     if project.has_file(&real_path) {
         return Err(format!("{} is there already; remove it once it has been run", path.display()));
     }
+    Ok(NewFile { path, real_path, text: preamble(project, source, &root, &inputs) })
+}
+
+/// What a script says of itself, and the `move` that its lines call.
+fn preamble(project: &Project, source: Source<'_>, root: &str, inputs: &str) -> String {
     if let Source::Environment(_, Environment { origin: Origin::Unit(unit), .. }) = source {
-        let text = format!(
+        return format!(
             "#!/bin/sh\n\
              # Gives instances their new keys, in the state of a Terragrunt unit.\n\
              # Run it once in {}, before the next apply.\n\
@@ -141,23 +146,21 @@ fn script_for(project: &Project, source: Source<'_>, directory: &ScriptDirectory
              move() {{\n  terragrunt state mv \"$1\" \"$2\"\n}}\n\n",
             quote(&project.units()[*unit].path.to_string_lossy()),
         );
-        return Ok(NewFile { path, real_path, text });
     }
     let whose = match source {
-        Source::State(..) => format!("that {} is a copy of", quote(&inputs)),
+        Source::State(..) => format!("that {} is a copy of", quote(inputs)),
         _ if inputs.is_empty() => "that is planned without a var file".to_owned(),
-        _ => format!("that is planned with {}", quote(&inputs)),
+        _ => format!("that is planned with {}", quote(inputs)),
     };
-    let text = format!(
+    format!(
         "#!/bin/sh\n\
          # Gives instances their new keys, in the state {whose}.\n\
          # Run it once in {}, with that state's backend and workspace selected, before the next apply.\n\
          # For OpenTofu, set ENGINE=tofu.\n\
          set -eu\n\n\
          move() {{\n  \"${{ENGINE:-terraform}}\" state mv \"$1\" \"$2\"\n}}\n\n",
-        quote(if root.is_empty() { "." } else { &root }),
-    );
-    Ok(NewFile { path, real_path, text })
+        quote(if root.is_empty() { "." } else { root }),
+    )
 }
 
 /// `live-envs-prod.sh`, for the root `live` with `envs/prod.tfvars`.

@@ -108,11 +108,8 @@ fn in_order(spelling: &Spelling<'_, '_>, member: &Positional<'_>, site: &Site<'_
     };
     let name = model.edit().element_name(spelling.list, whole);
     let (elements, conditions) = spelling.elements(member.gates());
-    let (head, key, filter) = (
-        format!("for {name} {} :", after_keyword("in", &elements)),
-        format!("[{}]", spelling.key_of(&name)),
-        filter(&conditions),
-    );
+    let head = format!("for {name} {} :", after_keyword("in", &elements));
+    let (key, filter) = (format!("[{}]", spelling.key_of(&name)), filter(&conditions));
     let is_broken = !is_in_template(site)
         && !model.edit().fits(whole, &format!("[{head} {}{key}{filter}]", model.text(whole.span)));
     let (edge, gap) = if is_broken { ("\n", "\n") } else { ("", " ") };
@@ -138,18 +135,14 @@ fn by_old_loop(
     conditions.extend(old.condition.iter().map(|condition| edit.operand(condition, wanted)));
     let needs_index =
         !is_list || old.condition.iter().any(|condition| condition.any(|part| part.as_name() == Some(index)));
-    let head = if needs_index {
-        format!("for {index}, {name} {} :", after_keyword("in", &elements))
-    } else {
-        format!("for {name} {} :", after_keyword("in", &elements))
-    };
+    let variables = if needs_index { format!("{index}, {name}") } else { name.to_string() };
+    let head = format!("for {variables} {} :", after_keyword("in", &elements));
     let instance = format!("{}[{}]{}", edit.text(site.expr), spelling.key_of(name), filter(&conditions));
     let one_line = if is_list { format!("[{head} {instance}]") } else { format!("{{ {head} {index} => {instance} }}") };
-    match is_list {
-        _ if is_in_template(site) || edit.fits(site.expr, &one_line) => one_line,
-        true => format!("[\n{head}\n{instance}\n]"),
-        false => format!("{{\n{head}\n{index} => {instance}\n}}"),
+    if is_in_template(site) || edit.fits(site.expr, &one_line) {
+        return one_line;
     }
+    if is_list { format!("[\n{head}\n{instance}\n]") } else { format!("{{\n{head}\n{index} => {instance}\n}}") }
 }
 
 fn is_in_template(site: &Site<'_>) -> bool {

@@ -14,7 +14,7 @@ use crate::project::{ModuleId, Project};
 use crate::refactor::moved::has_state;
 use crate::refactor::sources::sources;
 use crate::semantic::Model;
-use crate::syntax::{Expr, ExprKind, Part};
+use crate::syntax::{Attribute, Expr, ExprKind, Part};
 use crate::terraform::{ArgumentKind, BlockKind, Mode, Symbol};
 use crate::value::{Name, Value};
 
@@ -22,13 +22,28 @@ use crate::value::{Name, Value};
 struct Clue<'a> {
     symbol: &'a Symbol,
     argument: &'a str,
-    attribute: Option<&'a str>,
+    piece: Piece<'a>,
     before: String,
     after: String,
 }
 
-/// What the clues say of one element: its own text, or that of some attributes. `None` where they disagree.
-type Element<'a> = BTreeMap<Option<&'a str>, Option<String>>;
+/// How much of an element an argument holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Piece<'a> {
+    Whole,
+    Attribute(&'a str),
+}
+
+/// The text that the clues give each piece of one element. `None` where they disagree.
+type Element<'a> = BTreeMap<Piece<'a>, Option<String>>;
+
+/// A recorded resource as one module has it: itself, or the call that leads to it.
+struct Holder<'a> {
+    /// From the root to the instance of that module.
+    calls: Vec<Step>,
+    symbol: Symbol,
+    key: &'a InstanceKey,
+}
 
 pub fn witnesses<'a>(
     model: &Model<'_>,
@@ -51,7 +66,7 @@ pub fn witnesses<'a>(
     let clues: Vec<Clue<'_>> = family.iter().flat_map(|member| clues(model, module, member)).collect();
     let mut lists: IndexMap<Vec<Step>, BTreeMap<usize, Element<'_>>> = IndexMap::new();
     for one in &state.instances {
-        let Some((calls, symbol, key)) = seen_from(project, root, module, one) else { continue };
+        let Some(Holder { calls, symbol, key }) = seen_from(project, root, module, one) else { continue };
         let Some(member) = family.iter().find(|member| *member.symbol == symbol && has_state(&symbol)) else {
             continue;
         };
@@ -62,7 +77,7 @@ pub fn witnesses<'a>(
         for clue in clues.iter().filter(|clue| *clue.symbol == symbol && one.symbol == symbol) {
             let text = one.text(clue.argument);
             let text = text.as_deref().and_then(|text| text.strip_prefix(&clue.before)?.strip_suffix(&clue.after));
-            let known = element.entry(clue.attribute).or_insert(text.map(str::to_owned));
+            let known = element.entry(clue.piece).or_insert(text.map(str::to_owned));
             known.take_if(|known| Some(known.as_str()) != text);
         }
     }
@@ -99,22 +114,16 @@ fn unfit_source(project: &Project, module: ModuleId, list: &Expr) -> Option<Decl
     })
 }
 
-/// The instance of `module` that holds a resource, and the block and key under which it does.
-fn seen_from<'r>(
-    project: &Project,
-    root: ModuleId,
-    module: ModuleId,
-    one: &'r Recorded,
-) -> Option<(Vec<Step>, Symbol, &'r InstanceKey)> {
+fn seen_from<'r>(project: &Project, root: ModuleId, module: ModuleId, one: &'r Recorded) -> Option<Holder<'r>> {
     let (mut caller, mut steps) = (root, Vec::new());
     for call @ CallInstance { name, key } in &one.calls {
         if caller == module {
-            return Some((steps, Symbol::Call(name.clone()), key));
+            return Some(Holder { calls: steps, symbol: Symbol::Call(name.clone()), key });
         }
         steps.push(Step { caller, call: call.clone() });
         caller = project.callee_named(caller, &Symbol::Call(name.clone()))?.id;
     }
-    if caller == module { Some((steps, one.symbol.clone(), &one.key)) } else { None }
+    if caller == module { Some(Holder { calls: steps, symbol: one.symbol.clone(), key: &one.key }) } else { None }
 }
 
 fn position(member: &Positional<'_>, key: &InstanceKey) -> Option<usize> {
@@ -126,12 +135,15 @@ fn position(member: &Positional<'_>, key: &InstanceKey) -> Option<usize> {
 }
 
 fn value_of(element: &Element<'_>) -> Option<Value> {
-    if let Some(own) = element.get(&None) {
+    if let Some(own) = element.get(&Piece::Whole) {
         return own.as_deref().map(Value::string);
     }
-    let entry =
-        |(name, text): (&Option<&str>, &Option<String>)| Some((Name::from((*name)?), Value::string(text.as_deref()?)));
-    let entries: Vec<_> = element.iter().filter_map(entry).collect();
+    let mut entries = Vec::new();
+    for (piece, text) in element {
+        if let (Piece::Attribute(name), Some(text)) = (piece, text) {
+            entries.push((Name::from(*name), Value::string(text.as_str())));
+        }
+    }
     if entries.is_empty() { None } else { Some(Value::object(entries)) }
 }
 
@@ -145,27 +157,25 @@ fn clues<'a>(model: &Model<'_>, module: ModuleId, member: &Positional<'a>) -> Ve
     let arguments = member.block.body.attributes.iter().filter(|argument| {
         BlockKind::Resource.argument(&argument.key.name) == ArgumentKind::Value && !is_ignored(&argument.key.name)
     });
-    let clue = |argument: &'a crate::syntax::Attribute| {
-        let value = argument.value.bare();
-        let (before, attribute, after) = match &value.kind {
-            ExprKind::Template(parts) => parts.iter().enumerate().find_map(|(at, part)| {
-                let Part::Interpolation(inner, _) = part else { return None };
-                let attribute = part_of_element(model, member, inner.bare())?;
-                Some((
-                    known_text(model, module, &parts[..at])?,
-                    attribute,
-                    known_text(model, module, &parts[at + 1..])?,
-                ))
-            })?,
-            _ => (String::new(), part_of_element(model, member, value)?, String::new()),
-        };
-        Some(Clue { symbol: member.symbol, argument: &argument.key.name, attribute, before, after })
-    };
-    arguments.filter_map(|argument| clue(argument)).collect()
+    arguments.filter_map(|argument| clue(model, module, member, argument)).collect()
 }
 
-/// `Some(None)` for the current element itself, and `Some(name)` for an attribute of it.
-fn part_of_element<'e>(model: &Model<'_>, member: &Positional<'_>, expr: &'e Expr) -> Option<Option<&'e str>> {
+fn clue<'a>(model: &Model<'_>, module: ModuleId, member: &Positional<'a>, argument: &'a Attribute) -> Option<Clue<'a>> {
+    let between = |piece, before: &[Part], after: &[Part]| {
+        let (before, after) = (known_text(model, module, before)?, known_text(model, module, after)?);
+        Some(Clue { symbol: member.symbol, argument: &argument.key.name, piece, before, after })
+    };
+    let value = argument.value.bare();
+    let ExprKind::Template(parts) = &value.kind else {
+        return between(piece_of_element(model, member, value)?, &[], &[]);
+    };
+    parts.iter().enumerate().find_map(|(at, part)| {
+        let Part::Interpolation(inner, _) = part else { return None };
+        between(piece_of_element(model, member, inner.bare())?, &parts[..at], &parts[at + 1..])
+    })
+}
+
+fn piece_of_element<'e>(model: &Model<'_>, member: &Positional<'_>, expr: &'e Expr) -> Option<Piece<'e>> {
     let is_element = |expr: &Expr| match member.form {
         Form::Count(_) => {
             as_lookup(expr).is_some_and(|(list, at)| at.bare().is_count_index() && model.same_code(list, member.list))
@@ -173,9 +183,11 @@ fn part_of_element<'e>(model: &Model<'_>, member: &Positional<'_>, expr: &'e Exp
         Form::Loop { .. } => expr.is_each_value() && member.has_element_as_value(),
     };
     if is_element(expr) {
-        return Some(None);
+        return Some(Piece::Whole);
     }
-    expr.as_member().filter(|read| read.default.is_none() && is_element(read.base)).map(|read| Some(read.name))
+    expr.as_member()
+        .filter(|read| read.default.is_none() && is_element(read.base))
+        .map(|read| Piece::Attribute(read.name))
 }
 
 /// The text of some parts of a template, if it is the same in every plan.

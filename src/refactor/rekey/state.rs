@@ -37,10 +37,11 @@ impl State {
         }
         let json: Json = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
             .map_err(|error| format!("the file is not JSON, from line {} on", error.line()))?;
-        let mut instances = Vec::new();
-        let read = if json.get("encrypted_data").is_some() {
+        if json.get("encrypted_data").is_some() {
             return Err("the state is encrypted; give what `tofu show -json` prints of it".into());
-        } else if json["version"] == FORMAT {
+        }
+        let mut instances = Vec::new();
+        let read = if json["version"] == FORMAT {
             read_state_file(&json, &mut instances)
         } else if json.get("format_version").is_some() {
             read_shown(&json.get("prior_state").unwrap_or(&json)["values"]["root_module"], &mut instances)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::positional::{Form, Positional};
@@ -101,7 +102,7 @@ pub fn all<'a, 'p: 'a>(
     let is_above = project.above([module]);
     let mut search = Search { model, module, family, is_above, cache: FxHashMap::default(), seen: Seen::default() };
     // By root: why each of its environments does not show the list.
-    let mut gaps: Vec<(ModuleId, Vec<Declined>)> = Vec::new();
+    let mut gaps: IndexMap<ModuleId, Vec<Declined>> = IndexMap::new();
     for (index, (environment, run)) in project.environments().iter().zip(&model.evaluation.runs).enumerate() {
         let source = Source::Environment(index, environment);
         // A root may be planned without any of its var files, if they leave nothing required unset.
@@ -111,10 +112,8 @@ pub fn all<'a, 'p: 'a>(
         {
             continue;
         }
-        let Some(gap) = search.within(&run.root, source, &mut Vec::new()) else { continue };
-        match gaps.iter_mut().find(|(root, _)| *root == environment.root) {
-            Some((_, reasons)) => reasons.push(gap),
-            None => gaps.push((environment.root, vec![gap])),
+        if let Some(gap) = search.within(&run.root, source, &mut Vec::new()) {
+            gaps.entry(environment.root).or_default().push(gap);
         }
     }
     let mut seen = search.seen;
@@ -182,7 +181,9 @@ impl<'a> Search<'_, '_, 'a> {
                         "the list rests on a default, and the real plan takes inputs that tfmod cannot see".into(),
                     );
                 }
-                self.seen.witnesses.extend(Some(witness).filter(|witness| !witness.positions.is_empty()));
+                if !witness.positions.is_empty() {
+                    self.seen.witnesses.push(witness);
+                }
                 None
             }
         }
