@@ -17,10 +17,14 @@ pub fn sources(project: &Project, module: ModuleId, expr: &Expr) -> IndexSet<(Mo
         let name = symbol.name();
         match &symbol {
             Symbol::Local(_) => {
-                project.module(home).local(name).inspect(|local| add_reads(project, home, &local.value, &mut found));
+                if let Some(local) = project.module(home).local(name) {
+                    add_reads(project, home, &local.value, &mut found);
+                }
             }
             Symbol::Output(_) => {
-                project.module(home).output_value(name).inspect(|value| add_reads(project, home, value, &mut found));
+                if let Some(value) = project.module(home).output_value(name) {
+                    add_reads(project, home, value, &mut found);
+                }
             }
             Symbol::Variable(_) => {
                 for caller in project.callers(home) {
@@ -42,22 +46,20 @@ pub fn sources(project: &Project, module: ModuleId, expr: &Expr) -> IndexSet<(Mo
 }
 
 fn add_reads(project: &Project, home: ModuleId, expr: &Expr, found: &mut IndexSet<(ModuleId, Symbol)>) {
-    let Some(symbol) = Symbol::named_by(expr).filter(|symbol| project.module(home).declarations.contains_key(symbol))
-    else {
-        if let Some(member) = expr.as_member().filter(|_| expr.base().is_some())
-            && let Some(callee) = Symbol::named_by(member.base).and_then(|call| project.callee_named(home, &call))
-            && callee.output_value(member.name).is_some()
-        {
-            found.insert((callee.id, Symbol::Output(member.name.into())));
-            return;
-        }
-        return expr.each_child(&mut |child| add_reads(project, home, child, found));
-    };
-    match project.callee_named(home, &symbol) {
-        Some(callee) => {
+    if let Some(symbol) = Symbol::named_by(expr).filter(|symbol| project.module(home).declarations.contains_key(symbol))
+    {
+        if let Some(callee) = project.callee_named(home, &symbol) {
             let outputs = callee.declarations.keys().filter(|symbol| matches!(symbol, Symbol::Output(_)));
             found.extend(outputs.map(|output| (callee.id, output.clone())));
+        } else {
+            found.insert((home, symbol));
         }
-        None => _ = found.insert((home, symbol)),
+    } else if let Some(member) = expr.as_member().filter(|_| expr.base().is_some())
+        && let Some(callee) = Symbol::named_by(member.base).and_then(|call| project.callee_named(home, &call))
+        && callee.output_value(member.name).is_some()
+    {
+        found.insert((callee.id, Symbol::Output(member.name.into())));
+    } else {
+        expr.each_child(&mut |child| add_reads(project, home, child, found));
     }
 }

@@ -63,9 +63,10 @@ pub fn assemble(
     } else {
         add_call(draft, boundary, cargo, &changes, &history)?;
     }
-    let mut after = match boundary.is_inward() {
-        true => last_of(draft, target, &["resource", "module", "data", "locals", "variable"]),
-        false => Some(block_in(draft.project.module(destination), &boundary.call_symbol())?.span),
+    let mut after = if boundary.is_inward() {
+        last_of(draft, target, &["resource", "module", "data", "locals", "variable"])
+    } else {
+        Some(block_in(draft.project.module(destination), &boundary.call_symbol())?.span)
     };
     if !changes.locals.is_empty() {
         insert(draft, target, after, &format!("locals {{\n{}\n}}", changes.locals.join("\n")))?;
@@ -149,8 +150,7 @@ fn require(
     if parts.is_empty() {
         return Ok(());
     }
-    let others = boundary.destination().into_iter().flat_map(|module| &module.other_blocks);
-    if !others.into_iter().any(|block| block.kind.name == "terraform") {
+    if boundary.destination().is_none_or(|module| module.settings().next().is_none()) {
         let file = text::file_named(draft, destination, "versions.tf")?;
         return insert(draft, file, None, &format!("terraform {{\n{}\n}}", parts.join("\n\n")));
     }

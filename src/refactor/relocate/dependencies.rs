@@ -10,10 +10,12 @@ use crate::edit::Edit;
 use crate::project::{Module, Project};
 use crate::refactor::request::{Refusal, in_native_syntax};
 use crate::semantic::Model;
-use crate::syntax::{Block, Expr};
+use crate::syntax::{Block, Expr, parse_expr};
 use crate::terraform::{Mode, Symbol};
 
 const DEPENDS_ON: &str = "depends_on";
+/// How many calls a data source is looked for through. A module may call itself.
+const MAX_DEPTH: usize = 16;
 
 /// The orderings that the move adds, between the call and what will stand in the parent.
 #[derive(Default)]
@@ -62,9 +64,7 @@ pub fn carry(
         changes.edits.extend(set(model, block, &list)?);
     }
     if !boundary.is_inward() {
-        let waits_for_call =
-            |block: &Block| entries(block).iter().any(|entry| named_by(entry).is_ok_and(|it| it == call));
-        for (_, block) in boundary.parent.blocks().filter(|(_, block)| waits_for_call(block)) {
+        for (_, block) in boundary.parent.blocks().filter(|(_, block)| waits_for(block, &call)) {
             let added: Vec<String> = cargo.blocks.iter().map(|one| one.symbol.to_string()).collect();
             changes.edits.extend(extend(model, block, &added)?);
         }
@@ -79,12 +79,16 @@ pub fn extend(model: &Model<'_>, block: &Block, added: &[String]) -> Result<Vec<
     set(model, block, &list)
 }
 
-pub fn entries(block: &Block) -> &[Expr] {
+fn waits_for(block: &Block, awaited: &Symbol) -> bool {
+    entries(block).iter().any(|entry| named_by(entry).is_ok_and(|named| named == *awaited))
+}
+
+fn entries(block: &Block) -> &[Expr] {
     block.body.value(DEPENDS_ON).and_then(Expr::as_tuple).unwrap_or_default()
 }
 
 fn named_by(entry: &Expr) -> Result<Symbol, Refusal> {
-    let quoted = entry.as_str().and_then(|text| crate::syntax::parse_expr(text).ok());
+    let quoted = entry.as_str().and_then(|text| parse_expr(text).ok());
     let mut steps = std::iter::successors(Some(quoted.as_ref().unwrap_or(entry).bare()), |step| step.base());
     steps.find_map(Symbol::named_by).ok_or_else(|| Refusal("an entry of a `depends_on` names no declaration".into()))
 }
@@ -115,7 +119,7 @@ fn set(model: &Model<'_>, block: &Block, list: &[String]) -> Result<Vec<Edit>, R
 /// A data source in the child that does not wait for `awaited` today. What reads it would be replaced for nothing
 /// whenever `awaited` changes.
 fn newly_deferred(model: &Model<'_>, boundary: &Boundary<'_>, cargo: &Cargo<'_>, awaited: &Symbol) -> Option<Symbol> {
-    let waits = |block: &Block| entries(block).iter().any(|entry| named_by(entry).is_ok_and(|it| it == *awaited));
+    let waits = |block: &Block| waits_for(block, awaited);
     if matches!(awaited, Symbol::Resource { mode: Mode::Data, .. }) || boundary.call().is_some_and(waits) {
         return None;
     }
@@ -133,7 +137,7 @@ fn newly_deferred(model: &Model<'_>, boundary: &Boundary<'_>, cargo: &Cargo<'_>,
 /// A module that is out of sight may read any.
 fn reads_data(project: &Project, home: &Module, symbol: &Symbol, depth: usize) -> bool {
     match (symbol, project.callee_named(home.id, symbol)) {
-        (Symbol::Call(_), Some(callee)) if depth < project.modules().len().min(16) => {
+        (Symbol::Call(_), Some(callee)) if depth < project.modules().len().min(MAX_DEPTH) => {
             callee.declarations.keys().any(|inner| reads_data(project, callee, inner, depth + 1))
         }
         (Symbol::Call(_) | Symbol::Resource { mode: Mode::Data, .. }, _) => true,

@@ -112,8 +112,9 @@ impl Relocation {
 
     fn across(&self, model: &Model<'_>, boundary: &Boundary<'_>, place: Span) -> Result<Fix, Refusal> {
         let cargo = Cargo::new(model, boundary, &self.symbols)?;
-        let stateful = || cargo.blocks.iter().map(|one| &one.symbol).filter(|symbol| moved::has_state(symbol));
-        if let (Some(_), Some(why)) = (stateful().next(), moved::impossible(model.project, boundary.parent)) {
+        if cargo.blocks.iter().any(|one| moved::has_state(&one.symbol))
+            && let Some(why) = moved::impossible(model.project, boundary.parent)
+        {
             return Err(Refusal(why));
         }
         let faults = &model.evaluation.open[boundary.origin.id.index()].faults;

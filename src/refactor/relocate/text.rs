@@ -1,6 +1,8 @@
 //! Cuts declarations out of their files and pastes them into another, byte for byte and with their comments.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use crate::edit::Edit;
 use crate::project::{Module, ModuleId, NewFile, Project};
@@ -8,7 +10,7 @@ use crate::refactor::draft::{Draft, with_line_ends_of};
 use crate::refactor::request::Refusal;
 use crate::semantic::Model;
 use crate::source::{FileId, Span};
-use crate::syntax::Block;
+use crate::syntax::{Attribute, Block};
 use crate::terraform::Symbol;
 
 /// `--to FILE.tf`.
@@ -27,7 +29,7 @@ pub fn to_file(draft: &mut Draft<'_>, module: ModuleId, symbols: &[Symbol], name
     for symbol in symbols {
         let file = project.module(module).declarations.get(symbol).and_then(|it| it.header()).map(|span| span.file);
         let Some(file) = file.filter(|file| *file != target) else { continue };
-        if project.file(file).real_path.extension() != std::path::Path::new(name).extension() {
+        if project.file(file).real_path.extension() != Path::new(name).extension() {
             return Err(Refusal(format!(
                 "{symbol} would move between .tf and .tofu, and Terraform reads only the first"
             )));
@@ -77,8 +79,8 @@ pub fn transfer(
     let mut pasted = old[..end].to_owned();
     let mut cuts: BTreeMap<FileId, Vec<Span>> = BTreeMap::new();
     for span in blocks.iter().map(|block| with_comments(&project, block.span)) {
-        let (piece, like) =
-            (project.text(span), if pasted.contains('\n') { pasted.as_str() } else { project.text(span) });
+        let piece = project.text(span);
+        let like = if pasted.contains('\n') { pasted.as_str() } else { piece };
         // The line ends within a heredoc are a part of its value.
         let piece =
             if piece.contains("<<") { piece.to_owned() } else { with_line_ends_of(&piece.replace("\r\n", "\n"), like) };
@@ -127,8 +129,7 @@ fn separate_locals(draft: &mut Draft<'_>, module: ModuleId, symbols: &[Symbol]) 
     let (model, project) = (Model::new(&evaluation), &evaluation.project);
     let mut edits = Vec::new();
     for block in blocks_of(project, project.module(module)).filter(|block| block.kind.name == "locals") {
-        let moves =
-            |local: &std::sync::Arc<crate::syntax::Attribute>| symbols.contains(&Symbol::Local(local.key.name.clone()));
+        let moves = |local: &Arc<Attribute>| symbols.contains(&Symbol::Local(local.key.name.clone()));
         let runs = block.body.attributes.chunk_by(|a, b| moves(a) == moves(b)).filter(|run| moves(&run[0]));
         let spans: Vec<Span> =
             runs.map(|run| with_comments(project, run[0].span().to(run[run.len() - 1].span()))).collect();

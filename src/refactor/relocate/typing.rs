@@ -25,10 +25,12 @@ pub fn declaration(model: &Model<'_>, home: &Module, ty: &Type, sites: &[Site<'_
         ty.element().shape() == Shape::Primitive
             && site.parent().and_then(Expr::as_keyed_read).is_some_and(|(base, _)| base.span == site.expr.span)
     };
-    let ty = match sites.iter().all(|site| takes_a_primitive(site) || is_blind(model, home, site)) {
-        true if is_record && matches!(ty, Type::Object(_)) => ty.map_parts(loosened).unwrap_or(Type::Unknown),
-        true => loosened(ty),
-        false => ty.clone(),
+    let ty = if !sites.iter().all(|site| takes_a_primitive(site) || is_blind(model, home, site)) {
+        ty.clone()
+    } else if is_record && matches!(ty, Type::Object(_)) {
+        ty.map_parts(loosened).unwrap_or(Type::Unknown)
+    } else {
+        loosened(ty)
     };
     written(&ty).unwrap_or_else(|| "any".to_owned())
 }

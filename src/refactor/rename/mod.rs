@@ -8,8 +8,7 @@ mod variable;
 use std::path::{Path, PathBuf};
 
 use super::declarations::declared_names;
-use super::moved;
-use super::moved::Moved;
+use super::moved::{self, Moved};
 use super::request::{self, Refusal, Request, address, callers_are_readable, references_are_in_sight, undeclared};
 use super::setters;
 use crate::edit::{Edit, Fix, Move, Route};
@@ -95,7 +94,6 @@ impl Rename {
         if let Some(why) = moved::impossible(model.project, module) {
             return Err(Refusal(why));
         }
-
         Ok(moved::write(model, fix, module, block, &[Moved { from: from.to_string(), to: to.to_string() }]))
     }
 }

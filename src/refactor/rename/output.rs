@@ -23,35 +23,8 @@ pub fn edits(rename: &Rename, model: &Model<'_>, module: &Module) -> Result<Vec<
             }
         }
     }
-    let old = rename.from.name();
     for file in TestFile::all(project) {
-        for run in &file.runs {
-            let Some(subject) = run.subject else { continue };
-            for assert in run.block.body.blocks_of("assert") {
-                edits.extend(readers.within(subject, &assert.body)?);
-            }
-        }
-        let runs: Vec<&str> = file.runs_of(module.id).filter_map(|run| run.label(0)).collect();
-        file.body.walk(&mut |expr| {
-            if let Some(member) = expr.as_member()
-                && member.name == old
-                && runs.iter().any(|run| member.base.is_path("run", run))
-            {
-                edits.push(rename.respell(model, member.name_span));
-            }
-        });
-        for mock in file.overrides() {
-            let target = mock
-                .block
-                .body
-                .value("target")
-                .and_then(|target| declarations_along(project, mock.start, target).pop());
-            if target.is_some_and(|target| readers.calls_module(target.module, &target.symbol))
-                && let Some(item) = mock.block.body.value("outputs").and_then(|outputs| outputs.item(old))
-            {
-                edits.push(rename.respell(model, item.key.span));
-            }
-        }
+        edits.extend(readers.in_test(&file)?);
     }
     Ok(edits)
 }
@@ -65,9 +38,38 @@ struct Readers<'a, 'm> {
 
 impl Readers<'_, '_> {
     fn within(&self, home: ModuleId, body: &Body) -> Result<Vec<Edit>, Refusal> {
-        let mut all = Vec::new();
-        body.walk(&mut |expr| all.push(expr));
-        all.into_iter().filter_map(|expr| self.reader(home, expr).transpose()).collect()
+        body.find_all(|_| true).into_iter().filter_map(|expr| self.reader(home, expr).transpose()).collect()
+    }
+
+    /// A test reads outputs in its checks and as `run.name.output`, and mocks them.
+    fn in_test(&self, file: &TestFile<'_>) -> Result<Vec<Edit>, Refusal> {
+        let (mut edits, old) = (Vec::new(), self.rename.from.name());
+        for run in &file.runs {
+            let Some(subject) = run.subject else { continue };
+            for assert in run.block.body.blocks_of("assert") {
+                edits.extend(self.within(subject, &assert.body)?);
+            }
+        }
+        let runs: Vec<&str> = file.runs_of(self.module).filter_map(|run| run.label(0)).collect();
+        file.body.walk(&mut |expr| {
+            if let Some(member) = expr.as_member()
+                && member.name == old
+                && runs.iter().any(|run| member.base.is_path("run", run))
+            {
+                edits.push(self.rename.respell(self.model, member.name_span));
+            }
+        });
+        for mock in file.overrides() {
+            let body = &mock.block.body;
+            let target =
+                body.value("target").and_then(|target| declarations_along(self.project, mock.start, target).pop());
+            if target.is_some_and(|target| self.calls_module(target.module, &target.symbol))
+                && let Some(item) = body.value("outputs").and_then(|outputs| outputs.item(old))
+            {
+                edits.push(self.rename.respell(self.model, item.key.span));
+            }
+        }
+        Ok(edits)
     }
 
     fn reader(&self, home: ModuleId, expr: &Expr) -> Result<Option<Edit>, Refusal> {

@@ -5,7 +5,7 @@ use crate::project::{Access, Exposure, ModuleId};
 use crate::refactor::declarations::declared_names;
 use crate::refactor::request::{Refusal, callers_are_readable, in_native_syntax, references_are_in_sight};
 use crate::semantic::{Model, ReferenceKind, VariableSlot};
-use crate::syntax::{Expr, ExprKind, Name, Site};
+use crate::syntax::{Block, Expr, ExprKind, Name, Site};
 use crate::terraform::{ArgumentKind, Symbol};
 use crate::value::Type;
 
@@ -85,7 +85,7 @@ impl Group {
     pub fn reached_from(model: &Model<'_>, first: &Variable, key: Option<&MapKey>) -> Self {
         let project = model.project;
         let can_follow = |next: &Variable| {
-            let is_writable = |block: &crate::syntax::Block| project.file(block.span.file).access == Access::Selected;
+            let is_writable = |block: &Block| project.file(block.span.file).access == Access::Selected;
             next.can_change(model).is_ok()
                 && project.exposure(next.module) != Exposure::Published
                 && next.slot().block(model).is_some_and(is_writable)

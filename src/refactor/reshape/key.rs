@@ -30,12 +30,10 @@ impl MapKey {
             _ => format!("`--key` takes one of: {}", choices.join(", ")),
         };
         if let Some(name) = asked {
-            let is_known = choices.contains(&name.as_str());
-            return if is_known {
-                Ok(Self::of_attribute(name))
-            } else {
-                Err(Refusal(format!("`{name}` can be no key; {advice}")))
-            };
+            if !choices.contains(&name.as_str()) {
+                return Err(Refusal(format!("`{name}` can be no key; {advice}")));
+            }
+            return Ok(Self::of_attribute(name));
         }
         for variable in &group.variables {
             let sites = carriers(model, variable.module, &variable.symbol());

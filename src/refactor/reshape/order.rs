@@ -124,7 +124,7 @@ impl Walk<'_, '_> {
     }
 }
 
-pub fn reads_position(for_: &For) -> bool {
+fn reads_position(for_: &For) -> bool {
     let mut parts = for_.key.iter().chain([&for_.value]).chain(&for_.condition);
     for_.head.key.as_ref().is_some_and(|index| parts.any(|part| !part.uses_of(&index.name).is_empty()))
 }

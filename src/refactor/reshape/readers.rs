@@ -10,6 +10,7 @@ use crate::semantic::Model;
 use crate::source::Span;
 use crate::syntax::{BinaryOp, Expr, ExprKind, Site};
 use crate::terraform::{ArgumentKind, Symbol};
+use crate::value::Type;
 
 #[derive(Default)]
 pub struct Rewritten {
@@ -97,9 +98,8 @@ impl Reader<'_, '_> {
             self.done.edits.push(edit.replace(expr, &format!("{list} == null ? null : values({list})")));
             return;
         }
-        let is_text = |name: &str| {
-            self.variable.element_type(self.model).field(name).is_some_and(|it| it.ty == crate::value::Type::String)
-        };
+        let is_text =
+            |name: &str| self.variable.element_type(self.model).field(name).is_some_and(|it| it.ty == Type::String);
         if let Some(whole @ Expr { kind: ExprKind::Splat(splat), .. }) = gated.parent()
             && splat.source.span == expr.span
             && let Some(read) = splat.each.as_member().filter(|read| matches!(read.base.kind, ExprKind::Element))

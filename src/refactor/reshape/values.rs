@@ -2,17 +2,19 @@
 
 use rustc_hash::FxHashSet;
 
-use super::group::{Group, Variable};
-use super::key::MapKey;
-use crate::edit::{Edit, key_text};
-use crate::project::CallerKind;
+use super::group::{Group, Variable, carriers};
+use super::key::{MapKey, is_repeated_over};
+use crate::edit::{Edit, key_text, singular};
+use crate::project::{CallerKind, ModuleId};
 use crate::refactor::declarations::declared_names;
 use crate::refactor::draft::Draft;
+use crate::refactor::moved::has_state;
 use crate::refactor::request::{Refusal, in_native_syntax};
+use crate::refactor::sources::sources;
 use crate::semantic::Model;
 use crate::source::{Span, quote};
 use crate::syntax::{Expr, ExprKind, For, TokenKind, Tokens};
-use crate::terraform::Symbol;
+use crate::terraform::{Symbol, is_reserved};
 use crate::value::{Type, Value};
 
 /// How many locals a value is followed through. They may form a cycle.
@@ -40,7 +42,7 @@ pub fn edits(
         }
         for caller in project.callers(variable.module) {
             let Some(value) = caller.arguments.value(&variable.name) else { continue };
-            let stays_a_list = |module: &&crate::project::ModuleId| {
+            let stays_a_list = |module: &&ModuleId| {
                 project.module(**module).variable(&variable.name).is_some()
                     && !group.has(&Variable { module: **module, name: variable.name.clone() })
             };
@@ -82,7 +84,9 @@ impl Converter<'_, '_> {
         if value.is_null() {
             return Ok(Vec::new());
         }
-        if let Some(edits) = value.as_tuple().map(|elements| self.literal(value, elements)).transpose()?.flatten() {
+        if let Some(elements) = value.as_tuple()
+            && let Some(edits) = self.literal(value, elements)?
+        {
             return Ok(edits);
         }
         if let Some(definition) = self.sole_definition(value).filter(|_| depth > 0) {
@@ -115,35 +119,10 @@ impl Converter<'_, '_> {
         let is_json = self.model.project.document(list.span.file).source.is_json();
         let (mut keys, mut seen) = (Vec::new(), FxHashSet::default());
         for element in elements {
-            if !element.as_object().is_some_and(|items| items.iter().all(|item| item.key.as_str().is_some())) {
-                return Ok(None);
-            }
-            let key = match self.key.text_of_literal(element, &self.element) {
-                Some(text) if is_json && (text.contains("${") || text.contains("%{")) => return Ok(None),
-                Some(text) if is_json => serde_json::Value::from(text.as_str()).to_string(),
-                Some(text)
-                    if text.starts_with(|c: char| c.is_ascii_alphabetic()) && !crate::terraform::is_reserved(&text) =>
-                {
-                    key_text(&text)
-                }
-                Some(text) => quote(&text),
-                None if element.is_constant() => {
-                    return Err(self
-                        .draft
-                        .refusal(element.span, format!("this element has no {}", self.key.describe())));
-                }
-                None => match self.written_key(element).filter(|_| !is_json) {
-                    Some(key) if matches!(key.kind, ExprKind::Template(_) | ExprKind::Paren(_)) => {
-                        self.model.edit().text(key)
-                    }
-                    Some(key) => format!("({})", self.model.edit().text(key)),
-                    None => return Ok(None),
-                },
-            };
+            let Some(key) = self.spelt_key(element, is_json)? else { return Ok(None) };
             if !seen.insert(key.clone()) {
-                return Err(self
-                    .draft
-                    .refusal(element.span, format!("this element repeats the {} of another", self.key.describe())));
+                let why = format!("this element repeats the {} of another", self.key.describe());
+                return Err(self.draft.refusal(element.span, why));
             }
             keys.push(key);
         }
@@ -151,6 +130,23 @@ impl Converter<'_, '_> {
             self.has_known_keys(list)?;
         }
         Ok(Some(if is_json { json_map(list, elements, &keys) } else { self.native_map(list, elements, &keys) }))
+    }
+
+    /// The key as it stands before its element in a map. `None` if it cannot be written there.
+    fn spelt_key(&self, element: &Expr, is_json: bool) -> Result<Option<String>, Refusal> {
+        if !element.as_object().is_some_and(|items| items.iter().all(|item| item.key.as_str().is_some())) {
+            return Ok(None);
+        }
+        if let Some(text) = self.key.text_of_literal(element, &self.element) {
+            return Ok(if is_json { json_key(&text) } else { Some(native_key(&text)) });
+        }
+        if element.is_constant() {
+            return Err(self.draft.refusal(element.span, format!("this element has no {}", self.key.describe())));
+        }
+        let Some(key) = self.written_key(element).filter(|_| !is_json) else { return Ok(None) };
+        let is_bare = !matches!(key.kind, ExprKind::Template(_) | ExprKind::Paren(_));
+        let code = self.model.edit().text(key);
+        Ok(Some(if is_bare { format!("({code})") } else { code }))
     }
 
     fn written_key<'e>(&self, object: &'e Expr) -> Option<&'e Expr> {
@@ -202,19 +198,19 @@ impl Converter<'_, '_> {
                 Edit::replace(value.span.tail(1), if is_closed_apart { "}" } else { " }" }),
             ]);
         }
-        let hint = crate::edit::singular(&self.variable.name);
+        let hint = singular(&self.variable.name);
         let name = edit.fresh_name(hint.rsplit('_').next().unwrap_or(&hint), value);
         let (head, tail) = (format!("for {name} in "), format!("{} => {name}", self.key.code(&name)));
         let list = edit.text(value);
         let guard =
             if self.may_be_null(value) { format!("{} == null ? null : ", edit.term(value)) } else { String::new() };
-        Ok(match edit.fits(value, &format!("{guard}{{ {head}{list} : {tail} }}")) {
-            true => edit.wrap(value, &format!("{guard}{{ {head}"), &format!(" : {tail} }}")),
-            false => edit.wrap(value, &format!("{guard}{{\n{head}"), &format!(" :\n{tail}\n}}")),
-        })
+        if edit.fits(value, &format!("{guard}{{ {head}{list} : {tail} }}")) {
+            return Ok(edit.wrap(value, &format!("{guard}{{ {head}"), &format!(" : {tail} }}")));
+        }
+        Ok(edit.wrap(value, &format!("{guard}{{\n{head}"), &format!(" :\n{tail}\n}}")))
     }
 
-    /// A null used to pass, where the module has a meaning for one.
+    /// The list may be null where the module has a meaning for that, and a loop over a null would fail.
     fn may_be_null(&self, value: &Expr) -> bool {
         let declared = self.model.evaluation.declared(self.variable.module, &self.variable.name);
         let takes_null =
@@ -235,9 +231,8 @@ impl Converter<'_, '_> {
         };
         let lists: Vec<_> = self.model.values(list).into_iter().filter(|list| !list.is_null()).map(keys_of).collect();
         if lists.iter().flatten().any(|keys| keys.iter().collect::<FxHashSet<_>>().len() < keys.len()) {
-            return Err(self
-                .draft
-                .refusal(list.span, format!("two elements of this list have the same {}", self.key.describe())));
+            let why = format!("two elements of this list have the same {}", self.key.describe());
+            return Err(self.draft.refusal(list.span, why));
         }
         if (!lists.is_empty() && lists.iter().all(Option::is_some)) || self.repeats_by_key() {
             return Ok(());
@@ -247,26 +242,28 @@ impl Converter<'_, '_> {
             ExprKind::For(for_) => self.written_key(&for_.value).map(|key| vec![key, &for_.head.collection]),
             _ => None,
         };
-        let mut read = keys
-            .unwrap_or(vec![list])
-            .into_iter()
-            .flat_map(|it| crate::refactor::sources::sources(project, module.id, it));
-        match read.find(|(_, symbol)| crate::refactor::moved::has_state(symbol)) {
-            Some((_, symbol)) => Err(self
-                .draft
-                .refusal(list.span, format!("these keys come from {symbol}, and may be unknown until apply"))),
-            None => Ok(()),
-        }
+        let mut read = keys.unwrap_or(vec![list]).into_iter().flat_map(|key| sources(project, module.id, key));
+        let Some((_, symbol)) = read.find(|(_, symbol)| has_state(symbol)) else { return Ok(()) };
+        Err(self.draft.refusal(list.span, format!("these keys come from {symbol}, and may be unknown until apply")))
     }
 
     /// Whether the module needs these keys at plan time as it is.
     fn repeats_by_key(&self) -> bool {
-        let sites = super::group::carriers(self.model, self.variable.module, &self.variable.symbol());
+        let sites = carriers(self.model, self.variable.module, &self.variable.symbol());
         sites.iter().any(|site| {
             MapKey::of_loop_over(self.model, site).is_some_and(|own| own == *self.key)
-                && site.up().is_some_and(|up| super::key::is_repeated_over(self.model, &up))
+                && site.up().is_some_and(|up| is_repeated_over(self.model, &up))
         })
     }
+}
+
+fn native_key(text: &str) -> String {
+    if text.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_reserved(text) { key_text(text) } else { quote(text) }
+}
+
+/// `None` for a text that may be read as a template.
+fn json_key(text: &str) -> Option<String> {
+    if text.contains("${") || text.contains("%{") { None } else { Some(serde_json::Value::from(text).to_string()) }
 }
 
 fn json_map(list: &Expr, elements: &[Expr], keys: &[String]) -> Vec<Edit> {
