@@ -7,15 +7,14 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
-use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::driver::result::{Change, ChangeKind};
 use crate::source::encode;
+use crate::terraform::LockFile;
 
 pub const DATA_DIRECTORY: &str = ".terraform";
-pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 /// Too large to copy, and not written by a plan.
 const LINKED: [&str; 4] = [".git", ".terragrunt-cache", "node_modules", DATA_DIRECTORY];
 const PROVIDERS: [&str; 2] = ["providers", "plugins"];
@@ -61,63 +60,37 @@ impl Scratch {
 
     pub fn make(&self, Change { real_path, kind, new, .. }: &Change) -> io::Result<()> {
         match kind {
-            ChangeKind::Edited => self.write(real_path, new),
+            ChangeKind::Edited => self.overwrite(real_path, new),
             ChangeKind::Removed => fs::remove_file(self.own(real_path)?),
-            ChangeKind::Created => {
-                // The nearest directory that exists must be a copy, or the file would land in the original.
-                self.own(real_path.ancestors().find(|above| above.is_dir()).unwrap_or(real_path))?;
-                let copy = self.path_of(real_path);
-                fs::create_dir_all(copy.parent().unwrap_or(&self.top))?;
-                fs::write(copy, encode(new))
-            }
+            ChangeKind::Created => self.create(real_path, new),
         }
     }
 
-    fn write(&self, real: &Path, text: &str) -> io::Result<()> {
+    pub fn create(&self, real: &Path, text: &str) -> io::Result<()> {
+        // The nearest directory that exists must be a copy, or the file would land in the original.
+        self.own(real.ancestors().find(|above| above.is_dir()).unwrap_or(real))?;
+        let copy = self.path_of(real);
+        fs::create_dir_all(copy.parent().unwrap_or(&self.top))?;
+        fs::write(copy, encode(text))
+    }
+
+    pub fn overwrite(&self, real: &Path, text: &str) -> io::Result<()> {
         let copy = self.own(real)?;
         // The copy has the original's permissions, which may forbid writing.
         fs::remove_file(&copy)?;
         fs::write(copy, encode(text))
     }
 
-    /// Lists each installed module under its call's new name too, as `init` would.
-    pub fn alias_modules(&self, root: &Path, renamed: &[(String, String)]) -> io::Result<()> {
-        let path = root.join(DATA_DIRECTORY).join("modules/modules.json");
-        let Ok(text) = fs::read(self.path_of(&path)) else { return Ok(()) };
-        let mut manifest: Value = serde_json::from_slice(&text)?;
-        let Some(records) = manifest.get_mut("Modules").and_then(Value::as_array_mut) else { return Ok(()) };
-        for (old, new) in renamed {
-            for record in records.clone() {
-                let calls: Vec<&str> = record["Key"].as_str().unwrap_or_default().split('.').collect();
-                for at in (0..calls.len()).filter(|at| calls[*at] == old) {
-                    let key = [&calls[..at], &[new.as_str()], &calls[at + 1..]].concat().join(".");
-                    if records.iter().all(|other| other["Key"] != key) {
-                        let mut alias = record.clone();
-                        alias["Key"] = key.into();
-                        records.push(alias);
-                    }
-                }
-            }
-        }
-        self.write(&path, &manifest.to_string())
-    }
-
     /// Frees one provider of its locked version, and cuts the links through which `init` would write to the original.
     pub fn unlock_provider(&self, root: &Path, provider: &str) -> io::Result<()> {
         let copy = self.own(root)?;
         for link in PROVIDERS.map(|name| copy.join(DATA_DIRECTORY).join(name)).iter().filter(|path| path.is_symlink()) {
-            fs::remove_file(link).or_else(|_| fs::remove_dir(link))?;
+            unlink(link)?;
         }
-        let Ok(lock) = fs::read_to_string(copy.join(LOCK_FILE)) else { return Ok(()) };
-        let mut is_within = false;
-        let is_kept = |line: &&str| {
-            is_within |= line.starts_with("provider ") && line.contains(&format!("/{provider}\""));
-            let is_kept = !is_within;
-            is_within &= !line.starts_with('}');
-            is_kept
-        };
-        fs::remove_file(copy.join(LOCK_FILE))?;
-        fs::write(copy.join(LOCK_FILE), lock.split_inclusive('\n').filter(is_kept).collect::<String>())
+        let lock_file = copy.join(LockFile::NAME);
+        let Ok(text) = fs::read_to_string(&lock_file) else { return Ok(()) };
+        fs::remove_file(&lock_file)?;
+        fs::write(lock_file, without_provider(&text, provider))
     }
 
     /// The copy of a path, unless that is only a link to the original.
@@ -133,9 +106,9 @@ impl Scratch {
     fn copy_data_directory(&self, root: &Path) -> io::Result<()> {
         let copy = self.own(root)?.join(DATA_DIRECTORY);
         if copy.is_symlink() {
-            fs::remove_file(&copy).or_else(|_| fs::remove_dir(&copy))?;
+            unlink(&copy)?;
         }
-        let original = root.join(env::var_os("TF_DATA_DIR").unwrap_or(DATA_DIRECTORY.into()));
+        let original = data_directory(root);
         if original.is_dir() { self.copy(&original, &copy, &PROVIDERS) } else { Ok(()) }
     }
 
@@ -161,6 +134,30 @@ impl Scratch {
         }
         Ok(())
     }
+}
+
+/// Where the user's own runs keep what `init` installs. To the engine, an empty `TF_DATA_DIR` is not set.
+pub fn data_directory(root: &Path) -> PathBuf {
+    root.join(env::var_os("TF_DATA_DIR").filter(|path| !path.is_empty()).unwrap_or(DATA_DIRECTORY.into()))
+}
+
+fn without_provider(lock_file: &str, provider: &str) -> String {
+    let (mut kept, mut is_within) = (String::new(), false);
+    for line in lock_file.split_inclusive('\n') {
+        if line.starts_with("provider ") && line.contains(&format!("/{provider}\"")) {
+            is_within = true;
+        } else if is_within {
+            is_within = !line.starts_with('}');
+        } else {
+            kept += line;
+        }
+    }
+    kept
+}
+
+/// Windows removes a link to a directory as it does a directory.
+fn unlink(link: &Path) -> io::Result<()> {
+    fs::remove_file(link).or_else(|_| fs::remove_dir(link))
 }
 
 #[cfg(unix)]

@@ -2,10 +2,10 @@
 
 use super::key::MapKey;
 use crate::project::{Access, Exposure, ModuleId};
-use crate::refactor::declarations::{blind_spot, declared_names};
-use crate::refactor::request::{Refusal, callers_are_readable, in_native_syntax};
+use crate::refactor::declarations::declared_names;
+use crate::refactor::request::{Refusal, callers_are_readable, in_native_syntax, references_are_in_sight};
 use crate::semantic::{Model, ReferenceKind, VariableSlot};
-use crate::syntax::{Expr, ExprKind, Name, Site};
+use crate::syntax::{Block, Expr, ExprKind, Name, Site};
 use crate::terraform::{ArgumentKind, Symbol};
 use crate::value::Type;
 
@@ -45,9 +45,7 @@ impl Variable {
     pub fn can_change(&self, model: &Model<'_>) -> Result<(), Refusal> {
         let (project, symbol) = (model.project, self.symbol());
         let module = project.module(self.module);
-        if let Some(why) = blind_spot(project, module, &self.name) {
-            return Err(Refusal(why));
-        }
+        references_are_in_sight(project, module, &self.name)?;
         callers_are_readable(project, module)?;
         let places = declared_names(project, self.module, &symbol);
         let place = match places[..] {
@@ -87,7 +85,7 @@ impl Group {
     pub fn reached_from(model: &Model<'_>, first: &Variable, key: Option<&MapKey>) -> Self {
         let project = model.project;
         let can_follow = |next: &Variable| {
-            let is_writable = |block: &crate::syntax::Block| project.file(block.span.file).access == Access::Selected;
+            let is_writable = |block: &Block| project.file(block.span.file).access == Access::Selected;
             next.can_change(model).is_ok()
                 && project.exposure(next.module) != Exposure::Published
                 && next.slot().block(model).is_some_and(is_writable)
