@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hcl_edit::expr::{self as hcl, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
 use hcl_edit::structure::{self, BlockLabel, Structure};
 
-use super::mask::starts_with_for;
+use super::mask::{Masked, starts_with_for};
 use super::text::unescape;
 use super::tree::{
     Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Name, Splat, UnaryOp,
@@ -18,7 +18,7 @@ type Step = hcl_edit::Decorated<TraversalOperator>;
 
 pub struct Lowering<'a> {
     pub text: &'a str,
-    pub masked: &'a str,
+    pub masked: &'a Masked,
     pub file: FileId,
     /// For code held in a JSON string: the file offset of each byte of `text`, and of its end.
     pub offsets: Option<&'a [usize]>,
@@ -49,13 +49,17 @@ impl Lowering<'_> {
         match label {
             BlockLabel::Ident(ident) => Ok(self.ident(ident)),
             BlockLabel::String(text) => {
-                Ok(Ident { name: self.quoted(range_of(text))?, span: self.span(range_of(text)) })
+                let range = self.plain_text(range_of(text));
+                Ok(Ident { name: self.quoted(range.clone())?, span: self.span(range) })
             }
         }
     }
 
     pub fn expr(&self, expr: &Expression) -> Result<Expr, Failure> {
-        let range = range_of(expr);
+        let range = match expr {
+            Expression::String(stub) => self.plain_text(range_of(stub)),
+            _ => range_of(expr),
+        };
         let written = self.slice(range.clone());
         let boxed = |inner: &Expression| self.expr(inner).map(Box::new);
         let kind = match expr {
@@ -84,10 +88,14 @@ impl Lowering<'_> {
                 return Err(Failure::limit(range.start, format!("more than {MAX_STEPS} steps in one reference")));
             }
             Expression::Traversal(traversal) => return self.steps(self.expr(&traversal.expr)?, &traversal.operators),
-            Expression::UnaryOp(unary) => match unary.operator.value() {
-                UnaryOperator::Neg => ExprKind::Unary(UnaryOp::Negate, boxed(&unary.expr)?),
-                UnaryOperator::Not => ExprKind::Unary(UnaryOp::Not, boxed(&unary.expr)?),
-            },
+            Expression::UnaryOp(unary) => {
+                let operator = match unary.operator.value() {
+                    UnaryOperator::Neg => UnaryOp::Negate,
+                    UnaryOperator::Not => UnaryOp::Not,
+                };
+                let operand = boxed(&unary.expr)?;
+                return Ok(Expr { span: self.span(range).to(operand.span), kind: ExprKind::Unary(operator, operand) });
+            }
             Expression::BinaryOp(binary) => {
                 let operands = [self.expr(&binary.lhs_expr)?, self.expr(&binary.rhs_expr)?];
                 let span = operands[0].span.to(operands[1].span);
@@ -114,12 +122,18 @@ impl Lowering<'_> {
 
     fn number(&self, range: Range<usize>) -> Expr {
         let span = self.span(range.clone());
-        let masked = self.masked.get(range.clone()).unwrap_or_default();
+        let masked = self.masked.text.get(range.clone()).unwrap_or_default();
         if let Some(digits) = masked.strip_prefix('-') {
             let magnitude = self.number(range.end - digits.trim_start().len()..range.end);
             return Expr { span, kind: ExprKind::Unary(UnaryOp::Negate, Box::new(magnitude)) };
         }
         Expr { span, kind: ExprKind::Number(exact_number(self.slice(range))) }
+    }
+
+    /// The whole of the string that the `""` at `stub` stands for.
+    fn plain_text(&self, stub: Range<usize>) -> Range<usize> {
+        let all = &self.masked.plain;
+        all.binary_search_by_key(&stub.start, |text| text.start).map_or(stub, |position| all[position].clone())
     }
 
     fn quoted(&self, range: Range<usize>) -> Result<Name, Failure> {
@@ -167,7 +181,7 @@ impl Lowering<'_> {
                 }
                 TraversalOperator::Index(key) => ExprKind::Index(Box::new(base), Box::new(self.expr(key)?)),
                 TraversalOperator::LegacyIndex(_) => {
-                    let digits = self.masked[..range.end].bytes().rev().take_while(u8::is_ascii_digit).count();
+                    let digits = self.masked.text[..range.end].bytes().rev().take_while(u8::is_ascii_digit).count();
                     ExprKind::Index(Box::new(base), Box::new(self.number(range.end - digits..range.end)))
                 }
                 TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
@@ -218,7 +232,7 @@ impl Lowering<'_> {
     /// hcl-edit reads `inputs` as `in puts`.
     fn after_keyword(&self, expr: &Expression) -> Result<Expr, Failure> {
         let start = range_of(expr).start;
-        let pair = self.masked.as_bytes().get(start.saturating_sub(1)..=start).unwrap_or_default();
+        let pair = self.masked.text.as_bytes().get(start.saturating_sub(1)..=start).unwrap_or_default();
         if pair.len() == 2 && pair.iter().all(u8::is_ascii_alphanumeric) {
             return Err(Failure::new(start, "expected `in` or `if` as a word of its own"));
         }

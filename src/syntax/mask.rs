@@ -2,8 +2,9 @@
 //!
 //! hcl-edit 0.10 refuses or misreads some valid code, and is quadratic in an object's keys. In
 //! the copy, comments and insignificant line breaks are blank, template text and numbers are
-//! filler, heredocs are quoted strings, and `{ k = v }` is the array `[ k , v ]`. Spans carry
-//! over unchanged, and lowering reads the masked parts from the original.
+//! filler, heredocs are quoted strings, and `{ k = v }` is the array `[ k , v ]`. It is slow on
+//! text, so a string of plain text is `""` and blanks. Other spans carry over unchanged, and
+//! lowering reads the masked parts from the original.
 
 use std::ops::Range;
 
@@ -13,6 +14,8 @@ use super::{Failure, MAX_NESTING, MAX_TOKENS};
 pub struct Masked {
     pub text: String,
     pub comments: Vec<Range<usize>>,
+    /// The strings and heredocs of plain text, in order.
+    pub plain: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,18 +28,14 @@ pub enum Input {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Frame {
     /// A file or a block's body, where a line break ends an attribute.
-    Body {
-        in_value: bool,
-    },
+    Body { in_value: bool },
     /// An object constructor, and the number of its `?` that still await a `:`.
-    Object {
-        at: ItemPart,
-        conditionals: u32,
-    },
+    Object { at: ItemPart, conditionals: u32 },
     /// Brackets within which line breaks mean nothing.
     Free,
     Template {
-        quoted: bool,
+        /// Whether it has had no interpolation or directive so far.
+        is_plain: bool,
     },
 }
 
@@ -51,6 +50,7 @@ struct Masker<'a> {
     text: &'a str,
     out: Vec<u8>,
     comments: Vec<Range<usize>>,
+    plain: Vec<Range<usize>>,
     frame: Frame,
     /// The enclosing frames, each with the offset at which it was left.
     outer: Vec<(Frame, usize)>,
@@ -61,10 +61,11 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
     let (tokens, frame) = match input {
         Input::File => (Tokens::new(text), Frame::Body { in_value: false }),
         Input::Expression => (Tokens::new(text), Frame::Free),
-        Input::Template => (Tokens::of_template(text), Frame::Template { quoted: false }),
+        Input::Template => (Tokens::of_template(text), Frame::Template { is_plain: true }),
     };
     let out = text.as_bytes().to_vec();
-    let mut masker = Masker { text, out, comments: Vec::new(), frame, outer: Vec::new(), previous: TokenKind::Newline };
+    let (comments, plain, outer) = Default::default();
+    let mut masker = Masker { text, out, comments, plain, frame, outer, previous: TokenKind::Newline };
     if text.starts_with('\u{feff}') {
         masker.out[..3].fill(b' ');
     }
@@ -82,7 +83,7 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
         return Err(Failure::new(opened, format!("this {what} is never closed")));
     }
     let text = String::from_utf8(masker.out).map_err(|_| Failure::new(0, "the text is not valid UTF-8"))?;
-    Ok(Masked { text, comments: masker.comments })
+    Ok(Masked { text, comments: masker.comments, plain: masker.plain })
 }
 
 impl Masker<'_> {
@@ -104,7 +105,7 @@ impl Masker<'_> {
             TokenKind::TemplateStart => {
                 self.out[start..end].fill(b'x');
                 self.out[start] = b'"';
-                self.open(Frame::Template { quoted: end - start == 1 }, start)?;
+                self.open(Frame::Template { is_plain: true }, start)?;
             }
             TokenKind::Open(b'{') if self.frame == (Frame::Body { in_value: false }) => self.open(self.frame, start)?,
             TokenKind::Open(b'{') if !starts_with_for(&self.text[end..]) => {
@@ -123,6 +124,7 @@ impl Masker<'_> {
         let start = token.range.start;
         match (&mut self.frame, token.kind) {
             (Frame::Body { in_value }, TokenKind::Assign) => *in_value = true,
+            (Frame::Template { is_plain }, TokenKind::SequenceStart) => *is_plain = false,
             (Frame::Object { conditionals, .. }, TokenKind::Symbol(b'?')) => *conditionals += 1,
             (Frame::Object { conditionals: conditionals @ 1.., .. }, TokenKind::Symbol(b':')) => *conditionals -= 1,
             (Frame::Object { at, .. }, TokenKind::Assign | TokenKind::Symbol(b':')) => {
@@ -220,7 +222,12 @@ impl Masker<'_> {
                 self.end_item(start)?;
                 self.out[start] = b']';
             }
-            Frame::Template { .. } => {
+            Frame::Template { is_plain: true } => {
+                self.out[opened + 1] = b'"';
+                self.out[opened + 2..end].fill(b' ');
+                self.plain.push(opened..end);
+            }
+            Frame::Template { is_plain: false } => {
                 self.out[start..end].fill(b'x');
                 self.out[end - 1] = b'"';
             }

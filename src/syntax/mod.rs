@@ -130,24 +130,24 @@ pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
 fn native(text: &str, file: FileId) -> Result<(Body, Vec<Span>), Failure> {
     let masked = mask(text, Input::File)?;
     let tree = hcl_edit::parser::parse_body(&masked.text)?;
-    let body = Lowering { text, masked: &masked.text, file, offsets: None }.body(&tree)?;
+    let body = Lowering { text, masked: &masked, file, offsets: None }.body(&tree)?;
     Ok((body, masked.comments.into_iter().map(|range| Span::new(file, range)).collect()))
 }
 
 fn fragment(text: &str, input: Input, file: FileId, offsets: Option<&[usize]>) -> Result<Expr, Failure> {
-    let masked = mask(text, input)?.text;
+    let masked = mask(text, input)?;
+    let lowering = Lowering { text, masked: &masked, file, offsets };
     if input == Input::Template {
-        let lowering = Lowering { text, masked: &masked, file, offsets };
-        let kind = lowering.bare_template(&hcl_edit::parser::parse_template(&masked)?)?;
+        let kind = lowering.bare_template(&hcl_edit::parser::parse_template(&masked.text)?)?;
         return Ok(Expr { span: lowering.span(0..text.len()), kind });
     }
     // hcl-edit takes no space around a lone expression, so that is parsed from its first token.
-    let start = masked.len() - masked.trim_start().len();
+    let start = text.len() - masked.text.trim_start().len();
     if start > 0 {
         let shifted: Vec<usize> = offsets.map_or_else(|| (start..=text.len()).collect(), |all| all[start..].to_vec());
         return fragment(text.get(start..).unwrap_or_default(), input, file, Some(&shifted));
     }
-    Lowering { text, masked: &masked, file, offsets }.expr(&hcl_edit::parser::parse_expr(masked.trim_end())?)
+    lowering.expr(&hcl_edit::parser::parse_expr(masked.text.trim_end())?)
 }
 
 /// Names the cause where a file is not HCL at all, which the parser's own message would hide.

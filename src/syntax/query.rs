@@ -160,9 +160,12 @@ impl Expr {
     }
 
     pub fn any(&self, mut test: impl FnMut(&Self) -> bool) -> bool {
-        let mut found = false;
-        self.walk(&mut |expr| found = found || test(expr));
-        found
+        fn search(expr: &Expr, test: &mut impl FnMut(&Expr) -> bool) -> bool {
+            let mut found = test(expr);
+            expr.each_child(&mut |child| found = found || search(child, test));
+            found
+        }
+        search(self, &mut test)
     }
 
     /// This expression and those within it that pass the test, parents first.

@@ -109,6 +109,8 @@ impl<'a> Tokens<'a> {
         }
         let mut length = 0;
         loop {
+            let is_plain = |byte: &&u8| !matches!(byte, b'$' | b'%' | b'"' | b'\n' | b'\\');
+            length += rest[length..].iter().take_while(is_plain).count();
             length += match &rest[length..] {
                 [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => 3,
                 [] | [b'$' | b'%', b'{', ..] => break,
