@@ -16,8 +16,8 @@ use super::scope::{Scope, is_repository};
 use super::walk::Directory;
 use super::words::Words;
 use crate::source::{FileId, Source, decode};
-use crate::syntax::{Document, Name};
-use crate::terraform::var_files::{self, is_named_as_shared};
+use crate::syntax::{Block, Document, Name};
+use crate::terraform::var_files::{self, Declaration, is_named_as_shared};
 
 /// How many directories the search climbs.
 const MAX_CLIMB: usize = 8;
@@ -341,20 +341,28 @@ impl<'a> Search<'a> {
         self.variables[module].get_or_init(|| {
             let mut variables = Variables::default();
             for entry in self.modules[module].files.iter().filter(|entry| entry.is_configuration()) {
-                let text = self.text(entry);
-                if !text.contains("variable") {
-                    continue;
-                }
-                for block in
-                    entry.role.parse(FileId::DETACHED, Source::new(&*entry.path, text)).body.blocks_of("variable")
-                {
-                    let name = Name::from(block.label(0).unwrap_or_default());
-                    variables.required.extend(block.body.value("default").is_none().then(|| name.clone()));
+                for Declaration { name, is_required } in self.declarations(entry) {
+                    variables.required.extend(is_required.then(|| name.clone()));
                     variables.all.insert(name);
                 }
             }
             variables
         })
+    }
+
+    fn declarations(&self, entry: &Entry) -> Vec<Declaration> {
+        let source = Source::new(&*entry.path, self.text(entry));
+        if !source.text.contains("variable") {
+            return Vec::new();
+        }
+        if !source.is_json() {
+            return var_files::declarations(&source.text);
+        }
+        let declaration = |block: &Block| Declaration {
+            name: block.label(0).unwrap_or_default().into(),
+            is_required: block.body.value("default").is_none(),
+        };
+        entry.role.parse(FileId::DETACHED, source).body.blocks_of("variable").map(declaration).collect()
     }
 
     fn parse(&self, entry: &Entry) -> Document {

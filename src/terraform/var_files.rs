@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::source::Span;
-use crate::syntax::{Document, Expr, ExprKind, Ident, Part, is_identifier};
+use crate::syntax::{Document, Expr, ExprKind, Ident, Name, Part, TokenKind, Tokens, is_identifier};
 
 const STAGES: [&str; 12] =
     ["dev", "development", "test", "qa", "uat", "stage", "staging", "preprod", "prod", "production", "live", "sandbox"];
@@ -111,6 +111,42 @@ pub fn settings(document: &Document) -> Vec<Ident> {
             found.push(Ident { name: name.into(), span: Span::new(document.id, start..start + name.len()) });
         }
         start += line.len();
+    }
+    found
+}
+
+/// A `variable` block, as far as it tells which var files suit its module.
+pub struct Declaration {
+    pub name: Name,
+    pub is_required: bool,
+}
+
+/// The variables in a file of native syntax. Only the tokens are read, which takes a fraction of a parse.
+pub fn declarations(text: &str) -> Vec<Declaration> {
+    let mut found: Vec<Declaration> = Vec::new();
+    let (mut depth, mut is_in_variable) = (0usize, false);
+    let mut tokens = Tokens::new(text).filter(|token| token.kind != TokenKind::Comment).peekable();
+    let mut previous = TokenKind::Newline;
+    while let Some(token) = tokens.next() {
+        let is_first = matches!(previous, TokenKind::Newline | TokenKind::Open(b'{'));
+        previous = token.kind;
+        match (token.kind, depth) {
+            (TokenKind::Open(_), _) => depth += 1,
+            (TokenKind::Close(_), _) => depth = depth.saturating_sub(1),
+            (TokenKind::Word, 0) if is_first => {
+                tokens.next_if(|quote| quote.kind == TokenKind::TemplateStart);
+                let label = tokens.next_if(|label| matches!(label.kind, TokenKind::Text | TokenKind::Word));
+                let name = label.filter(|_| &text[token.range] == "variable").map(|label| &text[label.range]);
+                is_in_variable = name.is_some();
+                found.extend(name.map(|name| Declaration { name: name.into(), is_required: true }));
+            }
+            (TokenKind::Word, 1) if is_first && is_in_variable && &text[token.range] == "default" => {
+                if let Some(variable) = found.last_mut() {
+                    variable.is_required = false;
+                }
+            }
+            _ => {}
+        }
     }
     found
 }
