@@ -14,10 +14,9 @@ impl Machine<'_> {
     /// The value as the provider gets it, so that a list and an equal tuple plan alike.
     pub fn convert_argument(&mut self, site: Span, value: Value, attribute: &AttributeSchema) -> Value {
         let wanted = &attribute.ty;
-        if !attribute.is_settable
-            || wanted.shape() == Shape::Unknown
-            || (value.is_known() && value.ty() == *wanted && wanted.shape() == Shape::Primitive)
-        {
+        let is_as_wanted = value.is_primitive(wanted)
+            || matches!(&value.kind, Kind::Null(ty) if ty.shape() == Shape::Primitive && ty == wanted);
+        if !attribute.is_settable || wanted.shape() == Shape::Unknown || is_as_wanted {
             return value;
         }
         let problem =

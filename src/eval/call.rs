@@ -4,10 +4,11 @@ use super::fault::{Oddity, Problem, Role};
 use super::functions::{self, Host, Refusal};
 use super::machine::{Frame, Machine};
 use super::marks::{Marks, Reach};
+use super::recall::Template;
 use super::traversal::is_iterator;
 use crate::project::FileContent;
 use crate::source::Span;
-use crate::syntax::{Call, EncodingFault, Expr, parse_template};
+use crate::syntax::{Call, EncodingFault, Expr};
 use crate::terraform::Feature;
 use crate::value::{Entry, Kind, Name, Shape, Truth, Type, Value, convert};
 
@@ -276,16 +277,17 @@ impl Host for Machine<'_> {
 
     fn render(&mut self, template: &str, variables: &Value) -> Result<Value, Refusal> {
         let nesting = self.frame.templates;
-        let (Ok(template), Some(entries), true) =
-            (parse_template(template), variables.entries(), nesting < MAX_TEMPLATE_DEPTH)
+        let template = match self.home {
+            Some(home) => home.evaluator.decoded.template(template),
+            None => Template::parse(template),
+        };
+        let (Some(template), Some(entries), true) = (template, variables.entries(), nesting < MAX_TEMPLATE_DEPTH)
         else {
             return Ok(Value::UNKNOWN);
         };
         // The engine asks for every variable that the template names, reached or not.
-        if let Some(unpassed) =
-            template.free_names().into_iter().filter_map(Expr::as_name).find(|name| variables.get(name).is_none())
-        {
-            return Err(Refusal::Unpassed(unpassed.into()));
+        if let Some(unpassed) = template.variables.iter().find(|name| variables.get(name).is_none()) {
+            return Err(Refusal::Unpassed(unpassed.clone()));
         }
         // A fault inside the template has no place in the project, so it only makes the result unknown.
         let frame = Frame {
@@ -297,7 +299,7 @@ impl Host for Machine<'_> {
         let (outer, samples) = (std::mem::replace(&mut self.frame, frame), self.samples.take());
         // The places in two templates may coincide.
         let last_calls = std::mem::take(&mut self.last_calls);
-        let value = self.eval(&template);
+        let value = self.eval(&template.whole);
         (self.samples, self.last_calls) = (samples, last_calls);
         let inner = std::mem::replace(&mut self.frame, outer);
         self.frame.basis.has_place |= inner.basis.has_place;

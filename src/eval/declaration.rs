@@ -58,6 +58,8 @@ impl<'a> Machine<'a> {
                     // What is made of it then shares its parts with the precedent, and compares at a glance.
                     step.result = before.clone();
                 }
+                let is_output = matches!(home.module.declarations.get_index(item), Some((Symbol::Output(_), _)));
+                self.has_new_output |= is_output && before.is_none();
                 (Arc::new(step), before.is_some())
             }
         };
@@ -124,7 +126,7 @@ impl<'a> Machine<'a> {
         let value = match home.module.declarations.get_index(item) {
             Some((_, Declaration::Local(local))) => self.eval(&local.value),
             Some((Symbol::Variable(name), Declaration::Block(block))) => return self.variable(home, item, name, block),
-            Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, name, block),
+            Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, item, name, block),
             Some((symbol @ Symbol::Resource { .. }, Declaration::Block(block))) => {
                 return self.resource(symbol, block, home.evaluator.checked(home.module, item, block));
             }

@@ -40,6 +40,9 @@ impl Declared {
 impl Machine<'_> {
     /// Evaluates a default or a var-file value, where no reference or function is allowed.
     pub fn constant(&mut self, expr: &Expr) -> Value {
+        if expr.is_constant() {
+            return self.eval(expr);
+        }
         let mut culprit = None;
         let has_loop = expr.any(|part| {
             matches!(part.kind, ExprKind::For(_))

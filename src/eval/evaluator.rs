@@ -8,6 +8,7 @@ use super::budget::Work;
 use super::declared::Declared;
 use super::machine::{CurrentModule, Machine, Progress};
 use super::marks::{Marked, Marks};
+use super::module_call::Wiring;
 use super::outcome::{Outcome, Request};
 use super::precedent::{Guide, Precedent, Precedents, Step};
 use super::question::{Answer, Question};
@@ -37,6 +38,7 @@ pub type Interface = Arc<[OnceLock<Box<Invariant>>]>;
 pub enum Invariant {
     Variable(Declared),
     Resource(Checked),
+    Call(Wiring),
 }
 
 impl Invariant {
@@ -82,18 +84,24 @@ impl Evaluator<'_> {
         if let (Some(focus), None) = (self.focus, &request.concrete) {
             return focus.open[request.module.index()].clone();
         }
+        let mut outdated = None;
         if let Some((memo, versions)) = self.earlier
             && let Some(Memoised(found)) = memo.get(&request)
-            && self.versions.uphold(versions, found)
         {
-            return found.clone();
+            if self.versions.uphold(versions, found) {
+                return found.clone();
+            }
+            outdated = Some(found);
         }
         let stamp = self.versions.deep(request.module);
         let memos = || self.memo.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(Memoised(found)) = memos().get(&stamp).and_then(|memo| memo.get(&request)) {
             return found.clone();
         }
-        let outcome = Memoised(self.run(request));
+        let outcome = Memoised(match outdated.and_then(|outdated| self.with_new_children(outdated)) {
+            Some(outcome) => Arc::new(outcome),
+            None => self.run(request),
+        });
         // Another thread may have got there first; all must share one.
         let mut memos = memos();
         let memo = memos.entry(stamp).or_default();
@@ -157,7 +165,15 @@ impl Evaluator<'_> {
         };
         match &**self.interfaces[module.id.index()].get(item)?.get_or_init(|| Box::new(Invariant::Resource(check()))) {
             Invariant::Resource(checked) => Some(checked),
-            Invariant::Variable(_) => None,
+            Invariant::Variable(_) | Invariant::Call(_) => None,
+        }
+    }
+
+    pub fn wiring(&self, module: ModuleId, item: usize, call: &Block) -> Option<&Wiring> {
+        let wire = || Box::new(Invariant::Call(Wiring::new(self.project, module, call)));
+        match &**self.interfaces[module.index()].get(item)?.get_or_init(wire) {
+            Invariant::Call(wiring) => Some(wiring),
+            Invariant::Variable(_) | Invariant::Resource(_) => None,
         }
     }
 
@@ -167,7 +183,7 @@ impl Evaluator<'_> {
 
     fn machine<'m>(&'m self, request: &'m Request, precedent: Option<&'m Precedent>) -> Machine<'m> {
         let module = self.project.module(request.module);
-        let home = CurrentModule { evaluator: self, module, concrete: request.concrete.as_ref() };
+        let home = CurrentModule { evaluator: self, module, concrete: request.concrete.as_deref() };
         let mut machine = Machine::new(Some(home));
         machine.guide = precedent.map(|precedent| Guide::new(precedent, home));
         machine
@@ -186,6 +202,7 @@ impl Evaluator<'_> {
         }
 
         let is_whole = machine.limit.is_none() && !machine.is_exhausted();
+        let has_same_outputs = machine.guide.is_some() && !machine.has_new_output;
         let Machine { progress, with_effects, limit, work, .. } = machine;
         let (mut faults, mut doomed, mut instances, mut children) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let steps: Box<[Arc<Step>]> = progress.into_iter().filter_map(Progress::into_step).collect();
@@ -202,7 +219,10 @@ impl Evaluator<'_> {
         }
         children.shrink_to_fit();
         faults.shrink_to_fit();
-        let outputs = outputs(module, &steps);
+        let outputs = match &precedent {
+            Some(precedent) if has_same_outputs => precedent.outcome.outputs.clone(),
+            _ => outputs(module, &steps),
+        };
         let item_marks = steps.iter().map(|step| step.result.marks).collect();
         let outcome =
             Arc::new(Outcome { request, outputs, instances, children, faults, doomed, item_marks, limit, work });

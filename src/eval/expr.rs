@@ -70,6 +70,9 @@ impl Machine<'_> {
     /// Evaluates an operand that must be a `ty` and not null. One that is not reads as an unknown `ty`.
     pub fn eval_as(&mut self, expr: &Expr, ty: &Type, role: Role) -> Value {
         let value = self.eval(expr);
+        if value.is_primitive(ty) {
+            return value;
+        }
         let problem = match convert(&value, ty) {
             _ if value.is_null() => Problem::Null(role),
             Some(converted) => return converted,

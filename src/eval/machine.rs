@@ -132,6 +132,10 @@ pub struct Machine<'a> {
     /// How many declarations are being evaluated within one another.
     pub depth: usize,
     pub guide: Option<Guide<'a>>,
+    /// Whether an output differs from the precedent's.
+    pub has_new_output: bool,
+    /// Whether unknowns keep their identity. Every expression asks.
+    is_symbolic: bool,
     /// By the position of the declaration: the one that read it last, which need not note that twice.
     pub last_reader: Vec<Option<u32>>,
     /// The declarations that are done and have effects, in the order in which they were done.
@@ -165,6 +169,8 @@ impl<'a> Machine<'a> {
             frame: Frame::new(None, marks),
             progress: vec![Progress::Pending; declarations],
             guide: None,
+            has_new_output: false,
+            is_symbolic: home.is_some_and(|home| home.evaluator.focus.is_some()),
             last_reader: vec![None; declarations],
             with_effects: Vec::new(),
             settled_work: Work::default(),
@@ -189,6 +195,10 @@ impl<'a> Machine<'a> {
     /// Whether only declared types are known. Every expression is then visited, reached or not.
     pub fn is_open(&self) -> bool {
         self.home.is_some_and(|home| home.concrete.is_none())
+    }
+
+    pub fn is_symbolic(&self) -> bool {
+        self.is_symbolic
     }
 
     /// Whether the module is pinned to engines that still have something which later ones removed.

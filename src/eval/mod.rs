@@ -7,6 +7,7 @@ mod argument;
 mod budget;
 mod call;
 mod conditional;
+mod cutoff;
 mod declaration;
 mod declared;
 mod evaluation;

@@ -1,12 +1,16 @@
 //! `module` blocks.
 
+use std::sync::Arc;
+
+use itertools::Itertools;
+
 use super::budget::Work;
 use super::fault::Problem;
 use super::machine::{CurrentModule, Machine};
-use super::marks::Marks;
+use super::marks::{Marked, Marks};
 use super::outcome::{Argument, Child, Concrete, InstanceKey, Request};
-use crate::project::Module;
-use crate::syntax::Block;
+use crate::project::{Module, ModuleId, Project};
+use crate::syntax::{Attribute, Block};
 use crate::terraform::{ArgumentKind, BlockKind, Symbol};
 use crate::value::{Identity, Name, Type, Value};
 
@@ -14,6 +18,25 @@ use crate::value::{Identity, Name, Type, Value};
 const INSTANCE_COST: u64 = 300;
 /// The largest outputs whose unknown parts each get an identity for the instance. Larger ones are one unknown.
 const MAX_TOLD_APART: u32 = 2_000;
+
+/// What every instance of a `module` block has in common.
+pub struct Wiring {
+    callee: Option<ModuleId>,
+    /// Those that give a variable its value, as they are written.
+    arguments: Box<[Arc<Attribute>]>,
+    /// Their positions in the order of their names.
+    by_name: Box<[usize]>,
+}
+
+impl Wiring {
+    pub fn new(project: &Project, caller: ModuleId, call: &Block) -> Self {
+        let is_value =
+            |argument: &&Arc<Attribute>| BlockKind::Module.argument(&argument.key.name) == ArgumentKind::Value;
+        let arguments: Box<[_]> = call.body.attributes.iter().filter(is_value).cloned().collect();
+        let by_name = (0..arguments.len()).sorted_by_key(|position| &arguments[*position].key.name).collect();
+        Self { callee: project.callee(caller, call).map(|callee| callee.id), arguments, by_name }
+    }
+}
 
 /// One instance of a `module` block.
 struct Call<'a> {
@@ -24,15 +47,16 @@ struct Call<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn module_call(&mut self, home: CurrentModule<'a>, name: &Name, block: &Block) -> Value {
-        let callee = home.evaluator.project.callee(home.module.id, block);
+    pub fn module_call(&mut self, home: CurrentModule<'a>, item: usize, name: &Name, block: &Block) -> Value {
+        let Some(wiring) = home.evaluator.wiring(home.module.id, item, block) else { return Value::UNKNOWN };
+        let callee = wiring.callee.map(|callee| home.evaluator.project.module(callee));
         let is_followed = callee.is_some_and(|callee| home.evaluator.may_call(callee.id));
         if callee.is_some() && !is_followed {
             self.give_up(block.header(), "a module that calls itself, or calls nested 32 deep");
         }
         self.repeat(block, |machine, key| {
             let instance_marks = machine.frame.marks.only(Marks::ASSUMED);
-            let arguments = machine.call_arguments(block);
+            let arguments = machine.call_arguments(wiring);
             match callee {
                 Some(callee) if is_followed && !machine.is_exhausted() => {
                     machine.instantiate(home, Call { name, block, callee, key }, arguments, instance_marks)
@@ -123,23 +147,21 @@ impl<'a> Machine<'a> {
     }
 
     /// Sorted by name.
-    fn call_arguments(&mut self, block: &Block) -> Vec<Argument> {
-        let mut arguments = Vec::with_capacity(block.body.attributes.len());
-        for attribute in block
-            .body
-            .attributes
-            .iter()
-            .filter(|attribute| BlockKind::Module.argument(&attribute.key.name) == ArgumentKind::Value)
-        {
-            let given = self.marked(|machine| {
+    fn call_arguments(&mut self, wiring: &Wiring) -> Vec<Argument> {
+        let mut evaluate = |attribute: &Arc<Attribute>| {
+            self.marked(|machine| {
                 let failures = machine.frame.failures;
                 let value = machine.eval(&attribute.value);
                 if failures == machine.frame.failures { value } else { Value::UNKNOWN }
-            });
-            arguments.push(Argument { name: attribute.key.name.clone(), given, site: attribute.value.span });
-        }
-        arguments.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        arguments
+            })
+        };
+        let mut given: Vec<Marked> = wiring.arguments.iter().map(&mut evaluate).collect();
+        let argument = |&position: &usize| {
+            let Attribute { key, value } = &*wiring.arguments[position];
+            let given = std::mem::replace(&mut given[position], Marked { value: Value::UNKNOWN, marks: Marks::NONE });
+            Argument { name: key.name.clone(), given, site: value.span }
+        };
+        wiring.by_name.iter().map(argument).collect()
     }
 
     /// What `validate` checks of a call, however many instances it has.

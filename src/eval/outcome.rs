@@ -18,7 +18,7 @@ use crate::value::{Identity, Name, Value};
 pub struct Request {
     pub module: ModuleId,
     /// Absent in the open context, where only declared types are known.
-    pub concrete: Option<Concrete>,
+    pub concrete: Option<Arc<Concrete>>,
     hash: u64,
 }
 
@@ -32,7 +32,7 @@ impl Request {
                 (argument.site, argument.given.value.fingerprint()).hash(&mut hasher);
             }
         }
-        Self { module, concrete, hash: hasher.finish() }
+        Self { module, concrete: concrete.map(Arc::new), hash: hasher.finish() }
     }
 }
 
@@ -106,7 +106,7 @@ pub struct Limit {
     pub what: &'static str,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Outcome {
     pub request: Request,
     /// An object with an attribute for each output.
@@ -137,11 +137,9 @@ impl Outcome {
 impl PartialEq for Request {
     fn eq(&self, other: &Self) -> bool {
         let same_argument = |(a, b): (&Argument, &Argument)| a.is_identical(b);
-        if std::ptr::eq(self, other) {
-            return true;
-        }
         (self.module, self.hash) == (other.module, other.hash)
             && match (&self.concrete, &other.concrete) {
+                (Some(a), Some(b)) if Arc::ptr_eq(a, b) => true,
                 (Some(a), Some(b)) => {
                     a.settings() == b.settings() && a.arguments.iter().zip(&b.arguments).all(same_argument)
                 }

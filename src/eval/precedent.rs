@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::budget::Work;
 use super::fault::Fault;
@@ -31,13 +32,13 @@ pub struct Step {
 #[derive(Default)]
 pub struct Basis {
     /// In the order in which they were first read.
-    pub reads: Vec<Read>,
+    pub reads: SmallVec<[Read; 4]>,
     /// Whether it took the root's directory or the workspace into account.
     pub has_place: bool,
     /// Whether it saw something half done, which no later evaluation can vouch for.
     pub is_fleeting: bool,
     /// The module that it calls, or whose outputs' types it took while that call was being evaluated.
-    pub callees: Vec<ModuleId>,
+    pub callees: SmallVec<[ModuleId; 4]>,
 }
 
 #[derive(Clone, Copy)]

@@ -1,16 +1,20 @@
 //! Function calls on large values, which are not worked out twice.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::{self, Refusal};
 use super::machine::Machine;
 use crate::source::Span;
+use crate::syntax::{Expr, parse_template};
 use crate::value::{MAX_SIZE, Name, Value};
 
 /// Below this size of its arguments, to call a function costs no more than to look its result up.
 const WORTH_RECALLING: u32 = 48;
+/// `templatestring` may be given another text in every instance.
+const MAX_TEMPLATES: usize = 64;
 
 /// By the place of a call: what it was last given. In a loop that is often the same each time.
 #[derive(Default)]
@@ -32,9 +36,27 @@ struct LastCall {
     result: Value,
 }
 
-/// The texts that have been decoded, in any environment and any state of a project.
+/// The texts that have been decoded or parsed, in any environment and any state of a project.
 #[derive(Default)]
-pub struct Decoded(Mutex<Documents>);
+pub struct Decoded {
+    documents: Mutex<Documents>,
+    /// By the text. `None` for one that does not parse.
+    templates: Mutex<FxHashMap<Name, Option<Arc<Template>>>>,
+}
+
+pub struct Template {
+    pub whole: Expr,
+    /// Those that it reads, reached or not.
+    pub variables: Vec<Name>,
+}
+
+impl Template {
+    pub fn parse(text: &str) -> Option<Arc<Self>> {
+        let whole = parse_template(text).ok()?;
+        let variables = whole.free_names().into_iter().filter_map(Expr::as_name).unique().map(Name::from).collect();
+        Some(Arc::new(Self { whole, variables }))
+    }
+}
 
 #[derive(Default)]
 struct Documents {
@@ -44,8 +66,22 @@ struct Documents {
 }
 
 impl Decoded {
+    pub fn template(&self, text: &str) -> Option<Arc<Template>> {
+        let templates = || self.templates.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = templates().get(text) {
+            return known.clone();
+        }
+        let template = Template::parse(text);
+        let mut templates = templates();
+        if templates.len() == MAX_TEMPLATES {
+            templates.clear();
+        }
+        templates.insert(text.into(), template.clone());
+        template
+    }
+
     fn get_or(&self, key: (Name, Name), decode: impl FnOnce() -> Result<Value, Refusal>) -> Result<Value, Refusal> {
-        let documents = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let documents = || self.documents.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(value) = documents().values.get(&key) {
             return Ok(value.clone());
         }

@@ -7,7 +7,7 @@ use super::machine::{CurrentModule, Machine};
 use crate::project::path_between;
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind, Splat};
-use crate::terraform::{COUNT, Repetition, Symbol, is_reference_root};
+use crate::terraform::{COUNT, Named, Repetition, Symbol, is_reference_root};
 use crate::value::{Name, Type, Value};
 
 impl<'a> Machine<'a> {
@@ -58,10 +58,9 @@ impl<'a> Machine<'a> {
             }
             ("terraform" | "tofu", _) => return Some(Value::UNKNOWN),
             _ => {
-                let symbol = Symbol::named_by(expr)?;
-                return Some(match home.module.declarations.get_index_of(&symbol) {
+                return Some(match home.module.declarations.get_index_of(&Named::by(expr)?) {
                     Some(item) => self.read(item, expr.span),
-                    None => self.undeclared(Some(symbol), expr.span),
+                    None => self.undeclared(Symbol::named_by(expr), expr.span),
                 });
             }
         };
@@ -90,21 +89,20 @@ impl<'a> Machine<'a> {
     }
 
     /// The resource or module call that exactly `expr` names.
-    fn instances_named(&self, expr: &Expr) -> Option<(CurrentModule<'a>, Symbol, &'a Block)> {
+    fn instances_named(&self, expr: &Expr) -> Option<(CurrentModule<'a>, &'a Symbol, &'a Block)> {
         let home = self.in_module()?;
         let root = expr.base().map(|base| base.base().unwrap_or(base))?.as_name()?;
         if matches!(root, "var" | "local" | "each") || self.bound(root).is_some() {
             return None;
         }
-        let symbol = Symbol::named_by(expr)?;
-        let block = home.module.block(&symbol)?;
-        Some((home, symbol, block))
+        let (symbol, declaration) = home.module.declarations.get_key_value(&Named::by(expr)?)?;
+        Some((home, symbol, declaration.block()?))
     }
 
     /// Checks `base.name` where `base` has several instances.
     pub fn lacks_instance_key(&mut self, expr: &Expr, base: &Expr, name: &str, instances: &Value) -> bool {
         let Some((home, symbol, block)) = self.instances_named(base) else { return false };
-        match (Repetition::of(block), &symbol) {
+        match (Repetition::of(block), symbol) {
             (Repetition::Single, _) => return false,
             // The engine checks a resource's key before evaluating, so not even `try` hides it.
             (_, Symbol::Resource { .. }) => self.report(Problem::MissingInstanceKey, expr.span, base.span, instances),

@@ -11,6 +11,10 @@ use crate::terraform::schema::BlockSchema;
 use crate::terraform::{ArgumentKind, BlockKind, Mode, Symbol, null_free_maps};
 use crate::value::{Entry, Identity, Member, Name, Type, Value, convert};
 
+/// The attributes of a `dynamic` block's iterator.
+const KEY: Name = Name::new_inline("key");
+const VALUE: Name = Name::new_inline("value");
+
 /// What the provider and the service ask of a body.
 #[derive(Clone, Copy, Default)]
 struct Expected<'a> {
@@ -88,7 +92,7 @@ impl Machine<'_> {
 
     /// The arguments, and a list for each type of nested block.
     fn body(&mut self, kind: BlockKind, body: &Body, Expected { schema, strict }: Expected<'_>) -> Vec<Entry> {
-        let mut entries = Vec::with_capacity(body.attributes.len());
+        let mut entries = Vec::with_capacity(body.attributes.len() + body.blocks.len());
         let mut marks = Marks::NONE;
         for attribute in
             body.attributes.iter().filter(|attribute| kind.argument(&attribute.key.name) == ArgumentKind::Value)
@@ -113,7 +117,7 @@ impl Machine<'_> {
             self.depend_on(|| Identity::of(&attribute.key.name));
             entries.push((attribute.key.name.clone(), argument.value));
         }
-        let mut nested: Vec<(Name, Vec<Value>)> = Vec::new();
+        let arguments = entries.len();
         for block in &body.blocks {
             let name = block.made_type();
             let nested_kind = kind.nested(&name.name);
@@ -140,14 +144,13 @@ impl Machine<'_> {
                 machine.operation(|| Identity::of(&name.name), |machine| machine.nested(nested_kind, block, expected))
             });
             marks |= blocks.marks;
-            let blocks = blocks.value.elements().map_or(vec![blocks.value.clone()], <[_]>::to_vec);
-            match nested.iter_mut().find(|entry| entry.0 == name.name) {
-                Some(entry) => entry.1.extend(blocks),
-                None => nested.push((name.name.clone(), blocks)),
+            match entries[arguments..].iter_mut().find(|entry| entry.0 == name.name) {
+                Some((_, earlier)) => *earlier = Value::tuple([listed(earlier), listed(&blocks.value)].concat()),
+                None => entries.push((name.name.clone(), blocks.value)),
             }
         }
         // A required block that every `dynamic` leaves out fails only once the values are known.
-        for (name, _) in nested.iter().filter(|(_, blocks)| blocks.is_empty()) {
+        for (name, _) in entries[arguments..].iter().filter(|(_, blocks)| listed(blocks).is_empty()) {
             let is_required = schema
                 .and_then(|schema| schema.blocks.get(name))
                 .is_some_and(|block| block.min_items > 0 && block.is_in_every_release);
@@ -156,13 +159,13 @@ impl Machine<'_> {
             }
         }
         self.frame.marks |= marks;
-        let is_symbolic = self.is_symbolic();
-        let list = |blocks: Vec<Value>| match (blocks.iter().any(Value::is_unknown), Value::tuple(blocks)) {
-            (true, blocks) if is_symbolic => Value::UNKNOWN.identified(blocks.digest()),
-            (true, _) => Value::UNKNOWN,
-            (false, blocks) => blocks,
-        };
-        entries.extend(nested.into_iter().map(|(name, blocks)| (name, list(blocks))));
+        for (_, blocks) in &mut entries[arguments..] {
+            if !listed(blocks).iter().any(Value::is_unknown) {
+                continue;
+            }
+            let identity = self.is_symbolic().then(|| Value::tuple(listed(blocks).to_vec()).digest());
+            *blocks = identity.map_or(Value::UNKNOWN, |identity| Value::UNKNOWN.identified(identity));
+        }
         entries
     }
 
@@ -176,7 +179,7 @@ impl Machine<'_> {
         };
         let mut marks = Marks::NONE;
         let mut one = |machine: &mut Self, key: Value, value: Value| {
-            let element = Value::object(vec![("key".into(), key), ("value".into(), value)]).at(block.header());
+            let element = Value::object(vec![(KEY, key), (VALUE, value)]).at(block.header());
             machine.frame.scope.push((iterator.into(), element));
             let block = machine.marked(|machine| Value::object(machine.body(kind, &content.body, expected)));
             machine.frame.scope.pop();
@@ -195,6 +198,11 @@ impl Machine<'_> {
         self.frame.marks |= marks;
         blocks
     }
+}
+
+/// Blocks of one type, in which an unknown one stands for any number of them.
+fn listed(blocks: &Value) -> &[Value] {
+    blocks.elements().unwrap_or(std::slice::from_ref(blocks))
 }
 
 /// An instance, with the arguments that surely read back as they were set.

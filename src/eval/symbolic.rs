@@ -98,10 +98,6 @@ impl<'a> Machine<'a> {
         self.home?.evaluator.focus
     }
 
-    pub fn is_symbolic(&self) -> bool {
-        self.focus().is_some()
-    }
-
     /// Runs an operation. The unknowns that it makes are identified by it and by all that it evaluates.
     #[inline]
     pub fn operation(&mut self, name: impl FnOnce() -> Identity, run: impl FnOnce(&mut Self) -> Value) -> Value {

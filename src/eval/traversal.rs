@@ -91,8 +91,7 @@ impl Machine<'_> {
     }
 
     fn entry(&mut self, mapping: &Value, key: &Name) -> Result<Value, Problem> {
-        let ty = if matches!(mapping.kind, Kind::Partial(_) | Kind::Unknown(_)) { mapping.ty() } else { Type::Unknown };
-        let Some(record) = ty.record() else { return entry(mapping, key) };
+        let Some(record) = mapping.record() else { return entry(mapping, key) };
         let Some(member) = record.member(key) else {
             // A release that tfmod does not know may have it, but hardly one that is a slip for another.
             let is_absent = record.is_complete || misspelling_of(key, record.names()).is_some();
@@ -113,9 +112,11 @@ impl Machine<'_> {
             .filter(|key| key.len().abs_diff(absent.len()) <= 2 && key.bytes().next() == absent.bytes().next());
         let is_qualifier = |rest: &str| rest.ends_with(['_', BYTE_ORDER_MARK]);
         let qualified = || keys.clone().find(|key| key.strip_suffix(absent).is_some_and(is_qualifier));
-        if let Some(near) =
-            misspelling_of(absent, alike.clone()).or_else(|| other_number(absent, alike)).or_else(qualified)
-        {
+        let slip = || {
+            alike.clone().next()?;
+            misspelling_of(absent, alike.clone()).or_else(|| other_number(absent, alike))
+        };
+        if let Some(near) = slip().or_else(qualified) {
             self.note(Oddity::NearKey(absent.into(), near.into()), site, operand, object);
         }
     }

@@ -1,12 +1,15 @@
 //! The names that a module declares, and references to them.
 
 use std::fmt::{self, Display, Formatter};
+use std::hash::{Hash, Hasher};
+
+use indexmap::Equivalent;
 
 use super::blocks::BlockKind;
 use super::names::is_reference_root;
 use crate::syntax::{Block, Expr, ExprKind, Name, Site};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Symbol {
     Variable(Name),
     Local(Name),
@@ -46,23 +49,12 @@ impl Symbol {
 
     /// The symbol that exactly this expression names, unless a loop variable shadows its root.
     pub fn named_by(expr: &Expr) -> Option<Self> {
-        let (base, name) = step(expr)?;
-        if let Some((root, kind)) = step(base) {
-            let mode = match root.as_name()? {
-                "data" => Mode::Data,
-                "ephemeral" => Mode::Ephemeral,
-                "resource" => Mode::Managed,
-                _ => return None,
-            };
-            return Some(Self::Resource { mode, kind: kind.clone(), name: name.clone() });
-        }
-        let ExprKind::Name(root) = &base.kind else { return None };
-        Some(match root.as_str() {
-            "var" => Self::Variable(name.clone()),
-            "local" => Self::Local(name.clone()),
-            "module" => Self::Call(name.clone()),
-            root if is_reference_root(root) => return None,
-            _ => Self::Resource { mode: Mode::Managed, kind: root.clone(), name: name.clone() },
+        Some(match Named::by(expr)? {
+            Named::Variable(name) => Self::Variable(name.clone()),
+            Named::Local(name) => Self::Local(name.clone()),
+            Named::Output(name) => Self::Output(name.clone()),
+            Named::Call(name) => Self::Call(name.clone()),
+            Named::Resource { mode, kind, name } => Self::Resource { mode, kind: kind.clone(), name: name.clone() },
         })
     }
 
@@ -100,6 +92,64 @@ impl Symbol {
     /// Whether it can have `count` or `for_each`.
     pub fn has_instances(&self) -> bool {
         matches!(self, Self::Call(_) | Self::Resource { .. })
+    }
+}
+
+/// A symbol with its names borrowed, to look a reference up each time that it is evaluated.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Named<'a> {
+    Variable(&'a Name),
+    Local(&'a Name),
+    Output(&'a Name),
+    Call(&'a Name),
+    Resource { mode: Mode, kind: &'a Name, name: &'a Name },
+}
+
+impl<'a> Named<'a> {
+    /// See [`Symbol::named_by`].
+    pub fn by(expr: &'a Expr) -> Option<Self> {
+        let (base, name) = step(expr)?;
+        if let Some((root, kind)) = step(base) {
+            let mode = match root.as_name()? {
+                "data" => Mode::Data,
+                "ephemeral" => Mode::Ephemeral,
+                "resource" => Mode::Managed,
+                _ => return None,
+            };
+            return Some(Self::Resource { mode, kind, name });
+        }
+        let ExprKind::Name(root) = &base.kind else { return None };
+        Some(match root.as_str() {
+            "var" => Self::Variable(name),
+            "local" => Self::Local(name),
+            "module" => Self::Call(name),
+            root if is_reference_root(root) => return None,
+            _ => Self::Resource { mode: Mode::Managed, kind: root, name },
+        })
+    }
+}
+
+impl<'a> From<&'a Symbol> for Named<'a> {
+    fn from(symbol: &'a Symbol) -> Self {
+        match symbol {
+            Symbol::Variable(name) => Self::Variable(name),
+            Symbol::Local(name) => Self::Local(name),
+            Symbol::Output(name) => Self::Output(name),
+            Symbol::Call(name) => Self::Call(name),
+            Symbol::Resource { mode, kind, name } => Self::Resource { mode: *mode, kind, name },
+        }
+    }
+}
+
+impl Hash for Symbol {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        Named::from(self).hash(hasher);
+    }
+}
+
+impl Equivalent<Symbol> for Named<'_> {
+    fn equivalent(&self, symbol: &Symbol) -> bool {
+        *self == Named::from(symbol)
     }
 }
 

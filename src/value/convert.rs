@@ -48,6 +48,9 @@ const MAX_MISMATCHES: usize = 10_000;
 
 /// Converts as an operator or function does. `None` where the engine surely refuses.
 pub fn convert(value: &Value, ty: &Type) -> Option<Value> {
+    if value.is_primitive(ty) {
+        return Some(value.clone());
+    }
     let mut converter = Converter::default();
     let value = converter.convert(value, ty);
     if converter.errors.is_empty() { Some(value) } else { None }
@@ -100,7 +103,9 @@ impl Converter {
             | (Kind::Object(_) | Kind::Map(_), Type::Map(element)) => self.collection(value, ty, element),
             (Kind::Tuple(items), Type::Tuple(types)) if items.len() == types.len() => {
                 let pairs = items.iter().zip(types.iter()).enumerate();
-                Some(Value::tuple(pairs.map(|(index, (item, ty))| self.within(Step::Index(index), item, ty)).collect()))
+                Some(Value::tuple(
+                    pairs.map(|(index, (item, ty))| self.within(|| Step::Index(index), item, ty)).collect(),
+                ))
             }
             // Where defaults leave the elements with different types, a list becomes a tuple on the way.
             (Kind::List(_) | Kind::Set(_), Type::Tuple(_)) if self.is_declared && ty.has_defaults() => {
@@ -122,8 +127,11 @@ impl Converter {
         converted.at(value.origin)
     }
 
-    fn within(&mut self, step: Step, value: &Value, ty: &Type) -> Value {
-        self.path.push(step);
+    fn within(&mut self, step: impl FnOnce() -> Step, value: &Value, ty: &Type) -> Value {
+        if value.is_primitive(ty) {
+            return value.clone();
+        }
+        self.path.push(step());
         let converted = self.convert(value, ty);
         self.path.pop();
         converted
@@ -134,7 +142,7 @@ impl Converter {
         let step =
             |index: usize| value.entries().map_or(Step::Index(index), |entries| Step::Key(entries[index].0.clone()));
         let members: Vec<Value> =
-            value.members().enumerate().map(|(index, member)| self.within(step(index), member, element)).collect();
+            value.members().enumerate().map(|(index, member)| self.within(|| step(index), member, element)).collect();
         if self.errors.len() > errors {
             return Some(Value::UNKNOWN);
         }
@@ -195,7 +203,7 @@ impl Converter {
             (None | Some(Value { kind: Kind::Null(_), .. }), Some(default)) => default.clone(),
             // It may turn out to be null, and then gives way to the default whatever its type.
             (Some(given), Some(_)) if given.is_unknown() => Value::unknown(field.ty.opened()).at(given.origin),
-            (Some(given), _) => self.within(Step::Attribute(field.name.clone()), given, &field.ty),
+            (Some(given), _) => self.within(|| Step::Attribute(field.name.clone()), given, &field.ty),
             (None, None) => match optional {
                 Some(optional) => Value::null(field.ty.clone()).at(optional.span),
                 None => {

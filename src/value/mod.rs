@@ -210,11 +210,13 @@ impl Value {
         kind(Arc::new(Items { items, ty, fingerprint, digest, size, depth, is_known, has_anonymous_part })).into()
     }
 
+    #[inline]
     fn measure(&self) -> (u32, u8, bool) {
         match &self.kind {
             Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => (items.size, items.depth, items.is_known),
             Kind::Object(items) | Kind::Map(items) => (items.size, items.depth, items.is_known),
             Kind::Partial(items) => (items.size, items.depth, false),
+            Kind::Unknown(Type::Unknown | Type::String | Type::Number | Type::Bool) => (1, 0, false),
             Kind::Unknown(ty) => {
                 let (size, depth) = measure_type(ty);
                 (size, depth, false)
@@ -249,6 +251,23 @@ impl Value {
         self.is_null()
             || self.as_str() == Some("")
             || (self.is_known() && self.shape() != Shape::Primitive && self.members().next().is_none())
+    }
+
+    /// Whether it is a known string, number or bool of this type.
+    pub fn is_primitive(&self, ty: &Type) -> bool {
+        matches!(
+            (&self.kind, ty),
+            (Kind::String(_), Type::String) | (Kind::Number(_), Type::Number) | (Kind::Bool(_), Type::Bool)
+        )
+    }
+
+    /// That of a resource or nested block.
+    pub fn record(&self) -> Option<&Record> {
+        match &self.kind {
+            Kind::Unknown(ty) => ty.record(),
+            Kind::Partial(items) => items.ty.get()?.record(),
+            _ => None,
+        }
     }
 
     pub fn at(self, origin: Span) -> Self {
@@ -328,7 +347,7 @@ impl Value {
     /// An entry that is known to be there.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let (Kind::Object(items) | Kind::Map(items) | Kind::Partial(items)) = &self.kind else { return None };
-        items.binary_search_by(|entry| entry.0.as_str().cmp(key)).ok().map(|index| &items[index].1)
+        items.binary_search_by(|entry| by_name(&entry.0, key)).ok().map(|index| &items[index].1)
     }
 
     /// A hash of content and origins, for memoising. Equal for values that are [`Value::is_identical`].
@@ -363,18 +382,34 @@ pub fn normalized(text: Name) -> Name {
     if text.is_ascii() || unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() }
 }
 
+/// The order of text. Most names differ in their first byte, which is quicker to see than to call `memcmp`.
+#[inline]
+fn by_name(a: &str, b: &str) -> std::cmp::Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
+}
+
 fn sorted(mut entries: Vec<Entry>) -> Vec<Entry> {
-    if !entries.is_sorted_by(|a, b| a.0 < b.0) {
-        entries.reverse();
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        entries.dedup_by(|later, first| later.0 == first.0);
+    if !entries.is_sorted_by(|a, b| by_name(&a.0, &b.0).is_lt()) {
+        entries.sort_by(|a, b| by_name(&a.0, &b.0));
+        entries.dedup_by(|later, kept| {
+            let is_repeat = later.0 == kept.0;
+            if is_repeat {
+                std::mem::swap(later, kept);
+            }
+            is_repeat
+        });
     }
     entries
 }
 
 /// The type of an unknown value counts toward the limits too, or types alone could double without end.
 fn measure_type(ty: &Type) -> (u32, u8) {
-    ty.parts().map(measure_type).fold((1, 0), |(size, depth), part| {
-        (size.saturating_add(part.0), depth.max(part.1.saturating_add(1)).min(MAX_DEPTH))
-    })
+    let (mut size, mut depth) = (1u32, 0u8);
+    for part in ty.parts() {
+        let is_leaf = matches!(part.shape(), Shape::Primitive | Shape::Unknown);
+        let (part_size, part_depth) = if is_leaf { (1, 0) } else { measure_type(part) };
+        size = size.saturating_add(part_size);
+        depth = depth.max(part_depth.saturating_add(1)).min(MAX_DEPTH);
+    }
+    (size, depth)
 }

@@ -30,7 +30,7 @@ impl Record {
     }
 
     pub fn member(&self, name: &str) -> Option<&Member> {
-        self.members.binary_search_by(|member| member.name.as_str().cmp(name)).ok().map(|at| &self.members[at])
+        self.members.binary_search_by(|member| super::by_name(&member.name, name)).ok().map(|at| &self.members[at])
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {

@@ -108,7 +108,7 @@ impl Type {
 
     pub fn field(&self, name: &str) -> Option<&Field> {
         let Self::Object(fields) = self else { return None };
-        fields.binary_search_by(|field| field.name.as_str().cmp(name)).ok().map(|index| &fields[index])
+        fields.binary_search_by(|field| super::by_name(&field.name, name)).ok().map(|index| &fields[index])
     }
 
     /// The types directly within this one.
@@ -128,7 +128,14 @@ impl Type {
 
     /// What is known of every element of a collection of this type.
     pub fn element(&self) -> Self {
-        Self::common(self.parts().cloned())
+        match self {
+            Self::List(element)
+            | Self::Set(element)
+            | Self::Map(element)
+            | Self::Sequence(element)
+            | Self::Mapping(element, _) => Self::clone(element),
+            _ => Self::common(self.parts().cloned()),
+        }
     }
 
     /// What holds for a value that has one of these types, with no conversion.

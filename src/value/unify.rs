@@ -2,6 +2,8 @@
 
 use std::mem::discriminant;
 
+use itertools::Itertools;
+
 use super::fit::fit;
 use super::{Field, Shape, Type};
 
@@ -76,13 +78,13 @@ fn unify_containers(types: &[Type], collection: fn(Type) -> Type, vague: fn(Type
         // What all the elements have in common survives, whichever of them meet.
         return Some(vague(Type::common(types.iter().flat_map(Type::parts).cloned())));
     }
-    let (structures, mut collections): (Vec<Type>, Vec<Type>) = types.iter().cloned().partition(is_structure);
-    if collections.is_empty() && types.iter().all(|ty| has_same_layout(ty, &types[0])) {
+    if types.iter().all(|ty| has_same_layout(ty, &types[0])) {
         return unify_columns(types);
     }
-    if collections.is_empty() || structures.is_empty() {
+    if types.iter().map(is_structure).all_equal() {
         return unify_parts(types, collection);
     }
+    let (structures, mut collections): (Vec<Type>, Vec<Type>) = types.iter().cloned().partition(is_structure);
     // The structures first become one collection. Failing that, one of the given types has to do for all.
     let has_parts = structures.iter().any(|ty| ty.parts().next().is_some());
     let is_settled = !has_parts || types.iter().all(Type::is_exact);
