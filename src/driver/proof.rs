@@ -88,7 +88,7 @@ impl Prover<'_> {
         let mut comparison = Comparison::of_plans(self.lets_pass, extent);
         for scenario in std::iter::once(scenario).chain(variant) {
             let baseline = self.evaluators.baseline.run(scenario);
-            self.compare(&mut comparison, scenario, baseline)?;
+            self.compare(&mut comparison, &self.run(scenario, baseline))?;
         }
         if comparison.doubted.is_empty() {
             return Ok(());
@@ -101,21 +101,26 @@ impl Prover<'_> {
         for probe in probes(scenario, open, &reads) {
             let baseline = self.evaluators.baseline.run(&probe);
             if !baseline.refuses_arguments() {
-                self.compare(&mut comparison, &probe, baseline)?;
+                let outcomes = self.run(&probe, baseline);
+                self.compare(&mut comparison, &outcomes)?;
+                // A hundred probes of a large module would fill more memory than the rest of the proof.
+                self.evaluators.baseline.forget(&outcomes.baseline);
+                self.evaluators.before.forget(&outcomes.before);
+                self.evaluators.after.forget(&outcomes.after);
             }
         }
         Ok(())
     }
 
-    fn compare(
-        &self,
-        comparison: &mut Comparison,
-        scenario: &Scenario,
-        baseline: Arc<Outcome>,
-    ) -> Result<(), Vec<Difference>> {
+    /// The outcomes of a scenario, given the first.
+    fn run(&self, scenario: &Scenario, baseline: Arc<Outcome>) -> States<Arc<Outcome>> {
         let is_first_round = std::ptr::eq(self.states.baseline, self.states.before);
         let before = if is_first_round { baseline.clone() } else { self.evaluators.before.run(scenario) };
-        let after = self.evaluators.after.run(scenario);
+        States { baseline, before, after: self.evaluators.after.run(scenario) }
+    }
+
+    fn compare(&self, comparison: &mut Comparison, outcomes: &States<Arc<Outcome>>) -> Result<(), Vec<Difference>> {
+        let States { baseline, before, after } = outcomes;
         // A new type refuses inputs, and none of them is missed if the module could never be planned with it.
         if after.refuses_arguments()
             && !before.refuses_arguments()
@@ -131,9 +136,9 @@ impl Prover<'_> {
             return Err(vec![Difference::somewhere_in(format!("what lies past {}", limit.what))]);
         }
         let differences = comparison.at_root(States {
-            baseline: Instance::root(self.states.baseline, &baseline),
-            before: Instance::root(self.states.before, &before),
-            after: Instance::root(self.states.after, &after),
+            baseline: Instance::root(self.states.baseline, baseline),
+            before: Instance::root(self.states.before, before),
+            after: Instance::root(self.states.after, after),
         });
         if differences.is_empty() { Ok(()) } else { Err(differences) }
     }

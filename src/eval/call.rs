@@ -1,5 +1,7 @@
 //! Function calls: arguments, `try` and `can`, and what functions may ask of the evaluator.
 
+use smallvec::SmallVec;
+
 use super::fault::{Oddity, Problem, Role};
 use super::functions::{self, Host, Refusal};
 use super::machine::{Frame, Machine};
@@ -14,6 +16,8 @@ use crate::value::{Entry, Kind, Name, Shape, Truth, Type, Value, convert};
 
 /// How deep template files may include one another.
 const MAX_TEMPLATE_DEPTH: usize = 8;
+
+type Arguments = SmallVec<[Value; 3]>;
 
 impl Machine<'_> {
     pub fn call(&mut self, expr: &Expr, call: &Call) -> Value {
@@ -34,7 +38,7 @@ impl Machine<'_> {
         if name == "nonsensitive" {
             self.frame.marks = self.frame.marks.without(Marks::SENSITIVE) | was_sensitive;
         }
-        if name.contains("::") || (matches!(name, "try" | "can") && call.expands) {
+        if name.contains(':') || (matches!(name, "try" | "can") && call.expands) {
             return Value::UNKNOWN;
         }
         if let Some(extension) = self.extension
@@ -42,13 +46,13 @@ impl Machine<'_> {
         {
             return value;
         }
-        let result = match &args {
+        let result = match args.as_deref() {
             Some(args) if let Some(unpassed) = self.unpassed_in_open(call, args) => Err(Refusal::Unpassed(unpassed)),
             _ if matches!(name, "list" | "map") && self.has(Feature::ListAndMapFunctions) => {
                 Ok(removed_function(name, args.as_deref()))
             }
-            _ if !functions::exists(name) => Err(Refusal::Undefined),
             Some(args) if failures == self.frame.failures => self.call_function(expr.span, name, args),
+            _ if !functions::exists(name) => Err(Refusal::Undefined),
             _ => return Value::UNKNOWN,
         };
         let args = args.unwrap_or_default();
@@ -84,8 +88,8 @@ impl Machine<'_> {
     }
 
     /// `None` where an expanded argument leaves their number unknown.
-    fn arguments(&mut self, expr: &Expr, call: &Call) -> Option<Vec<Value>> {
-        let mut args: Vec<Value> = call.args.iter().map(|arg| self.eval(arg)).collect();
+    fn arguments(&mut self, expr: &Expr, call: &Call) -> Option<Arguments> {
+        let mut args: Arguments = call.args.iter().map(|arg| self.eval(arg)).collect();
         if call.expands
             && let Some(last) = call.args.last()
         {
@@ -99,13 +103,13 @@ impl Machine<'_> {
                 self.try_expanded(expr, call, args, &expanded);
                 return None;
             };
-            args.extend_from_slice(elements);
+            args.extend(elements.iter().cloned());
         }
         Some(args)
     }
 
     /// A function that refuses the type of an expanded list's elements fails as soon as there is one.
-    fn try_expanded(&mut self, expr: &Expr, call: &Call, mut args: Vec<Value>, expanded: &Value) {
+    fn try_expanded(&mut self, expr: &Expr, call: &Call, mut args: Arguments, expanded: &Value) {
         let (position, element) = (args.len(), Value::unknown(expanded.ty().element()));
         args.push(element.clone());
         if matches!(expanded.shape(), Shape::Sequence | Shape::Set)
@@ -143,7 +147,7 @@ impl Machine<'_> {
     }
 
     fn try_each(&mut self, expr: &Expr, attempts: &[Expr]) -> Value {
-        let mut possible = Vec::new();
+        let mut possible = SmallVec::<[Type; 2]>::new();
         for (index, attempt) in attempts.iter().enumerate() {
             match self.attempt(attempt) {
                 (_, Truth::No) => {}

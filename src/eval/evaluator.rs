@@ -1,6 +1,6 @@
 //! Evaluates whole modules, each at most once for the same inputs.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -60,6 +60,18 @@ pub struct Checked {
 #[derive(Default)]
 pub struct Outcomes(Mutex<FxHashMap<Stamp, Memo>>);
 
+impl Outcomes {
+    pub fn forget(&self, stamp: Stamp, request: &Request) {
+        let forgotten = self.lock().get_mut(&stamp).and_then(|memo| memo.take(request));
+        // Freeing it takes a while, and needs no lock.
+        drop(forgotten);
+    }
+
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<Stamp, Memo>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Evaluator<'a> {
     pub project: &'a Project,
@@ -94,8 +106,7 @@ impl Evaluator<'_> {
             outdated = Some(found);
         }
         let stamp = self.versions.deep(request.module);
-        let memos = || self.memo.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(Memoised(found)) = memos().get(&stamp).and_then(|memo| memo.get(&request)) {
+        if let Some(Memoised(found)) = self.memo.lock().get(&stamp).and_then(|memo| memo.get(&request)) {
             return found.clone();
         }
         let outcome = Memoised(match outdated.and_then(|outdated| self.with_new_children(outdated)) {
@@ -103,7 +114,7 @@ impl Evaluator<'_> {
             None => self.run(request),
         });
         // Another thread may have got there first; all must share one.
-        let mut memos = memos();
+        let mut memos = self.memo.lock();
         let memo = memos.entry(stamp).or_default();
         let shared = memo.get(&outcome).cloned().unwrap_or(outcome);
         memo.insert(shared.clone());

@@ -219,7 +219,7 @@ impl<'a> Machine<'a> {
             Reach::Either => {
                 let is_absent = matches!(problem, Problem::NoSuchKey(_)) && !found.is_known();
                 self.is_open()
-                    && (found.is_unknown() || is_absent || problem.is_in_the_code() || found.ty().record().is_some())
+                    && (found.is_unknown() || is_absent || problem.is_in_the_code() || found.record().is_some())
             }
             Reach::Maybe => self.is_open() && problem.is_in_the_code(),
             _ => false,

@@ -116,6 +116,7 @@ impl<'a> Machine<'a> {
             self.children.push(Child { call: name.clone(), key, outcome });
             return outputs;
         }
+        let stands_for_all = key.is_unknown();
         if caller.is_none() {
             // A fault in a module that is out of focus excuses no change here.
             self.frame.marks |= marks.without(Marks::FAILED);
@@ -130,7 +131,8 @@ impl<'a> Machine<'a> {
         if outputs.size() > MAX_TOLD_APART {
             return Value::unknown(Type::mapping(Type::Unknown)).identified(place.and(outputs.digest()));
         }
-        outputs.within(place)
+        // Of an instance that stands for all, only the type is used.
+        if stands_for_all { outputs } else { outputs.within(place) }
     }
 
     /// Where a module is not evaluated with its arguments, they stand for all that it plans.

@@ -91,6 +91,11 @@ impl Symbolic<'_> {
         };
         self.0.outcome(Request::new(scenario.root, Some(concrete)))
     }
+
+    /// Lets go of the outcome of a scenario that will not be run again.
+    pub fn forget(&self, outcome: &Outcome) {
+        self.0.memo.forget(self.0.versions.deep(outcome.request.module), &outcome.request);
+    }
 }
 
 impl<'a> Machine<'a> {

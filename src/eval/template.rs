@@ -7,9 +7,11 @@ use crate::source::Span;
 use crate::syntax::Part;
 use crate::value::{MAX_TEXT, Type, Value};
 
+const USUAL_LENGTH: usize = 96;
+
 impl Machine<'_> {
     pub fn template(&mut self, parts: &[Part], site: Span) -> Value {
-        let mut text = String::new();
+        let mut text = String::with_capacity(USUAL_LENGTH);
         let is_known = self.write_parts(parts, &mut text);
         self.work.steps += text.len() as u64 / 64;
         if text.len() > MAX_TEXT {

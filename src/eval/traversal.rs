@@ -75,7 +75,7 @@ impl Machine<'_> {
         }
         // The engine checks such a path against the schema before it evaluates anything.
         let is_in_schema =
-            || value.ty().record().is_some() || (value.is_unknown() && value.ty().element().record().is_some());
+            || value.record().is_some() || (value.is_unknown() && value.ty().element().record().is_some());
         if self.frame.reach > Reach::Each
             && matches!(expr.kind, ExprKind::Attr(..))
             && is_in_schema()

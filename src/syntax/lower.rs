@@ -177,7 +177,7 @@ impl Lowering<'_> {
             let kind = match step.value() {
                 TraversalOperator::GetAttr(name) => {
                     let span = self.span(range.end.saturating_sub(name.len())..range.end);
-                    ExprKind::Attr(Box::new(base), Box::new(Ident { name: Name::new(name.as_str()), span }))
+                    ExprKind::Attr(Box::new(base), Ident { name: Name::new(name.as_str()), span })
                 }
                 TraversalOperator::Index(key) => ExprKind::Index(Box::new(base), Box::new(self.expr(key)?)),
                 TraversalOperator::LegacyIndex(_) => {

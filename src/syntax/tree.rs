@@ -106,7 +106,7 @@ pub enum ExprKind {
     Tuple(Box<[Expr]>),
     Object(Box<[Item]>),
     Name(Name),
-    Attr(Box<Expr>, Box<Ident>),
+    Attr(Box<Expr>, Ident),
     /// Also the legacy form `list.0`.
     Index(Box<Expr>, Box<Expr>),
     Splat(Box<Splat>),

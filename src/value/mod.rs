@@ -264,7 +264,7 @@ impl Value {
     /// That of a resource or nested block.
     pub fn record(&self) -> Option<&Record> {
         match &self.kind {
-            Kind::Unknown(ty) => ty.record(),
+            Kind::Unknown(ty) | Kind::Null(ty) => ty.record(),
             Kind::Partial(items) => items.ty.get()?.record(),
             _ => None,
         }
@@ -341,7 +341,10 @@ impl Value {
 
     /// The elements, or the entries' values. Nothing for any other value.
     pub fn members(&self) -> impl Iterator<Item = &Self> {
-        self.elements().into_iter().flatten().chain(self.entries().into_iter().flatten().map(|entry| &entry.1))
+        self.elements()
+            .unwrap_or_default()
+            .iter()
+            .chain(self.entries().unwrap_or_default().iter().map(|entry| &entry.1))
     }
 
     /// An entry that is known to be there.

@@ -6,7 +6,7 @@ use super::{Name, Truth, Value};
 use crate::source::Span;
 use crate::value::Record;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Type {
     /// tfmod does not know the type. Never evidence of anything.
     Unknown,
@@ -40,6 +40,25 @@ pub struct Optional {
     pub default: Option<Value>,
     /// The `optional(...)` call. It is the origin of the null that an omitted attribute becomes.
     pub span: Span,
+}
+
+/// Large types mostly share their parts, which are then not walked.
+impl PartialEq for Type {
+    fn eq(&self, other: &Self) -> bool {
+        fn same<T: PartialEq + ?Sized>(a: &Arc<T>, b: &Arc<T>) -> bool {
+            Arc::ptr_eq(a, b) || a == b
+        }
+        match (self, other) {
+            (Self::List(a), Self::List(b))
+            | (Self::Set(a), Self::Set(b))
+            | (Self::Map(a), Self::Map(b))
+            | (Self::Sequence(a), Self::Sequence(b)) => same(a, b),
+            (Self::Tuple(a), Self::Tuple(b)) => same(a, b),
+            (Self::Object(a), Self::Object(b)) => same(a, b),
+            (Self::Mapping(a, a_record), Self::Mapping(b, b_record)) => a_record == b_record && same(a, b),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
 }
 
 impl PartialEq for Field {

@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use super::fit::fit;
 use super::{Field, Shape, Type};
@@ -141,7 +142,7 @@ fn has_same_layout(a: &Type, b: &Type) -> bool {
 /// Unifies the first parts of all the types, then the second parts, and so on.
 fn unify_columns(types: &[Type]) -> Option<Type> {
     let mut rows: Vec<_> = types.iter().map(Type::parts).collect();
-    let mut next_column = || unify(&rows.iter_mut().filter_map(Iterator::next).cloned().collect::<Vec<_>>());
+    let mut next_column = || unify(&rows.iter_mut().filter_map(Iterator::next).cloned().collect::<SmallVec<[_; 2]>>());
     Some(match &types[0] {
         Type::Object(fields) => {
             let fields = fields.iter().map(|field| Some(Field::new(field.name.clone(), next_column()?)));
@@ -153,7 +154,7 @@ fn unify_columns(types: &[Type]) -> Option<Type> {
 
 /// Unifies all the parts of all the types, as the elements of one collection.
 fn unify_parts(types: &[Type], collection: fn(Type) -> Type) -> Option<Type> {
-    let mut parts: Vec<Type> = types.iter().flat_map(Type::parts).cloned().collect();
+    let mut parts: SmallVec<[Type; 4]> = types.iter().flat_map(Type::parts).cloned().collect();
     parts.dedup_by(|a, b| a == b && a.is_exact());
     let element = unify(&parts)?;
     let is_open = element == Type::Any;

@@ -48,6 +48,9 @@ fn lookup(args: &[Value]) -> Outcome {
     if let (Some(found), Kind::Object(_) | Kind::Partial(_)) = (found, &map.kind) {
         return Ok(found.clone());
     }
+    if let (Some(key), Kind::Object(_)) = (key, &map.kind) {
+        return args.get(2).cloned().ok_or_else(|| Refusal::MissingKey(key.into()));
+    }
     let ty = map.ty();
     let default = match (args.get(2), &ty) {
         // A map checks the default even when it has the key.
@@ -82,16 +85,18 @@ fn merge(args: &[Value]) -> Outcome {
         follows_untyped |= arg.shape() == Shape::Unknown;
     }
     // The result is a map only if every argument, null or not, has that very type.
-    let map_type = args.first().map(Value::ty).filter(|ty| matches!(ty, Type::Map(_)));
+    let first = args.first().filter(|first| !matches!(first.kind, Kind::Object(_)));
+    let map_type = first.map(Value::ty).filter(|ty| matches!(ty, Type::Map(_)));
     let map_type = map_type.filter(|ty| ty.is_exact() && args.iter().all(|arg| arg.ty() == *ty));
     if args.iter().all(|arg| arg.is_null() || arg.entries().is_some()) {
-        let entries: Vec<Entry> = args.iter().filter_map(Value::entries).flatten().cloned().collect();
+        let entries = args.iter().filter_map(Value::entries).collect::<Vec<_>>().concat();
+        let has_object = args.iter().any(|arg| matches!(arg.kind, Kind::Object(_)));
         let is_vague_map = |arg: &Value| matches!(arg.ty(), Type::Map(_)) && !arg.ty().is_exact();
         match map_type {
             Some(ty) => return Ok(Value::map(ty.element(), entries)),
             // The engines promise the objects' common type and then fail to deliver it.
             None if args.iter().all(|arg| matches!(arg.kind, Kind::Null(Type::Object(_)))) && !args.is_empty() => {}
-            None if args.iter().any(is_vague_map) && !args.iter().any(|arg| matches!(arg.kind, Kind::Object(_))) => {}
+            None if !has_object && args.iter().any(is_vague_map) => {}
             None => return Ok(Value::object(entries)),
         }
     }

@@ -74,16 +74,16 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let Comparison { expr, subject, literal, .. } = comparison;
     let ty = subject.value.ty();
     let is_declared = model.open_values(subject.expr).iter().all(|open| discriminant(&open.ty()) == discriminant(&ty));
+    if makes_no_difference(model, expr, subject.expr) || falls_back_to(model, subject.expr, literal.expr) {
+        return None;
+    }
     // An untyped value may be of several kinds on purpose.
     let may_vary = || {
-        model.has_unseen_values(subject.expr)
+        is_covered(model, expr, subject.expr)
+            || model.has_unseen_values(subject.expr)
             || model.values(subject.expr).iter().any(|other| other.ty() != ty)
-            || is_covered(model, expr, subject.expr)
     };
-    if (!is_declared && may_vary())
-        || makes_no_difference(model, expr, subject.expr)
-        || falls_back_to(model, subject.expr, literal.expr)
-    {
+    if !is_declared && may_vary() {
         return None;
     }
     intent(model, &comparison)?;
