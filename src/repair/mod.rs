@@ -15,4 +15,5 @@ pub mod nesting;
 pub mod reshape;
 pub mod retype;
 pub mod search;
+pub mod spelling;
 pub mod validation;

@@ -1,12 +1,13 @@
 //! A template reads a variable that it is not given.
 
-use crate::edit::{Edit, Fix, key_text};
+use crate::edit::{Edit, Evidence, Fix, key_text};
 use crate::eval::{Problem, Refusal};
+use crate::repair::spelling::{Misspelt, ends_in};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, definition};
 use crate::source::Span;
 use crate::source::spelling::misspelling_of;
-use crate::syntax::{Document, Expr, ExprKind};
+use crate::syntax::{Document, Expr, ExprKind, Item, is_identifier};
 
 pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, diagnose, repair };
 
@@ -15,7 +16,8 @@ const DOCS: Docs = Docs {
     summary: "A template reads a variable that it is not given",
     explanation: "A template sees only what `templatefile` passes. In a script, `${NAME}` is often meant for the shell, \
         and has to be written `$${NAME}`.",
-    caveat: "The fix escapes a name only where the script sets it, or it is one of the shell's own.",
+    caveat: "The fix escapes a name only where the script sets it, or it is one of the shell's own. A near \
+        miss is corrected only where the value that is passed, or other reads, show which spelling is right.",
     before: r#"
 output "script" {
   value = templatefile("${path.module}/boot.sh", { port = 80 })
@@ -63,9 +65,8 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let object = definition(model, variables);
     let keys = object.as_object().unwrap_or_default().iter().filter_map(|item| item.key.as_str());
     let is_read = |key: &str| template.body.any(|expr| expr.as_name() == Some(key));
-    let respelt = misspelling_of(name, keys.filter(|key| !is_read(key))).and_then(|key| {
-        Some(Fix::plausible(format!("pass it as `{name}`"), [model.edit().rename(object.item(key)?.key.span, name)]))
-    });
+    let near = misspelling_of(name, keys.filter(|key| !is_read(key))).and_then(|key| object.item(key));
+    let respelt = near.and_then(|item| respelt(model, item, name, &uses)).unwrap_or_default();
     let module = model.project.module(incident.module);
     let source = match (module.variable(name), module.local(name)) {
         (Some(_), None) => Some("var"),
@@ -78,7 +79,31 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
             model.edit().add_item(object, &format!("{} = {prefix}.{name}", key_text(name))),
         )
     });
-    Some(respelt.into_iter().chain(passed).chain(escaped).collect())
+    // While the near key may be what is meant, no other value may be chosen for the name.
+    let is_open = respelt.iter().any(|fix| fix.evidence == Evidence::Guess);
+    let others = passed.into_iter().chain(escaped).map(|fix| fix.guess_if(is_open));
+    Some(respelt.into_iter().chain(others).collect())
+}
+
+/// Corrects the key of `item` or the template's `uses` of `name`, and offers both where nothing shows which is wrong.
+fn respelt(model: &Model<'_>, item: &Item, name: &str, uses: &[&Expr]) -> Option<Vec<Fix>> {
+    let key = item.key.as_str()?;
+    let misspelt = if ends_in(&item.value, key) {
+        Misspelt::Read
+    } else if ends_in(&item.value, name) || uses.len() > 1 {
+        Misspelt::Key
+    } else {
+        Misspelt::Either
+    };
+    let in_key = Fix::plausible(format!("pass it as `{name}`"), [model.edit().rename(item.key.span, name)]);
+    let reads = uses.iter().map(|read| Edit::replace(read.span, key));
+    let in_read = Fix::plausible(format!("read `{key}` in the template"), reads);
+    Some(match misspelt {
+        Misspelt::Key => vec![in_key],
+        _ if !is_identifier(key) => vec![in_key.guess_if(true)],
+        Misspelt::Read => vec![in_read],
+        Misspelt::Either => vec![in_key.guess_if(true), in_read.guess_if(true)],
+    })
 }
 
 fn unpassed<'a, 'p: 'a>(model: &Model<'p>, incident: &'a Incident<'_>) -> Option<Unpassed<'a>> {

@@ -1,12 +1,13 @@
 //! An attribute or key that does not exist is read.
 
-use crate::edit::{Edit, Evidence, Fix, attribute_step, key_text};
+use crate::edit::{Edit, Fix, attribute_step, key_text};
 use crate::eval::{Problem, Refusal};
 use crate::repair::absence::expected_null;
 use crate::repair::current::{Visit, keys_in_scope, over_keys, unquoted, visits};
 use crate::repair::defaults::declared;
+use crate::repair::spelling::{Misspelt, NearMiss};
 use crate::rule::{Docs, FaultRule, Finding, Group, blame, code};
-use crate::semantic::{Incident, Model, Place, VariableSlot, attribute_read, shape_of, written_key};
+use crate::semantic::{Incident, Model, Place, VariableSlot, attribute_read, shape_of};
 use crate::source::spelling::{misspelling_of, nearest, other_number};
 use crate::syntax::{Expr, ExprKind};
 use crate::terraform::Symbol;
@@ -17,20 +18,27 @@ pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, 
 const DOCS: Docs = Docs {
     name: "unknown-attribute",
     summary: "An attribute or key that does not exist is read",
-    explanation: "A near miss is corrected: in the reader, or in the one value that spells it differently. An \
-        attribute that callers give but the type drops is declared. A read that is tested for null gives null where \
-        the attribute is absent, and a variable's name after a dot becomes an index.",
+    explanation: "A near miss is corrected, in the reader or in the values: whichever a declared type, other \
+        entries, other environments or other reads show to be wrong. An attribute that callers give but the type drops \
+        is declared. A read that is tested for null gives null where the attribute is absent, and a variable's name \
+        after a dot becomes an index.",
     caveat: "Anything else could be a slip in either place, and is left to you.",
     before: r#"
-locals {
-  server = { address = "10.0.0.4" }
-  url    = "https://${local.server.adress}"
+variable "server" {
+  type = object({ address = string })
+}
+
+output "url" {
+  value = "https://${var.server.adress}"
 }
 "#,
     after: r#"
-locals {
-  server = { address = "10.0.0.4" }
-  url    = "https://${local.server.address}"
+variable "server" {
+  type = object({ address = string })
+}
+
+output "url" {
+  value = "https://${var.server.address}"
 }
 "#,
 };
@@ -69,23 +77,24 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let mut fixes =
         Vec::from_iter(VariableSlot::read_by(model, member.base).and_then(|slot| declared(model, &slot, name)));
     let keys = shown_keys(model, incident);
-    let near = if fixes.is_empty() { misspelling_of(name, keys.iter().map(Name::as_str)) } else { None };
-    // If other values do have the name, the reader is right.
-    if model.values(member.base).iter().any(|other| other.get(name).is_some()) {
-        match near {
-            None => fixes.extend(expected_null(model, read)),
-            Some(near) => {
-                let edit = written_key(model, found, near).map(|key| model.edit().rename(key, name));
-                fixes.push(Fix::plausible(format!("spell it `{name}` in the value"), edit));
-            }
+    let is_in_others = model.values(member.base).iter().any(|other| other.get(name).is_some());
+    if is_in_others {
+        match misspelling_of(name, keys.iter().map(Name::as_str)) {
+            Some(near) if fixes.is_empty() => fixes.extend(respelt(model, read, found, near)?),
+            _ => fixes.extend(expected_null(model, read)),
         }
         let whole = model.site(read.span)?.with_steps().expr;
         fixes.push(Fix::guess("read null where it is absent", model.edit().wrap(whole, "try(", ", null)")));
     } else if fixes.is_empty() {
-        let instead = read_instead(model, read, found, &keys);
-        let is_slip = instead.as_ref().is_some_and(|fix| fix.evidence != Evidence::Guess);
-        fixes.extend(if is_slip { None } else { carried_along(model, found, name) });
-        fixes.extend(instead);
+        match near_key(model, read, found, &keys) {
+            Some(near) if near.is_meant => fixes.extend(respelt(model, read, found, near.name)?),
+            near => {
+                fixes.extend(carried_along(model, found, name));
+                fixes.extend(near.map(|NearKey { name, .. }| {
+                    Fix::guess(format!("read `{name}`"), [model.edit().rename(member.name_span, name)])
+                }));
+            }
+        }
     }
     Some(fixes)
 }
@@ -133,8 +142,14 @@ fn carried_along(model: &Model<'_>, row: &Value, name: &str) -> Option<Fix> {
     Some(Fix::plausible(format!("give the rows `{read}`"), edits).guess_if(sources.len() > 1).touching(literal.span))
 }
 
-/// Reads the attribute that is spelt nearly so. Any but a plain slip has to be asked for by its type.
-fn read_instead(model: &Model<'_>, read: &Expr, object: &Value, keys: &[Name]) -> Option<Fix> {
+/// A key that is spelt nearly as the name that is read.
+struct NearKey<'k> {
+    name: &'k str,
+    /// Whether the two stand for one thing. Any but a plain slip has to be asked for by its type.
+    is_meant: bool,
+}
+
+fn near_key<'k>(model: &Model<'_>, read: &Expr, object: &Value, keys: &'k [Name]) -> Option<NearKey<'k>> {
     let member = read.as_member()?;
     let keys = || keys.iter().map(Name::as_str);
     let slip = misspelling_of(member.name, keys());
@@ -146,7 +161,19 @@ fn read_instead(model: &Model<'_>, read: &Expr, object: &Value, keys: &[Name]) -
         Truth::Unknown => slip.is_some(),
         Truth::No => false,
     };
-    Some(Fix::plausible(format!("read `{near}`"), [model.edit().rename(member.name_span, near)]).guess_if(!is_meant))
+    Some(NearKey { name: near, is_meant })
+}
+
+/// Corrects the read or the key, and offers both where nothing shows which is wrong.
+fn respelt(model: &Model<'_>, read: &Expr, object: &Value, key: &str) -> Option<Vec<Fix>> {
+    let (name, miss) = (read.as_member()?.name, NearMiss::new(model, read, object, key)?);
+    let in_read = || Fix::plausible(format!("read `{key}`"), [miss.respelt_read()]);
+    let in_key = || Fix::plausible(format!("spell it `{name}` in the value"), miss.respelt_keys());
+    Some(match miss.misspelt() {
+        Misspelt::Read => vec![in_read()],
+        Misspelt::Key => vec![in_key()],
+        Misspelt::Either => vec![in_read().guess_if(true), in_key().guess_if(true)],
+    })
 }
 
 /// `map.name` or `map["var.name"]`, where the value of that variable is the key.

@@ -2,6 +2,7 @@
 
 use crate::edit::Fix;
 use crate::eval::{Oddity, Problem};
+use crate::repair::spelling::{Misspelt, NearMiss};
 use crate::rule::{Docs, FaultRule, Finding, Group};
 use crate::semantic::{Incident, Model, written_key};
 use crate::source::Span;
@@ -12,23 +13,24 @@ const DOCS: Docs = Docs {
     name: "misspelt-key",
     summary: "A key is given that nothing reads, and a near one falls back on its default",
     explanation: "An input of type `any` takes any key, and `lookup` or `try` hides that the one it asks for is absent.",
-    caveat: "Unsafe: the value takes effect.",
+    caveat: "Unsafe: the value takes effect. Unless other entries, environments or reads show which spelling is \
+        right, the choice is left to you.",
     before: r#"
 locals {
-  queue = { retension = 7 }
+  queues = [{ retention = 3 }, { retension = 7 }]
 }
 
-output "retention" {
-  value = try(local.queue.retention, 1)
+output "retentions" {
+  value = [for queue in local.queues : try(queue.retention, 1)]
 }
 "#,
     after: r#"
 locals {
-  queue = { retention = 7 }
+  queues = [{ retention = 3 }, { retention = 7 }]
 }
 
-output "retention" {
-  value = try(local.queue.retention, 1)
+output "retentions" {
+  value = [for queue in local.queues : try(queue.retention, 1)]
 }
 "#,
 };
@@ -41,9 +43,18 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
 
 fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let Problem::Odd(Oddity::NearKey(wanted, given)) = &incident.problem else { return None };
-    let edit = model.edit().rename(unread_key(model, incident)?, wanted);
+    let miss = NearMiss::new(model, model.expr(incident.site)?, &incident.found, given)?;
+    let in_key = || Fix::plausible(format!("spell it `{wanted}`"), miss.respelt_keys());
+    let in_read = || Fix::plausible(format!("look for `{given}`"), [miss.respelt_read()]);
     // `backend_port` may be an old name for `port`, or a setting that no longer exists.
-    Some(vec![Fix::plausible(format!("spell it `{wanted}`"), [edit]).guess_if(given.ends_with(&format!("_{wanted}")))])
+    if given.ends_with(&format!("_{wanted}")) {
+        return Some(vec![in_key().guess_if(true)]);
+    }
+    Some(match miss.misspelt() {
+        Misspelt::Key => vec![in_key()],
+        Misspelt::Read => vec![in_read()],
+        Misspelt::Either => vec![in_key().guess_if(true), in_read().guess_if(true)],
+    })
 }
 
 fn unread_key(model: &Model<'_>, incident: &Incident<'_>) -> Option<Span> {
