@@ -1,10 +1,11 @@
 //! The removed `list()` and `map()` functions, as literals.
 
 use crate::edit::{Edit, Fix};
-use crate::semantic::Model;
+use crate::semantic::{Model, named_block};
 use crate::source::Span;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, Site};
 use crate::terraform::Feature;
+use crate::value::Type;
 
 pub fn as_literal(model: &Model<'_>, call: &Expr) -> Option<Fix> {
     let site = model.site(call.span)?;
@@ -18,7 +19,8 @@ pub fn as_literal(model: &Model<'_>, call: &Expr) -> Option<Fix> {
     let needs_conversion = |values: Vec<&Expr>| {
         let is_mixed = values.iter().any(|value| matches!(value.kind, ExprKind::Number(_) | ExprKind::Bool(_)))
             && values.iter().any(|value| value.as_str().is_some());
-        !site.blocks.is_empty() && !site.is_in_default() && (is_compared || is_mixed || may_work)
+        let is_idle = ends_as_strings(model, &site) || (are_alike(&values) && is_beside_tuple(model, &site));
+        !site.blocks.is_empty() && !site.is_in_default() && (is_compared || is_mixed || may_work) && !is_idle
     };
     if let Some(elements) = call.args_of("list") {
         let (open, close) = parentheses(model, call)?;
@@ -27,6 +29,35 @@ pub fn as_literal(model: &Model<'_>, call: &Expr) -> Option<Fix> {
     }
     let args = call.args_of("map")?;
     map_literal(model, call, args, needs_conversion(args.iter().skip(1).step_by(2).collect()))
+}
+
+/// Whether each element is made a string anyway, so that neither its type nor the collection's can show.
+///
+/// `concat` and `merge` alone do not do that: they give a list or map only if all their arguments are one.
+fn ends_as_strings(model: &Model<'_>, site: &Site<'_>) -> bool {
+    let site = site.outermost();
+    let Some(user) = site.up() else {
+        let expected = model.expected_type(site.expr);
+        return matches!(expected, Some(Type::List(element) | Type::Set(element) | Type::Map(element)) if *element == Type::String);
+    };
+    let is_call_of = |functions: &[&str]| functions.iter().any(|function| user.expr.args_of(function).is_some());
+    is_call_of(&["compact", "join", "sort"]) || (is_call_of(&["concat", "merge"]) && ends_as_strings(model, &user))
+}
+
+/// Whether values surely have one type as they are.
+fn are_alike(values: &[&Expr]) -> bool {
+    values.len() <= 1 || values.iter().all(|value| value.as_str().is_some())
+}
+
+/// Whether this is an argument of a `concat` that has a tuple among the others, and so converts nothing.
+fn is_beside_tuple(model: &Model<'_>, site: &Site<'_>) -> bool {
+    let is_tuple = |arg: &Expr| match &arg.bare().kind {
+        ExprKind::Tuple(_) => true,
+        ExprKind::Splat(splat) => named_block(model, &splat.source)
+            .is_some_and(|block| block.kind.name != "module" && block.count().is_some()),
+        _ => false,
+    };
+    site.outermost().parent().and_then(|parent| parent.args_of("concat")).is_some_and(|args| args.iter().any(is_tuple))
 }
 
 /// The function's name with its opening parenthesis, and the closing one.
