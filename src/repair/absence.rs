@@ -2,8 +2,8 @@
 
 use super::defaults::allows_absence;
 use super::reshape::is_blank;
-use crate::edit::Fix;
-use crate::semantic::{Model, VariableSlot};
+use crate::edit::{Edit, Fix};
+use crate::semantic::{Model, VariableSlot, attribute_read};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::terraform::Feature;
 use crate::value::Type;
@@ -75,7 +75,8 @@ fn is_always_object(model: &Model<'_>, expr: &Expr) -> bool {
 /// Gives a comparison that asks whether something is there, or switched on, its answer for a null `operand`.
 pub fn answered(model: &Model<'_>, operand: &Expr) -> Option<Fix> {
     let read = model.site(operand.span)?.with_steps().outermost();
-    let subject = read.up().filter(|up| up.expr.args_of("length").is_some()).unwrap_or(read);
+    let length = read.up().filter(|up| up.expr.args_of("length").is_some());
+    let subject = length.as_ref().unwrap_or(&read);
     let test = subject.parent()?;
     let ExprKind::Binary(op, sides) = &test.kind else { return None };
     let is_nothing = is_blank(&sides[1]) || sides[1].as_number() == Some(0.0);
@@ -86,8 +87,50 @@ pub fn answered(model: &Model<'_>, operand: &Expr) -> Option<Fix> {
         BinaryOp::NotEqual | BinaryOp::Greater if is_nothing => false,
         _ => return None,
     };
-    let guard = format!("{} == null ? {answer} : ", model.edit().text(operand));
-    Some(Fix::evident("treat null as absent", model.edit().wrap(test, &guard, "")).extending())
+    let text = model.edit().text(operand);
+    let measures_text = length.is_some()
+        && read.expr.bare().span == operand.span
+        && sides[1].as_number() == Some(0.0)
+        && is_declared_as(model, operand, |ty| *ty == Type::String);
+    // Comparisons cannot fail, so these need no conditional even where `&&` and `||` evaluate both sides.
+    let edits = match (measures_text, answer) {
+        (true, true) => vec![model.edit().replace(test, &format!("{text} == null || {text} == \"\""))],
+        (true, false) => vec![model.edit().replace(test, &format!("{text} != null && {text} != \"\""))],
+        (false, _) => model.edit().wrap(test, &format!("{text} == null ? {answer} : "), ""),
+    };
+    Some(Fix::evident("treat null as absent", edits).extending())
+}
+
+/// Makes `condition` false for a null `object` with `try`, if all it does is to test one of the object's attributes.
+pub fn tried_switch(model: &Model<'_>, condition: &Expr, object: &Expr) -> Option<Vec<Edit>> {
+    let (read, name) = attribute_read(model, object)?;
+    // `try` must have nothing else to hide, such as a misspelt name, a bad index or a key that a map lacks.
+    let may_fail = |part: &Expr| match &part.kind {
+        ExprKind::Name(_) => false,
+        ExprKind::Attr(base, _) => model.open_values(base).iter().any(|value| matches!(value.ty(), Type::Map(_))),
+        _ => true,
+    };
+    let is_plain = !read.any(may_fail) && is_declared_as(model, object, |ty| ty.field(name).is_some());
+    if !is_plain || model.project.engines(model.module(object.span)?.id).may_lack(Feature::Function("try")) {
+        return None;
+    }
+    let is_read = |expr: &Expr| expr.bare().span == read.span;
+    let fallback = match &condition.bare().kind {
+        _ if is_read(condition) => "false",
+        ExprKind::Binary(BinaryOp::Equal, sides)
+            if is_read(&sides[0]) && sides[1].is_constant() && !sides[1].is_null() =>
+        {
+            "null"
+        }
+        _ => return None,
+    };
+    Some(model.edit().wrap(read, "try(", &format!(", {fallback})")))
+}
+
+/// Whether `expr` has such a type for every input.
+fn is_declared_as(model: &Model<'_>, expr: &Expr, is_wanted: impl Fn(&Type) -> bool) -> bool {
+    let values = model.open_values(expr);
+    !values.is_empty() && values.iter().all(|value| is_wanted(&value.ty()))
 }
 
 /// Lets a module's default apply where a caller passes null, if the module has no use for null.

@@ -2,7 +2,7 @@
 
 use crate::edit::{Edit, Evidence, Fix};
 use crate::eval::{Problem, Refusal, Role};
-use crate::repair::absence::{answered, expected_null, in_guard, not_nullable};
+use crate::repair::absence::{answered, expected_null, in_guard, not_nullable, tried_switch};
 use crate::repair::defaults::{allows_absence, revived, survives_conditional, with_default};
 use crate::repair::reshape::empty;
 use crate::repair::validation::{as_test, negation, passing_null};
@@ -184,7 +184,9 @@ fn absent_object(model: &Model<'_>, incident: &Incident<'_>, object: &Expr) -> V
         ExprKind::Conditional(parts)
             if parts[0].span.contains(object.span) && is_off(&parts[2]) && negation(model, site.expr).is_none() =>
         {
-            Some(model.edit().wrap(parent, &format!("{is_null} ? {} : (", model.edit().text(&parts[2])), ")"))
+            let nested =
+                || model.edit().wrap(parent, &format!("{is_null} ? {} : (", model.edit().text(&parts[2])), ")");
+            Some(tried_switch(model, &parts[0], object).unwrap_or_else(nested))
         }
         ExprKind::For(for_) => for_
             .condition
