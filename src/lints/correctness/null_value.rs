@@ -89,14 +89,26 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
 
 fn without_nulls(model: &Model<'_>, collection: &Expr, found: &Value) -> Fix {
     let list = without_toset(collection);
-    let name = model.edit().element_name(list, list);
-    let wrapper = if list.span == collection.span && found.shape() == Shape::Set { ["toset(", ")"] } else { ["", ""] };
-    let edits = model.edit().wrap(
-        list,
-        &format!("{}[for {name} in ", wrapper[0]),
-        &format!(" : {name} if {name} != null]{}", wrapper[1]),
-    );
+    let edits = filtered_in_place(model, list).unwrap_or_else(|| {
+        let name = model.edit().element_name(list, list);
+        let is_set = list.span == collection.span && found.shape() == Shape::Set;
+        let (open, close) = if is_set { ("toset(", ")") } else { ("", "") };
+        model.edit().wrap(list, &format!("{open}[for {name} in "), &format!(" : {name} if {name} != null]{close}"))
+    });
     Fix::plausible("leave the nulls out", edits).extending()
+}
+
+/// Gives the filter to the loop that makes the list, if that gives its elements or one attribute of each.
+fn filtered_in_place(model: &Model<'_>, list: &Expr) -> Option<Vec<Edit>> {
+    // Joined to another filter by `&&`, the result would be evaluated where that one was to keep it from failing.
+    let for_ = list.as_for().filter(|for_| for_.key.is_none() && for_.condition.is_none())?;
+    // A test for null would be taken as the author's word that the objects on the way may be absent too.
+    let element = for_.value.as_member().map_or(&for_.value, |member| member.base);
+    let may_be_absent = element.span != for_.value.span && model.values(element).iter().any(|value| value.is_null());
+    if element.as_name().is_none() || may_be_absent {
+        return None;
+    }
+    Some(vec![Edit::after(for_.value.span, format!(" if {} != null", model.edit().text(&for_.value)))])
 }
 
 /// Revives the `lookup` or `try` whose null `operand` passes on.
@@ -163,14 +175,20 @@ fn absent_collection(model: &Model<'_>, operand: &Expr, found: &Value, problem: 
             .extending_if(converts_nothing)
     });
     let text = model.edit().text(operand);
-    let at_use = Fix::evident(
-        format!("use `{nothing}` for null"),
-        [model.edit().replace(operand, &format!("{text} != null ? {text} : {nothing}"))],
-    );
+    let is_settled = survives_conditional(model, operand);
+    // In the head of a loop, a conditional's colon is hard to tell from the loop's own.
+    let is_loop_head =
+        model.parent(operand).and_then(Expr::as_for).is_some_and(|for_| for_.head.collection.span == operand.span);
+    let code = if is_loop_head && is_settled {
+        format!("coalesce({text}, {nothing})")
+    } else {
+        format!("{text} != null ? {text} : {nothing}")
+    };
+    let at_use = Fix::evident(format!("use `{nothing}` for null"), [model.edit().replace(operand, &code)]);
     let mut fixes: Vec<Fix> = in_place.into_iter().chain(by_default(model, found, nothing)).collect();
     // Anything but a reference is too long to write twice.
     if operand.root().as_name().is_some() {
-        fixes.push(at_use.extending_if(survives_conditional(model, operand)));
+        fixes.push(at_use.extending_if(is_settled));
     }
     fixes
 }
