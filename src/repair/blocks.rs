@@ -80,9 +80,21 @@ fn as_dynamic(model: &Model<'_>, argument: &Attribute, schema: &BlockSchema) -> 
         }
     };
     let lines: String = schema.names().filter_map(line).collect();
-    let for_each = if are_lists { model.edit().text(value) } else { format!("{}[*]", model.edit().term(value)) };
+    let for_each = if are_lists { model.edit().text(value) } else { one_or_none(model, value) };
     let code = format!("dynamic \"{name}\" {{\nfor_each = {for_each}\n\ncontent {{\n{lines}}}\n}}");
     Some(Fix::plausible("make a block of each with `dynamic`", [Edit::replace(argument.span(), code)]))
+}
+
+/// The code for a list of `object`, which is empty if that is null.
+fn one_or_none(model: &Model<'_>, object: &Expr) -> String {
+    if let ExprKind::Conditional(parts) = &object.kind
+        && let [condition, literal, nothing] = &**parts
+        && literal.as_object().is_some()
+        && nothing.is_null()
+    {
+        return format!("{} ? [{}] : []", model.edit().text(condition), model.edit().text(literal));
+    }
+    format!("{}[*]", model.edit().term(object))
 }
 
 /// Writes a block as an argument of this type.
@@ -97,6 +109,10 @@ pub fn as_argument(model: &Model<'_>, block: &Block, ty: &Type) -> Option<Fix> {
     }
     let (name, iterator, for_each) = (&block.made_type().name, block.iterator()?, block.for_each()?.bare());
     let content = block.body.blocks_of("content").next().filter(|content| content.body.blocks.is_empty())?;
+    // An empty `content` would give `{}` either way, and silently drop what the block is repeated over.
+    if content.body.attributes.is_empty() {
+        return None;
+    }
     let code =
         match (content.body.value("key").or(content.body.value("name")), content.body.value("value"), &for_each.kind) {
             (Some(key), Some(value), _)
