@@ -110,16 +110,7 @@ impl KeptDefaults {
         });
         let chained: Vec<Edit> = chained.collect::<Option<_>>()?;
         let fallbacks: Vec<Fallback<'_>> = readers.iter().filter_map(|reader| Fallback::of(model, reader)).collect();
-        // A default in the type reaches every reader, so all those that notice absence must agree on it.
-        let noticing = readers.iter().filter(|reader| allows_absence(model, reader)).count();
-        let shared = fallbacks.first().map(|first| first.default).filter(|first| {
-            let is_fitting = evaluate_standalone(first, &[]).is_ok_and(|value| !value.is_null() && fits(&value, ty));
-            first.is_constant()
-                && is_fitting
-                && noticing == fallbacks.len()
-                && fallbacks.iter().all(|other| model.same_code(first, other.default))
-        });
-        if let Some(default) = shared {
+        if let Some(default) = shared_default(model, &readers, &fallbacks, ty) {
             return Some(Self { default: Some(model.edit().text(default)), reader_edits: Vec::new() });
         }
         let mut reader_edits: Vec<Edit> = fallbacks
@@ -139,6 +130,16 @@ impl KeptDefaults {
     pub fn closing(&self) -> String {
         self.default.as_ref().map_or_else(|| ")".to_owned(), |default| format!(", {default})"))
     }
+}
+
+/// The default that can move into the type. There it reaches every reader, so all that notice absence must agree on it.
+fn shared_default<'a>(model: &Model<'_>, readers: &[&Expr], fallbacks: &[Fallback<'a>], ty: &Type) -> Option<&'a Expr> {
+    let default = fallbacks.first()?.default;
+    let is_fitting = evaluate_standalone(default, &[]).is_ok_and(|value| !value.is_null() && fits(&value, ty));
+    let noticing = readers.iter().filter(|reader| allows_absence(model, reader)).count();
+    let is_shared =
+        noticing == fallbacks.len() && fallbacks.iter().all(|other| model.same_code(default, other.default));
+    if default.is_constant() && is_fitting && is_shared { Some(default) } else { None }
 }
 
 /// Gives an attribute that is `optional` already, or a whole variable, this default.

@@ -62,10 +62,6 @@ fn receivers(model: &Model<'_>, slot: &VariableSlot) -> Vec<VariableSlot> {
     found
 }
 
-fn loops_over<'a>(model: &Model<'a>, slot: &VariableSlot) -> impl Iterator<Item = (&'a Expr, &'a Expr)> {
-    slot.uses(model).into_iter().filter_map(|expr| Some((expr, model.parent(expr)?))).collect::<Vec<_>>().into_iter()
-}
-
 /// Whether a loop names the keys, and not as an index.
 pub fn reads_keys(model: &Model<'_>, slot: &VariableSlot) -> bool {
     let is_index = |used: &Expr| match model.user(used).map(|user| &user.kind) {
@@ -77,24 +73,19 @@ pub fn reads_keys(model: &Model<'_>, slot: &VariableSlot) -> bool {
         _ => false,
     };
     let is_key = |uses: Vec<&Expr>| !uses.is_empty() && !uses.into_iter().any(is_index);
-    let names_key = |site: Site<'_>| {
-        let mut is_named = false;
-        if let Some((block, iterator)) = site.blocks.last().and_then(|block| Some((block, block.iterator()?))) {
-            block.body.walk(&mut |part| is_named |= part.is_path(iterator, "key"));
+    let reads_key = |site: Site<'_>| {
+        if let Some(parent) = site.parent() {
+            let for_ = parent.as_for().filter(|for_| for_.head.collection.span == site.expr.span);
+            return for_.and_then(|for_| for_.head.key.as_ref()).is_some_and(|key| is_key(parent.uses_of(&key.name)));
         }
-        is_named && site.is_whole()
+        let Some(block) = site.blocks.last() else { return false };
+        block.iterator().is_some_and(|iterator| block.body.any(|part| part.is_path(iterator, "key")))
     };
-    slot.uses(model).iter().filter_map(|read| model.site(read.span)).any(names_key)
-        || loops_over(model, slot).any(|(expr, parent)| {
-            parent.as_for().is_some_and(|for_| {
-                for_.head.collection.span == expr.span
-                    && for_.head.key.as_ref().is_some_and(|key| is_key(parent.uses_of(&key.name)))
-            })
-        })
+    slot.uses(model).iter().filter_map(|read| model.site(read.span)).any(reads_key)
 }
 
 pub fn reads_positions(model: &Model<'_>, slot: &VariableSlot) -> bool {
-    loops_over(model, slot).any(|(_, parent)| match &parent.kind {
+    slot.uses(model).iter().filter_map(|read| model.parent(read)).any(|parent| match &parent.kind {
         ExprKind::Index(_, key) => key.as_number().is_some() || key.is_count_index(),
         _ => matches!(parent.kind, ExprKind::Splat(_)),
     })

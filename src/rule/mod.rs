@@ -99,6 +99,7 @@ impl Rule {
     pub fn of_faults(rule: &'static FaultRule) -> Self {
         Self::new(rule.group, rule.docs, Check::Fault(rule))
     }
+
     pub fn new(group: Group, docs: &Docs, check: Check) -> Self {
         Self {
             name: docs.name.into(),

@@ -17,6 +17,7 @@ pub struct UnknownRule {
 
 impl RuleSet {
     pub const EMPTY: Self = Self(Vec::new());
+
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Rule>> {
         self.0.iter()
     }

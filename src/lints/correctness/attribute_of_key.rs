@@ -142,11 +142,11 @@ fn with_elements(model: &Model<'_>, value: &Expr, attribute: &str) -> Option<Fix
         }
         _ => return None,
     };
-    let as_text = each_uses(model, block, "value").into_iter().filter(|other| attribute_read(model, other).is_none());
-    let edits =
-        as_text.map(|other| Edit::replace(other.span, "each.key")).chain([model.edit().replace(for_each, &map)]);
     if !model.values(list).iter().any(|list| elements_have(list, attribute)) {
         return None;
     }
+    let as_text = each_uses(model, block, "value").into_iter().filter(|other| attribute_read(model, other).is_none());
+    let edits =
+        as_text.map(|other| Edit::replace(other.span, "each.key")).chain([model.edit().replace(for_each, &map)]);
     Some(Fix::plausible("map each name to its object", edits))
 }

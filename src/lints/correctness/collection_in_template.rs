@@ -76,6 +76,9 @@ fn in_json(model: &Model<'_>, expr: &Expr) -> Option<Fix> {
     let (before, after) =
         (model.text(template.span.before().until(hole)), model.text(hole.until(template.span.after())));
     let is_json = before.starts_with("<<") && before.split_once('\n')?.1.trim_start().starts_with(['{', '[']);
+    if !is_json {
+        return None;
+    }
     let (open, close) = [("[\"", "\"]"), ("[", "]"), ("\"", "\""), ("", "")].into_iter().find(|(open, close)| {
         before
             .strip_suffix(open)
@@ -83,9 +86,6 @@ fn in_json(model: &Model<'_>, expr: &Expr) -> Option<Fix> {
             && after.strip_prefix(close).is_some_and(|rest| rest.trim_start().starts_with([',', '}']))
     })?;
     let value = Span::new(hole.file, hole.start as usize - open.len()..hole.end as usize + close.len());
-    if !is_json {
-        return None;
-    }
     Some(Fix::plausible(
         "encode it as JSON",
         [Edit::replace(value, format!("${{jsonencode({})}}", model.edit().text(expr)))],

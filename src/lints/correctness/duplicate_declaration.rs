@@ -37,12 +37,8 @@ pub fn check(model: &Model<'_>, module: &Module) -> Vec<Finding> {
             if !matches!(module.declarations.get(&symbol), Some(Declaration::Repeated)) {
                 continue;
             }
-            let span = if let Symbol::Local(name) = &symbol {
-                block.body.attribute(name).map(|local| local.key.span)
-            } else {
-                None
-            };
-            let span = span.unwrap_or(block.header());
+            let local = if let Symbol::Local(name) = &symbol { block.body.attribute(name) } else { None };
+            let span = local.map_or(block.header(), |local| local.key.span);
             match first.get(&symbol) {
                 Some(earlier) => findings.push(
                     Finding::new(span, format!("`{symbol}` is declared already"))

@@ -225,6 +225,9 @@ fn selected(model: &Model<'_>, conditional: &Expr, parts: &[Expr; 3], a: &Value,
         value.members().next().is_some()
             && (value.entries().is_some() || value.members().all(|member| member.entries().is_some()))
     };
+    if !holds_objects(a) || !holds_objects(b) || !agree(a, b) {
+        return None;
+    }
     let [condition, first, second] = parts;
     let code = format!(
         "[{}, {}][{} ? 0 : 1]",
@@ -232,8 +235,5 @@ fn selected(model: &Model<'_>, conditional: &Expr, parts: &[Expr; 3], a: &Value,
         model.edit().text(second),
         model.edit().text(condition)
     );
-    if !holds_objects(a) || !holds_objects(b) || !agree(a, b) {
-        return None;
-    }
     Some(Fix::plausible("choose by index, which converts nothing", [model.edit().replace(conditional, &code)]))
 }

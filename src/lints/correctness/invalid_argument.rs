@@ -225,7 +225,6 @@ fn by_function(model: &Model<'_>, expr: &Expr, call: &Call, found: &Value) -> Op
             let function = if is_value { "values" } else { "keys" };
             Fix::plausible(format!("search its {function}"), model.edit().call(function, map))
         }
-
         ("values", [list], _) if is_list(found) => {
             Fix::plausible("remove the values()", model.edit().unwrap(expr, list))
         }
@@ -264,7 +263,9 @@ fn other_default(model: &Model<'_>, call: &Expr, map: &Value) -> Vec<Fix> {
 
 fn with_fallback(model: &Model<'_>, expr: &Expr, call: &Call) -> Option<Fix> {
     let [.., before, last] = &*call.args else { return None };
-
+    if !(is_blank(last) || last.is_null()) || model.text(expr.span).contains("<<") {
+        return None;
+    }
     // Beside a string, `coalesce` makes a string of a number, so the fallback has to stay unless nothing would convert.
     let is_text = |arg: &Expr| model.open_values(arg).iter().all(|value| value.ty() == Type::String);
     let edits = if call.name() == "coalesce" && !last.is_null() && !call.args.iter().all(is_text) {
@@ -272,8 +273,5 @@ fn with_fallback(model: &Model<'_>, expr: &Expr, call: &Call) -> Option<Fix> {
     } else {
         vec![Edit::before(expr.span, "try("), Edit::after(before.span, ")")]
     };
-    if !(is_blank(last) || last.is_null()) || model.text(expr.span).contains("<<") {
-        return None;
-    }
     Some(Fix::evident(format!("fall back to `{}` with try()", model.text(last.span)), edits).extending())
 }

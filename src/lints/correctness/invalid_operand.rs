@@ -91,17 +91,14 @@ fn measured(model: &Model<'_>, operand: &Expr, found: &Value) -> Option<Fix> {
     let ExprKind::Binary(BinaryOp::Greater, sides) = &comparison.expr.kind else { return None };
     let is_counted =
         sides[1].as_number() == Some(0.0) && found.shape() != Shape::Primitive && found.ty().element() != Type::Number;
-    let edits =
-        match comparison.parent().filter(|parent| parent.args_of("length").is_some()) {
-            Some(length) => {
-                vec![model.edit().replace(
-                    length,
-                    &format!("length({}) > {}", model.edit().text(operand), model.edit().text(&sides[1])),
-                )]
-            }
-            None if is_counted => model.edit().call("length", operand),
-            None => return None,
-        };
+    let edits = match comparison.parent().filter(|parent| parent.args_of("length").is_some()) {
+        Some(length) => {
+            let code = format!("length({}) > {}", model.edit().text(operand), model.edit().text(&sides[1]));
+            vec![model.edit().replace(length, &code)]
+        }
+        None if is_counted => model.edit().call("length", operand),
+        None => return None,
+    };
     Some(Fix::plausible("compare its length", edits))
 }
 

@@ -82,12 +82,13 @@ fn meant(model: &Model<'_>, site: &Site<'_>, slot: &VariableSlot) -> Option<Stri
     }
     let given = slot.given(model);
     let members = || given.iter().flat_map(Value::members);
+    // To the engines that take it, `"list"` is `list(any)`.
+    let may_work = model.project.engines(slot.module).may_keep(Feature::QuotedTypes);
     let holds_text = site.is_whole()
+        && !may_work
         && members().next().is_some()
         && members().all(|member| member.shape() == Shape::Primitive)
-        && !slot.has_unseen_values(model)
-// To the engines that take it, `"list"` is `list(any)`.
-&& !model.project.engines(slot.module).may_keep(Feature::QuotedTypes);
+        && !slot.has_unseen_values(model);
     let meant = match written.as_str().or(written.as_name())? {
         kind @ ("list" | "map" | "set") => &format!("{kind}({})", if holds_text { "string" } else { "any" }),
         "boolean" => "bool",

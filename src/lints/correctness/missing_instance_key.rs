@@ -73,19 +73,8 @@ fn keys(model: &Model<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> 
     if site.runs_on_destroy() {
         return Vec::new();
     }
-    // In `x.id[count.index]` the key is there, one step too late.
-    if whole.span != read.span
-        && let Some(ExprKind::Index(_, key)) = site.parent().map(|parent| &parent.kind)
-        && !(is_switched(model, block) && may_be_a_list(model, base, read))
-        && (key.is_count_index()
-            || key.is_each_key()
-            || (key.as_number().is_some() && read.as_member().is_some_and(|member| member.name == "id")))
-    {
-        let step = read.span.until(site.parent().map_or(read.span, |parent| parent.span).after());
-        return vec![Fix::plausible(
-            "move the key to the instance",
-            [Edit::after(base.span, model.text(step)), Edit::delete(step)],
-        )];
+    if let Some(fix) = moved_key(model, block, read, base) {
+        return vec![fix];
     }
     let reader = site.blocks.first().map_or(Repetition::Single, |reader| Repetition::of(reader));
     let is_output = site.is_in_output() && site.outermost().with_steps().is_whole();
@@ -143,6 +132,22 @@ fn keys(model: &Model<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> 
             }
         }
     }
+}
+
+/// In `x.id[count.index]` the key is there, one step too late.
+fn moved_key(model: &Model<'_>, block: &Block, read: &Expr, base: &Expr) -> Option<Fix> {
+    let indexed = model.parent(read)?;
+    let ExprKind::Index(list, key) = &indexed.kind else { return None };
+    let is_position_of_id = key.as_number().is_some() && read.as_member().is_some_and(|member| member.name == "id");
+    if list.span != read.span || !(key.is_count_index() || key.is_each_key() || is_position_of_id) {
+        return None;
+    }
+    // The index may be the attribute's own, and the one instance is what lacks its `[0]`.
+    if is_switched(model, block) && may_be_a_list(model, base, read) {
+        return None;
+    }
+    let step = read.span.until(indexed.span.after());
+    Some(Fix::plausible("move the key to the instance", [Edit::after(base.span, model.text(step)), Edit::delete(step)]))
 }
 
 /// Whether a value ends in outputs as it is, alone or in a list or object, where null does no harm.

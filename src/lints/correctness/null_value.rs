@@ -153,27 +153,6 @@ fn absent_collection(model: &Model<'_>, operand: &Expr, found: &Value, problem: 
     // Taking an element fails on an empty collection too.
     let takes_element = matches!(problem, Problem::Call(function, _) if function == "element");
     let Some(nothing) = empty(shape).filter(|_| !takes_element) else { return Vec::new() };
-    let literal = model.site(found.origin).filter(|site| {
-        site.expr.is_null()
-            && site.parent().is_some_and(|parent| {
-                matches!(&parent.kind, ExprKind::Conditional(_))
-                    || parent.args_of("lookup").or(parent.args_of("try")).is_some()
-            })
-    });
-    let in_place = literal.filter(|site| {
-        operand.span.contains(site.expr.span)
-            || model.expr(operand.span).is_some_and(|operand| definition(model, operand).span.contains(site.expr.span))
-    });
-    let in_place = in_place.map(|site| {
-        let converts_nothing = match site.parent().map(|parent| &parent.kind) {
-            Some(ExprKind::Conditional(parts)) => {
-                parts[1..].iter().all(|result| result.span == site.expr.span || survives_conditional(model, result))
-            }
-            _ => true,
-        };
-        Fix::evident(format!("write `{nothing}`"), [Edit::replace(site.expr.span, nothing)])
-            .extending_if(converts_nothing)
-    });
     let text = model.edit().text(operand);
     let is_settled = survives_conditional(model, operand);
     // In the head of a loop, a conditional's colon is hard to tell from the loop's own.
@@ -185,12 +164,30 @@ fn absent_collection(model: &Model<'_>, operand: &Expr, found: &Value, problem: 
         format!("{text} != null ? {text} : {nothing}")
     };
     let at_use = Fix::evident(format!("use `{nothing}` for null"), [model.edit().replace(operand, &code)]);
-    let mut fixes: Vec<Fix> = in_place.into_iter().chain(by_default(model, found, nothing)).collect();
+    let mut fixes: Vec<Fix> =
+        at_origin(model, operand, found, nothing).into_iter().chain(by_default(model, found, nothing)).collect();
     // Anything but a reference is too long to write twice.
     if operand.root().as_name().is_some() {
         fixes.push(at_use.extending_if(is_settled));
     }
     fixes
+}
+
+/// Writes `nothing` for a null that a conditional, `lookup` or `try` gives to `operand` as its fallback.
+fn at_origin(model: &Model<'_>, operand: &Expr, found: &Value, nothing: &str) -> Option<Fix> {
+    let site = model.site(found.origin).filter(|site| site.expr.is_null())?;
+    let (null, parent) = (site.expr.span, site.parent()?);
+    if !operand.span.contains(null) && !definition(model, operand).span.contains(null) {
+        return None;
+    }
+    let converts_nothing = match &parent.kind {
+        ExprKind::Conditional(parts) => {
+            parts[1..].iter().all(|result| result.span == null || survives_conditional(model, result))
+        }
+        _ if parent.args_of("lookup").or(parent.args_of("try")).is_some() => true,
+        _ => return None,
+    };
+    Some(Fix::evident(format!("write `{nothing}`"), [Edit::replace(null, nothing)]).extending_if(converts_nothing))
 }
 
 fn absent_object(model: &Model<'_>, incident: &Incident<'_>, object: &Expr) -> Vec<Fix> {

@@ -54,12 +54,12 @@ fn index_first(model: &Model<'_>, splat: &Splat, next: &Expr) -> Option<Fix> {
     if !(is_counted(model, &splat.source) || is_list(model, &splat.source)) || key.as_str().is_some() {
         return None;
     }
+    let site = model.site(next.span)?;
     // With a constant index the engine checks the whole path against the schema, which try() cannot catch.
-    if model.site(next.span)?.ancestors().any(|parent| parent.args_of("try").or(parent.args_of("can")).is_some()) {
+    if site.ancestors().any(|parent| parent.args_of("try").or(parent.args_of("can")).is_some()) {
         return None;
     }
     // That check also refuses brackets on a nested block, which a splat's result takes.
-    let site = model.site(next.span)?;
     if site.with_steps().expr.span != next.span {
         return None;
     }
