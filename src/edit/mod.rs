@@ -192,6 +192,11 @@ impl Fix {
         self
     }
 
+    /// Leaves the choice to the author.
+    pub fn only_offered(self) -> Self {
+        self.with_evidence(Evidence::Guess)
+    }
+
     /// Leaves the choice to the author if `condition` holds.
     pub fn guess_if(self, condition: bool) -> Self {
         Self { evidence: if condition { Evidence::Guess } else { self.evidence }, ..self }

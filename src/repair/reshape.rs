@@ -138,7 +138,7 @@ pub fn as_one(model: &Model<'_>, expr: &Expr, found: &Value, wanted: &Type) -> V
     match without_outer_brackets(model, expr) {
         Some(fix) => vec![fix],
         None if is_singleton(model, expr) => vec![picked],
-        None => vec![Fix { title: "take its first element".to_owned(), ..picked }.guess_if(true)],
+        None => vec![Fix { title: "take its first element".to_owned(), ..picked }.only_offered()],
     }
 }
 

@@ -73,7 +73,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         let is_plain = site.expr.bare().as_tuple().is_some_and(|elements| elements.len() == 1)
             || mismatch.wanted.parts().next().is_some();
         if is_plain && fixes.iter().any(|fix| fix.evidence != Evidence::Guess) {
-            fixes.push(twin.guess_if(true));
+            fixes.push(twin.only_offered());
         } else {
             fixes.insert(0, twin);
         }

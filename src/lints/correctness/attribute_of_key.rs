@@ -113,7 +113,7 @@ fn in_loop(model: &Model<'_>, head: &Loop, from_value: Fix) -> Option<Vec<Fix>> 
         && firsts.iter().all(is_object)
     {
         // `{ for k, v in xs : k.name => v }` is a map of the elements far more often than one of their positions.
-        vec![from_value, swap.guess_if(true)]
+        vec![from_value, swap.only_offered()]
     } else {
         [from_value, swap].map(|fix| fix.with_evidence(Evidence::Plausible)).into()
     })

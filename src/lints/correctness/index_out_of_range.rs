@@ -110,7 +110,7 @@ fn fallbacks(model: &Model<'_>, access: &Expr) -> Vec<Fix> {
     }
     // A null that is at once refused by a function only moves the failure.
     if site.outermost().parent().is_some_and(|parent| matches!(parent.kind, ExprKind::Call(_))) {
-        return vec![fix("null").guess_if(true)];
+        return vec![fix("null").only_offered()];
     }
     ["null", "\"\""].map(|fallback| fix(fallback).if_it_plans_as(edits("\"?\""))).into()
 }

@@ -60,7 +60,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let block = enclosing_block(model, for_each)?;
     let fixes = as_map_or_set(model, for_each.bare(), &incident.found, block);
     let Some(declared) = declared_as_map(model, for_each.bare()) else { return Some(fixes) };
-    Some(std::iter::once(declared).chain(fixes.into_iter().map(|fix| fix.guess_if(true))).collect())
+    Some(std::iter::once(declared).chain(fixes.into_iter().map(|fix| fix.only_offered())).collect())
 }
 
 /// Where nobody gives a list of objects, and the code would have to make up keys, it is the type that is wrong.

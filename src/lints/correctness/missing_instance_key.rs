@@ -98,13 +98,13 @@ fn keys(model: &Model<'_>, block: &Block, read: &Expr, base: &Expr) -> Vec<Fix> 
         }
         (Repetition::Count(_), Repetition::Single) if let Some(brackets) = brackets => {
             let edits = model.edit().unwrap(brackets, whole).into_iter().chain([Edit::after(base.span, "[*]")]);
-            vec![Fix::plausible("read every instance", edits), indexed("0").guess_if(true)]
+            vec![Fix::plausible("read every instance", edits), indexed("0").only_offered()]
         }
         (Repetition::Count(_), _) => {
             vec![
                 Fix::plausible("read every instance", [Edit::after(base.span, "[*]")])
                     .guess_if(!wants_all && !is_output),
-                indexed("0").guess_if(true),
+                indexed("0").only_offered(),
             ]
         }
         (Repetition::ForEach(own), Repetition::ForEach(other))

@@ -100,9 +100,9 @@ fn respelt(model: &Model<'_>, item: &Item, name: &str, uses: &[&Expr]) -> Option
     let in_read = Fix::plausible(format!("read `{key}` in the template"), reads);
     Some(match misspelt {
         Misspelt::Key => vec![in_key],
-        _ if !is_identifier(key) => vec![in_key.guess_if(true)],
+        _ if !is_identifier(key) => vec![in_key.only_offered()],
         Misspelt::Read => vec![in_read],
-        Misspelt::Either => vec![in_key.guess_if(true), in_read.guess_if(true)],
+        Misspelt::Either => vec![in_key.only_offered(), in_read.only_offered()],
     })
 }
 

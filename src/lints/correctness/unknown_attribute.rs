@@ -172,7 +172,7 @@ fn respelt(model: &Model<'_>, read: &Expr, object: &Value, key: &str) -> Option<
     Some(match miss.misspelt() {
         Misspelt::Read => vec![in_read()],
         Misspelt::Key => vec![in_key()],
-        Misspelt::Either => vec![in_read().guess_if(true), in_key().guess_if(true)],
+        Misspelt::Either => vec![in_read().only_offered(), in_key().only_offered()],
     })
 }
 

@@ -122,7 +122,7 @@ fn under_count(model: &Model<'_>, site: &Site<'_>, part: &str) -> Option<Fix> {
     };
     let list = match (part, shape_of(model, collection)) {
         ("key", Shape::Mapping) => format!("keys({})", model.edit().text(collection)),
-        ("key", _) if !holds_text() => return Some(instead(model, site.expr, "count.index").guess_if(true)),
+        ("key", _) if !holds_text() => return Some(instead(model, site.expr, "count.index").only_offered()),
         _ => as_list(model, collection),
     };
     Some(instead(model, site.expr, &format!("{list}[count.index]")))
@@ -166,11 +166,11 @@ fn without_count(model: &Model<'_>, site: &Site<'_>) -> Vec<Fix> {
         }
         (Shape::Mapping, _) => vec![
             instead(model, site.expr, &format!("index(keys({}), {iterator}.key)", model.edit().text(for_each)))
-                .guess_if(true),
+                .only_offered(),
         ],
         _ => vec![
             instead(model, site.expr, &format!("index(sort({}), {iterator}.key)", model.edit().text(for_each)))
-                .guess_if(true),
+                .only_offered(),
         ],
     }
 }

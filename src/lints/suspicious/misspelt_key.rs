@@ -48,12 +48,12 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let in_read = || Fix::plausible(format!("look for `{given}`"), [miss.respelt_read()]);
     // `backend_port` may be an old name for `port`, or a setting that no longer exists.
     if given.ends_with(&format!("_{wanted}")) {
-        return Some(vec![in_key().guess_if(true)]);
+        return Some(vec![in_key().only_offered()]);
     }
     Some(match miss.misspelt() {
         Misspelt::Key => vec![in_key()],
         Misspelt::Read => vec![in_read()],
-        Misspelt::Either => vec![in_key().guess_if(true), in_read().guess_if(true)],
+        Misspelt::Either => vec![in_key().only_offered(), in_read().only_offered()],
     })
 }
 
