@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use crate::edit::Edit;
 use crate::semantic::{Hop, Model, Place, VariableSlot, written_key};
 use crate::source::Span;
+use crate::source::spelling::is_better_spelt;
 use crate::syntax::{Expr, Member};
 use crate::terraform::{BlockKind, Symbol};
 use crate::value::Value;
@@ -17,8 +18,23 @@ use crate::value::Value;
 pub enum Misspelt {
     Read,
     Key,
-    /// Nothing tells, or each spelling has something for it.
+    /// Each spelling has something for it.
     Either,
+    /// Nothing tells.
+    Untold,
+}
+
+impl Misspelt {
+    /// Where types and uses are silent, a word that Terraform code uses outweighs one that it does not.
+    pub fn by_vocabulary(read: &str, key: &str) -> Self {
+        if is_better_spelt(read, key) {
+            Self::Key
+        } else if is_better_spelt(key, read) {
+            Self::Read
+        } else {
+            Self::Untold
+        }
+    }
 }
 
 /// A read that finds nothing in an object, which has a near key.
@@ -60,6 +76,14 @@ impl<'a, 'p> NearMiss<'a, 'p> {
 
     pub fn respelt_keys(&self) -> Vec<Edit> {
         self.written_keys().into_iter().map(|key| self.model.edit().rename(key, self.member.name)).collect()
+    }
+
+    /// Whether the keys stand in the reader's own module, so that no input depends on how they are spelt.
+    pub fn is_internal(&self) -> bool {
+        let module_of = |span: Span| self.model.module(span).map(|module| module.id);
+        let is_input = |place: &Place| matches!(place.symbol, Symbol::Variable(_));
+        !self.places.iter().any(is_input)
+            && self.written_keys().into_iter().all(|key| module_of(key) == module_of(self.read.span))
     }
 
     /// Where the key is written, in each object that the read misses it in.
@@ -136,7 +160,7 @@ impl<'a, 'p> NearMiss<'a, 'p> {
         } else if files.len() > 1 && other_reads().next().is_none() {
             Misspelt::Read
         } else {
-            Misspelt::Either
+            Misspelt::by_vocabulary(self.member.name, self.key)
         }
     }
 }

@@ -37,6 +37,12 @@ pub fn other_number<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
     candidates.into_iter().find(|other| *other != name && (own_singular == *other || singular(other) == name))
 }
 
+/// Whether `name` has fewer words than `other` that Terraform code does not use.
+pub fn is_better_spelt(name: &str, other: &str) -> bool {
+    let strange = |name: &str| words(name).filter(|word| !is_word(&word.to_lowercase())).count();
+    words(name).count() == words(other).count() && strange(name) < strange(other)
+}
+
 fn is_slip(written: &str, meant: &str) -> bool {
     // Modules named their outputs `this_vpc_id`, and later `vpc_id`.
     if written.strip_prefix("this_") == Some(meant) {

@@ -17,7 +17,8 @@ const DOCS: Docs = Docs {
     explanation: "A template sees only what `templatefile` passes. In a script, `${NAME}` is often meant for the shell, \
         and has to be written `$${NAME}`.",
     caveat: "The fix escapes a name only where the script sets it, or it is one of the shell's own. A near \
-        miss is corrected only where the value that is passed, or other reads, show which spelling is right.",
+        miss is corrected only where the value that is passed or other reads show which spelling is right, or only one \
+        is a word.",
     before: r#"
 output "script" {
   value = templatefile("${path.module}/boot.sh", { port = 80 })
@@ -93,7 +94,7 @@ fn respelt(model: &Model<'_>, item: &Item, name: &str, uses: &[&Expr]) -> Option
     } else if ends_in(&item.value, name) || uses.len() > 1 {
         Misspelt::Key
     } else {
-        Misspelt::Either
+        Misspelt::by_vocabulary(name, key)
     };
     let in_key = Fix::plausible(format!("pass it as `{name}`"), [model.edit().rename(item.key.span, name)]);
     let reads = uses.iter().map(|read| Edit::replace(read.span, key));
@@ -102,7 +103,7 @@ fn respelt(model: &Model<'_>, item: &Item, name: &str, uses: &[&Expr]) -> Option
         Misspelt::Key => vec![in_key],
         _ if !is_identifier(key) => vec![in_key.only_offered()],
         Misspelt::Read => vec![in_read],
-        Misspelt::Either => vec![in_key.only_offered(), in_read.only_offered()],
+        Misspelt::Either | Misspelt::Untold => vec![in_key.only_offered(), in_read.only_offered()],
     })
 }
 

@@ -8,7 +8,7 @@ use crate::repair::defaults::declared;
 use crate::repair::spelling::{Misspelt, NearMiss};
 use crate::rule::{Docs, FaultRule, Finding, Group, blame, code};
 use crate::semantic::{Incident, Model, Place, VariableSlot, attribute_read, shape_of};
-use crate::source::spelling::{misspelling_of, nearest, other_number};
+use crate::source::spelling::{is_better_spelt, misspelling_of, nearest, other_number};
 use crate::syntax::{Expr, ExprKind};
 use crate::terraform::Symbol;
 use crate::value::{Name, Shape, Truth, Type, Value};
@@ -19,9 +19,9 @@ const DOCS: Docs = Docs {
     name: "unknown-attribute",
     summary: "An attribute or key that does not exist is read",
     explanation: "A near miss is corrected, in the reader or in the values: whichever a declared type, other \
-        entries, other environments or other reads show to be wrong. An attribute that callers give but the type drops \
-        is declared. A read that is tested for null gives null where the attribute is absent, and a variable's name \
-        after a dot becomes an index.",
+        entries, other environments or other reads show to be wrong, or else whichever is no word. An attribute that \
+        callers give but the type drops is declared. A read that is tested for null gives null where the attribute is \
+        absent, and a variable's name after a dot becomes an index.",
     caveat: "Anything else could be a slip in either place, and is left to you.",
     before: r#"
 variable "server" {
@@ -54,7 +54,9 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
         None => format!("{subject} has no key {}", incident.quote(name)),
     };
     let keys = shown_keys(model, incident);
-    let hint = nearest(name, keys.iter().map(Name::as_str)).map(|near| format!("did you mean `{near}`?"));
+    let hint = nearest(name, keys.iter().map(Name::as_str)).map(|near| {
+        if is_better_spelt(name, near) { format!("it has `{near}`") } else { format!("did you mean `{near}`?") }
+    });
     Some(blame(model, incident, message).note(hint))
 }
 
@@ -172,7 +174,8 @@ fn respelt(model: &Model<'_>, read: &Expr, object: &Value, key: &str) -> Option<
     Some(match miss.misspelt() {
         Misspelt::Read => vec![in_read()],
         Misspelt::Key => vec![in_key()],
-        Misspelt::Either => vec![in_read().only_offered(), in_key().only_offered()],
+        Misspelt::Untold if miss.is_internal() => vec![in_read()],
+        Misspelt::Either | Misspelt::Untold => vec![in_read().only_offered(), in_key().only_offered()],
     })
 }
 

@@ -13,8 +13,8 @@ const DOCS: Docs = Docs {
     name: "misspelt-key",
     summary: "A key is given that nothing reads, and a near one falls back on its default",
     explanation: "An input of type `any` takes any key, and `lookup` or `try` hides that the one it asks for is absent.",
-    caveat: "Unsafe: the value takes effect. Unless other entries, environments or reads show which spelling is \
-        right, the choice is left to you.",
+    caveat: "Unsafe: the value takes effect. The read is corrected instead where it is the one that is misspelt. If \
+        other entries, environments or reads speak for both spellings, the choice is left to you.",
     before: r#"
 locals {
   queues = [{ retention = 3 }, { retension = 7 }]
@@ -51,7 +51,8 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         return Some(vec![in_key().only_offered()]);
     }
     Some(match miss.misspelt() {
-        Misspelt::Key => vec![in_key()],
+        // An input follows the code that takes it.
+        Misspelt::Key | Misspelt::Untold => vec![in_key()],
         Misspelt::Read => vec![in_read()],
         Misspelt::Either => vec![in_key().only_offered(), in_read().only_offered()],
     })
