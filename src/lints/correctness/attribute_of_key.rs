@@ -113,7 +113,7 @@ fn in_loop(model: &Model<'_>, head: &Loop, from_value: Fix) -> Option<Vec<Fix>> 
         && firsts.iter().all(is_object)
     {
         // `{ for k, v in xs : k.name => v }` is a map of the elements far more often than one of their positions.
-        vec![from_value, swap.guess_if(true)]
+        vec![from_value, swap.only_offered()]
     } else {
         [from_value, swap].map(|fix| fix.with_evidence(Evidence::Plausible)).into()
     })
@@ -142,11 +142,11 @@ fn with_elements(model: &Model<'_>, value: &Expr, attribute: &str) -> Option<Fix
         }
         _ => return None,
     };
-    let as_text = each_uses(model, block, "value").into_iter().filter(|other| attribute_read(model, other).is_none());
-    let edits =
-        as_text.map(|other| Edit::replace(other.span, "each.key")).chain([model.edit().replace(for_each, &map)]);
     if !model.values(list).iter().any(|list| elements_have(list, attribute)) {
         return None;
     }
+    let as_text = each_uses(model, block, "value").into_iter().filter(|other| attribute_read(model, other).is_none());
+    let edits =
+        as_text.map(|other| Edit::replace(other.span, "each.key")).chain([model.edit().replace(for_each, &map)]);
     Some(Fix::plausible("map each name to its object", edits))
 }
