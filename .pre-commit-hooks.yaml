@@ -4,7 +4,7 @@
   description: Report collection and type mistakes in Terraform and OpenTofu code.
   entry: tfmod check
   language: rust
-  files: (\.(tf|tofu|tfvars)(\.json)?|(^|/)\.tfmod\.hcl)$
+  files: \.(tf|tofu|tfvars|hcl)(\.json)?$
   pass_filenames: false
 
 - id: tfmod-fix
@@ -12,5 +12,5 @@
   description: Apply the safe fixes for collection and type mistakes in Terraform and OpenTofu code.
   entry: tfmod fix
   language: rust
-  files: (\.(tf|tofu|tfvars)(\.json)?|(^|/)\.tfmod\.hcl)$
+  files: \.(tf|tofu|tfvars|hcl)(\.json)?$
   pass_filenames: false

@@ -54,7 +54,8 @@ fn each_example_is_found_and_fixed_as_shown() {
 fn the_reference_is_current() {
     let mut page = String::from(
         "# Rules\n\nGenerated from the rules themselves by `TFMOD_BLESS=1 cargo test --test main reference`. \
-         `tfmod explain RULE` prints the same.\n",
+         `tfmod explain RULE` prints the same.\nA heading names its group's usual severity. A mistake that may never \
+         be reached is a warning in any group.\n",
     );
     let rules = rules();
     let text = |rule: &Value, key: &str| rule[key].as_str().unwrap().to_owned();

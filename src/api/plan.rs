@@ -47,6 +47,7 @@ impl<'a> Plan<'a> {
 
     /// A unified diff, from which `git apply` makes the same bytes as [`write`](Self::write).
     ///
+    /// Its paths are those of the findings, so `git apply` takes them only if they lie below the working directory.
     /// It is the files' own text, so it need not be UTF-8, and it shows any secret near a change.
     pub fn diff(&self) -> Vec<u8> {
         let text: String = self.changes().into_iter().map(diff::unified).collect();

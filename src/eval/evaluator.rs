@@ -169,7 +169,7 @@ impl Evaluator<'_> {
             let is_exact = module.provider_of(block).is_some_and(|provider| provider.is_exact());
             let ty = schema.as_ref().map(|schema| schema.object_type(is_exact).clone());
             // In JSON a block looks like an argument, so only what is read from the resource can be checked.
-            if self.project.document(block.span.file).source.is_json() {
+            if self.project.is_json(block.span.file) {
                 return Checked { ty, ..Checked::default() };
             }
             Checked { schema, ty, flaws: flaws(module, block) }

@@ -13,6 +13,8 @@ use crate::value::{MAX_SIZE, Name, Value};
 
 /// Below this size of its arguments, to call a function costs no more than to look its result up.
 const WORTH_RECALLING: u32 = 48;
+/// To copy this many members takes about as long as to evaluate an expression.
+const MEMBERS_IN_A_STEP: u64 = 16;
 /// `templatestring` may be given another text in every instance.
 const MAX_TEMPLATES: usize = 64;
 
@@ -142,7 +144,7 @@ impl Machine<'_> {
             }
             _ => functions::call(name, args, self)?,
         };
-        self.work.steps += value.members().size_hint().0 as u64;
+        self.work.steps += value.members().count() as u64 / MEMBERS_IN_A_STEP;
         Ok(value)
     }
 }

@@ -180,6 +180,10 @@ impl Project {
         &self.graph.layout.files[file.index()]
     }
 
+    pub fn is_json(&self, file: FileId) -> bool {
+        self.document(file).source.is_json()
+    }
+
     pub fn modules(&self) -> &[Arc<Module>] {
         &self.modules
     }

@@ -132,6 +132,10 @@ impl Module {
     pub fn settings(&self) -> impl Iterator<Item = &Body> {
         self.other_blocks.iter().filter(|block| block.kind.name == "terraform").map(|block| &block.body)
     }
+
+    pub fn required_providers(&self) -> impl Iterator<Item = &Block> {
+        self.settings().flat_map(|settings| settings.blocks_of("required_providers"))
+    }
 }
 
 impl Declaration {

@@ -37,9 +37,8 @@ const HASHICORP: &str = "archive aws awscc azuread azurerm azurestack boundary c
     google-beta hcp helm http kubernetes local nomad null random template tfe time tls vault";
 
 pub fn check(model: &Model<'_>, module: &Module) -> Vec<Finding> {
-    let legacy = entries(module).filter(|entry| {
-        entry.value.as_str().is_some() && !model.project.document(entry.key.span.file).source.is_json()
-    });
+    let legacy =
+        entries(module).filter(|entry| entry.value.as_str().is_some() && !model.project.is_json(entry.key.span.file));
     legacy.filter_map(|entry| Requires::engine(">= 0.12.26").apply(model.project, finding(model, entry))).collect()
 }
 
@@ -62,6 +61,6 @@ fn finding(model: &Model<'_>, entry: &Attribute) -> Finding {
 }
 
 fn entries(module: &Module) -> impl Iterator<Item = &Attribute> {
-    let lists = module.settings().flat_map(|settings| settings.blocks_of("required_providers"));
+    let lists = module.required_providers();
     lists.flat_map(|list| list.body.attributes.iter().map(AsRef::as_ref))
 }

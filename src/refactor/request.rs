@@ -101,7 +101,7 @@ pub(super) fn callers_are_readable(project: &Project, module: &Module) -> Result
 
 /// Refuses a place where tfmod would have to write an expression into JSON.
 pub(super) fn in_native_syntax(project: &Project, span: Span) -> Result<(), Refusal> {
-    if project.document(span.file).source.is_json() {
+    if project.is_json(span.file) {
         return Err(Refusal::at(project, span, "this would have to change, and tfmod writes no expressions in JSON"));
     }
     Ok(())

@@ -56,7 +56,7 @@ fn removal(model: &Model<'_>, module: &Module, symbol: &Symbol, block: &Block, s
     settings.dedup();
     if super::setters::are_in_reach(model, module.id, symbol.name()).is_err()
         || project.calling_modules(module.id).iter().any(|caller| !project.module(*caller).is_complete)
-        || settings.iter().any(|span| project.document(span.file).source.is_json())
+        || settings.iter().any(|span| project.is_json(span.file))
     {
         return None;
     }

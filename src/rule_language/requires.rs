@@ -129,7 +129,7 @@ impl Subject {
 }
 
 pub fn provider_versions<'a>(module: &'a Module, name: &'a str) -> impl Iterator<Item = &'a Expr> {
-    let lists = module.settings().flat_map(|settings| settings.blocks_of("required_providers"));
+    let lists = module.required_providers();
     let listed = lists.flat_map(|list| &list.body.attributes).filter_map(move |entry| {
         let source = entry.value.item("source").and_then(|source| source.value.as_str());
         let kind = source.and_then(|source| source.rsplit('/').next()).unwrap_or(&entry.key.name);

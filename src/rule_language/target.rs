@@ -110,7 +110,7 @@ impl Target {
     }
 
     fn refused<'a>(self, model: &Model<'_>, module: &'a Module, provider: &Provider) -> Vec<Refused<'a>> {
-        let is_json = |span: Span| model.project.document(span.file).source.is_json();
+        let is_json = |span: Span| model.project.is_json(span.file);
         let is_left_null = |expr: &Expr| {
             may_be_null(model, expr) && model.values(expr).iter().all(|value| value.is_null() || value.is_unknown())
         };

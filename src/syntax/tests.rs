@@ -113,3 +113,12 @@ fn a_word_that_only_starts_with_for_opens_no_loop() {
         assert!(parse(text).unwrap().value("all").unwrap().as_tuple().is_some(), "{text}");
     }
 }
+
+#[test]
+fn what_ends_in_plain_text_spans_all_of_it() {
+    for code in ["\"\"", "\"a b\"", "!\"true\"", "-\"1\"", "on ? \"a\" : \"bc\"", "1 == \"one\"", "<<END\ntext\nEND"] {
+        let text = format!("value = {code}\n");
+        let body = parse(&text).unwrap();
+        assert_eq!(&text[body.attributes[0].value.span.range()], code);
+    }
+}

@@ -171,3 +171,36 @@ fn has_word(path: &Path, words: &[&str]) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.split(['.', '-', '_']).any(|word| words.contains(&word))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::declarations;
+
+    #[test]
+    fn variables_are_read_from_tokens() {
+        let text = r#"
+# variable "commented" {}
+variable "zone" { default = "a" }
+variable /* odd */ region {
+  description = <<END
+default = "in a text"
+END
+  type = object({
+    default = string
+  })
+}
+resource "terraform_data" "other" {
+  default = 1
+  variable "nested" {}
+}
+variable "size" {
+  validation {
+    condition = var.size > 0
+  }
+  default = 1
+}
+"#;
+        let found: Vec<_> = declarations(text).into_iter().map(|one| (one.name, one.is_required)).collect();
+        assert_eq!(found, [("zone".into(), false), ("region".into(), true), ("size".into(), false)]);
+    }
+}

@@ -141,10 +141,8 @@ impl Converter {
         let errors = self.errors.len();
         let step =
             |index: usize| value.entries().map_or(Step::Index(index), |entries| Step::Key(entries[index].0.clone()));
-        let mut members = Vec::with_capacity(value.members().size_hint().0);
-        for (index, member) in value.members().enumerate() {
-            members.push(self.within(|| step(index), member, element));
-        }
+        let members: Vec<Value> =
+            value.members().enumerate().map(|(index, member)| self.within(|| step(index), member, element)).collect();
         if self.errors.len() > errors {
             return Some(Value::UNKNOWN);
         }

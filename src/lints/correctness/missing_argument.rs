@@ -10,8 +10,9 @@ pub const RULE: FaultRule = FaultRule { group: Group::Correctness, docs: &DOCS, 
 
 const DOCS: Docs = Docs {
     name: "missing-argument",
-    summary: "A module call does not set a required variable",
-    explanation: "A variable that has no `default` needs a value from every call.",
+    summary: "A module call or a resource lacks something that is required",
+    explanation: "A variable that has no `default` needs a value from every call. A resource needs the arguments and \
+        blocks that its provider requires.",
     caveat: "There is no fix: only you know the value.",
     before: r#"
 module "queue" {

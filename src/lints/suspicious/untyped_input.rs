@@ -68,7 +68,7 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
 fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let Problem::Odd(Oddity::UntypedInput(name)) = &incident.problem else { return None };
     let variable = model.project.module(incident.module).variable(name)?;
-    if model.project.document(variable.span.file).source.is_json() {
+    if model.project.is_json(variable.span.file) {
         return None;
     }
     let edits = match variable.body.attribute("description") {

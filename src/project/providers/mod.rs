@@ -60,7 +60,7 @@ impl Providers {
     pub(super) fn required_by(module: &Module) -> Self {
         let mut required = BTreeMap::new();
         // Override files come last, and an entry in one replaces its namesake.
-        for list in module.settings().flat_map(|settings| settings.blocks_of("required_providers")) {
+        for list in module.required_providers() {
             for entry in &list.body.attributes {
                 required.insert(entry.key.name.clone(), Requirement::declared(&entry.key.name, &entry.value));
             }

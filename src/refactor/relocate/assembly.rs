@@ -157,7 +157,7 @@ fn require(
     let evaluation = draft.evaluate();
     let now = Model::new(&evaluation);
     let module = evaluation.project.module(destination);
-    let list = module.settings().find_map(|settings| settings.blocks_of("required_providers").next());
+    let list = module.required_providers().next();
     let (block, added) = match (list, module.other_blocks.iter().find(|block| block.kind.name == "terraform")) {
         (Some(list), _) => (list, requirements.join("\n")),
         (None, Some(settings)) => (settings.as_ref(), format!("\n{}", parts.concat())),

@@ -58,7 +58,7 @@ impl<'a> Cargo<'a> {
         let is_own = !readers.is_empty()
             && readers.iter().all(|reader| self.holds(reader.span))
             && declared_names(project, origin.id, symbol).len() == 1
-            && !project.document(span.file).source.is_json()
+            && !project.is_json(span.file)
             && project.modules_configured_by(span.file).count() == 1;
         if is_own { Some(span) } else { None }
     }

@@ -138,7 +138,7 @@ impl<'m, 'a> Interface<'m, 'a> {
     /// The variable that a port passes on, if its declaration can be copied.
     fn original_variable(&self, port: &Port) -> Option<&'m Block> {
         let block = self.boundary.origin.block(&port.symbol).filter(|_| matches!(port.symbol, Symbol::Variable(_)))?;
-        let is_native = |value: &Expr| !self.model.project.document(value.span.file).source.is_json();
+        let is_native = |value: &Expr| !self.model.project.is_json(value.span.file);
         Some(block).filter(|block| block.body.attributes.iter().all(|argument| is_native(&argument.value)))
     }
 

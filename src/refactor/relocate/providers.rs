@@ -104,7 +104,7 @@ fn assign(model: &Model<'_>, resource: &Block, configuration: &str) -> Vec<Edit>
 }
 
 fn requirement<'m>(module: &'m Module, name: &str) -> Option<&'m Attribute> {
-    let lists = module.settings().flat_map(|settings| settings.blocks_of("required_providers"));
+    let lists = module.required_providers();
     lists.filter_map(|list| list.body.attribute(name)).last().map(AsRef::as_ref)
 }
 

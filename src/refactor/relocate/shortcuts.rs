@@ -191,7 +191,7 @@ impl Taker<'_, '_> {
     }
 
     fn is_native(&self, span: Span) -> bool {
-        !self.model.project.document(span.file).source.is_json()
+        !self.model.project.is_json(span.file)
     }
 
     fn is_removable(&self, symbol: &Symbol) -> bool {

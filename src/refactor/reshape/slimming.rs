@@ -65,7 +65,7 @@ impl Slimmer<'_, '_> {
         let Some(items) = object.as_object() else { return };
         let Some(at) = items.iter().position(|item| item.key.as_str() == Some(self.attribute)) else { return };
         let (model, span) = (self.model, items[at].span());
-        let is_json = model.project.document(span.file).source.is_json();
+        let is_json = model.project.is_json(span.file);
         let shares_line = |gap: Span| is_json || !model.text(gap).contains('\n');
         let previous = at.checked_sub(1).map(|before| items[before].span());
         self.edits.push(match (previous, items.get(at + 1)) {

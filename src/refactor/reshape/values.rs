@@ -116,7 +116,7 @@ impl Converter<'_, '_> {
 
     /// `None` if an element is not written out.
     fn literal(&self, list: &Expr, elements: &[Expr]) -> Result<Option<Vec<Edit>>, Refusal> {
-        let is_json = self.model.project.document(list.span.file).source.is_json();
+        let is_json = self.model.project.is_json(list.span.file);
         let (mut keys, mut seen) = (Vec::new(), FxHashSet::default());
         for element in elements {
             let Some(key) = self.spelt_key(element, is_json)? else { return Ok(None) };

@@ -6,7 +6,7 @@ mod proposal;
 mod settings;
 mod warnings;
 
-use super::action::{Action, Path, Target, Verb};
+use super::action::{Action, Path, Target, TargetKind, Verb};
 use super::argument::Occurrence;
 use super::constraint::{self, Moment};
 use super::fold::{BLOCK, SOURCE, VALUE};
@@ -143,7 +143,7 @@ impl<'a, 'p> Visit<'a, 'p> {
 
     /// The edits, unless they would go into JSON.
     fn native(&self, span: Span, edits: impl FnOnce() -> Edits) -> Edits {
-        if self.model.project.document(span.file).source.is_json() { Err(Obstacle::Json) } else { edits() }
+        if self.model.project.is_json(span.file) { Err(Obstacle::Json) } else { edits() }
     }
 
     /// A plain rename can be made in JSON too.
@@ -162,6 +162,10 @@ impl<'a, 'p> Visit<'a, 'p> {
 
     /// Whether the module allows a provider from before the action's `until`, where it has one.
     fn is_old(&self, action: &Action, moment: Moment) -> bool {
+        // A call's name tells of no provider.
+        if self.target.kind == TargetKind::Module {
+            return true;
+        }
         let provider = self.block.label(0).and_then(|kind| kind.split('_').next()).unwrap_or_default();
         action.until.is_none_or(|version| {
             !constraint::is_reached(self.model.project, self.module.id, provider, version, moment)
