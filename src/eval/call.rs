@@ -262,7 +262,7 @@ impl Host for Machine<'_> {
         let Some((home, concrete)) = self.home.and_then(|home| Some((home, home.concrete?))) else {
             return FileContent::Unknown;
         };
-        self.frame.basis.has_place = true;
+        self.depend_on_place();
         let project = home.evaluator.project;
         let path = project.folder(concrete.root).real_path.join(path);
         if let Some(template) = project.template(home.module.id, &path) {
@@ -307,6 +307,7 @@ impl Host for Machine<'_> {
         (self.samples, self.last_calls) = (samples, last_calls);
         let inner = std::mem::replace(&mut self.frame, outer);
         self.frame.basis.has_place |= inner.basis.has_place;
+        self.frame.parts.spoil();
         let failed = inner.failures > 0;
         Ok(if failed { Value::UNKNOWN } else { value.at(Span::NOWHERE) })
     }

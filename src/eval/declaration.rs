@@ -19,10 +19,9 @@ impl<'a> Machine<'a> {
     pub fn read(&mut self, item: usize, site: Span) -> Value {
         let Some(home) = self.home else { return Value::UNKNOWN };
         self.settle(home, item);
-        let reader = self.frame.item.map(|reader| reader as u32);
-        if std::mem::replace(&mut self.last_reader[item], reader) != reader && self.frame.item != Some(item) {
-            let was_busy = matches!(self.progress[item], Progress::Busy);
-            self.frame.basis.reads.push(Read { item: item as u32, was_busy });
+        self.note_read(item);
+        if !matches!(self.progress[item], Progress::Done { .. }) {
+            self.frame.parts.spoil();
         }
         let done = match &self.progress[item] {
             Progress::Pending => return self.give_up(site, "400 declarations in one chain of references"),
@@ -35,6 +34,16 @@ impl<'a> Machine<'a> {
         };
         self.frame.marks |= done.marks;
         done.value.clone()
+    }
+
+    /// Counts a declaration among those that the current one, and its current part, depend on.
+    pub fn note_read(&mut self, item: usize) {
+        self.frame.parts.note_read(item);
+        let reader = self.frame.item.map(|reader| reader as u32);
+        if std::mem::replace(&mut self.last_reader[item], reader) != reader && self.frame.item != Some(item) {
+            let was_busy = matches!(self.progress[item], Progress::Busy);
+            self.frame.basis.reads.push(Read { item: item as u32, was_busy });
+        }
     }
 
     /// Evaluates a declaration that is pending, unless too many wait for it.
@@ -52,7 +61,7 @@ impl<'a> Machine<'a> {
             Some(step) => (step, true),
             None => {
                 let mut step = self.step(home, item);
-                let before = self.guide.as_ref().map(|guide| guide.result(item));
+                let before = self.guide.as_ref().map(|guide| &guide.step(item).result);
                 let before = before.filter(|before| before.is_identical(&step.result));
                 if let Some(before) = before {
                     // What is made of it then shares its parts with the precedent, and compares at a glance.
@@ -101,7 +110,8 @@ impl<'a> Machine<'a> {
             })
         });
         let work = self.work - self.settled_work - unsettled_work;
-        Step { result: Marked { value, marks: frame.marks }, basis: frame.basis, work, effects }
+        let result = Marked { value, marks: frame.marks };
+        Step { result, basis: frame.basis, work, effects, parts: frame.parts.into_parts() }
     }
 
     /// Where two modules feed each other, one reads the other's outputs before their values can be known. Their types can.

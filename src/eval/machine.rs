@@ -9,6 +9,7 @@ use super::evaluator::Evaluator;
 use super::fault::{Fault, Oddity, Problem};
 use super::marks::{Marked, Marks, Reach};
 use super::outcome::{Child, Concrete, Instance, Limit};
+use super::part::Cursor;
 use super::precedent::{Basis, Guide, Step};
 use super::question::Question;
 use super::recall::LastCalls;
@@ -71,6 +72,7 @@ pub struct Frame {
     /// The arguments of the current instance that are sensitive.
     pub sensitive: Vec<Name>,
     pub basis: Basis,
+    pub parts: Cursor,
 }
 
 impl Frame {
@@ -89,6 +91,7 @@ impl Frame {
             operation: Identity::NONE,
             sensitive: Vec::new(),
             basis: Basis::default(),
+            parts: Cursor::default(),
         }
     }
 }
@@ -237,11 +240,13 @@ impl<'a> Machine<'a> {
         if self.is_symbolic() && self.frame.reach <= Reach::Maybe {
             self.frame.marks |= Marks::DOOMED;
             self.doomed.push(site);
+            self.frame.parts.spoil();
         }
     }
 
     /// Records a fault wherever it stands.
     pub fn report(&mut self, problem: Problem, site: Span, operand: Span, found: &Value) {
+        self.frame.parts.spoil();
         let marks = self.frame.marks;
         if problem.is_error() {
             self.frame.marks |= Marks::FAILED;
@@ -267,9 +272,16 @@ impl<'a> Machine<'a> {
 
     /// Notes that the current declaration has looked into another module.
     pub fn depend_on_module(&mut self, callee: ModuleId) {
+        self.frame.parts.spoil();
         if !self.frame.basis.callees.contains(&callee) {
             self.frame.basis.callees.push(callee);
         }
+    }
+
+    /// Notes that the current declaration has taken the root's directory or the workspace into account.
+    pub fn depend_on_place(&mut self) {
+        self.frame.parts.spoil();
+        self.frame.basis.has_place = true;
     }
 
     pub fn checkpoint(&self) -> Checkpoint {

@@ -23,6 +23,7 @@ mod module_call;
 mod offers;
 mod operator;
 mod outcome;
+mod part;
 mod precedent;
 pub mod probe;
 mod question;

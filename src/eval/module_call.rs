@@ -79,7 +79,7 @@ impl<'a> Machine<'a> {
     ) -> Value {
         let Call { name, block, callee, key } = call;
         self.depend_on_module(callee.id);
-        self.frame.basis.has_place = true;
+        self.depend_on_place();
         let is_in_focus = self.focus().is_some_and(|focus| focus.modules.get(callee.id.index()) == Some(&true));
         let doomed = arguments.iter().fold(Marks::NONE, |all, argument| all | argument.given.marks.only(Marks::DOOMED));
         let is_alone = home.concrete.is_some_and(|concrete| concrete.is_alone);
@@ -151,7 +151,7 @@ impl<'a> Machine<'a> {
     /// Sorted by name.
     fn call_arguments(&mut self, wiring: &Wiring) -> Vec<Argument> {
         let mut evaluate = |attribute: &Arc<Attribute>| {
-            self.marked(|machine| {
+            self.part(|machine| {
                 let failures = machine.frame.failures;
                 let value = machine.eval(&attribute.value);
                 if failures == machine.frame.failures { value } else { Value::UNKNOWN }

@@ -14,6 +14,7 @@ use super::fault::Fault;
 use super::machine::{CurrentModule, Machine, Progress};
 use super::marks::{Marked, Marks};
 use super::outcome::{Argument, Child, Concrete, Instance, Outcome, Request};
+use super::part::Parts;
 use super::version::{Stamp, Versions};
 use crate::project::ModuleId;
 use crate::source::Span;
@@ -26,6 +27,7 @@ pub struct Step {
     /// Without that of the declarations which it reads.
     pub work: Work,
     pub effects: Option<Box<Effects>>,
+    pub parts: Option<Box<Parts>>,
 }
 
 /// All that a declaration's evaluation has looked at, besides its own text.
@@ -133,8 +135,8 @@ impl<'a> Guide<'a> {
         self.is_void[item] = true;
     }
 
-    pub fn result(&self, item: usize) -> &'a Marked {
-        &self.precedent.steps[item].result
+    pub fn step(&self, item: usize) -> &'a Step {
+        &self.precedent.steps[item]
     }
 }
 

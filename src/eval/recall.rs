@@ -13,8 +13,8 @@ use crate::value::{MAX_SIZE, Name, Value};
 
 /// Below this size of its arguments, to call a function costs no more than to look its result up.
 const WORTH_RECALLING: u32 = 48;
-/// To copy this many members takes about as long as to evaluate an expression.
-const MEMBERS_IN_A_STEP: u64 = 16;
+/// To make this many members takes about as long as to evaluate an expression.
+const MEMBERS_IN_A_STEP: usize = 16;
 /// `templatestring` may be given another text in every instance.
 const MAX_TEMPLATES: usize = 64;
 
@@ -112,7 +112,7 @@ impl LastCalls {
 }
 
 impl Machine<'_> {
-    /// Calls a built-in function, and counts the work unless the same place has just had the same call.
+    /// Calls a built-in function, unless the same place has just had the same call.
     pub fn call_function(&mut self, site: Span, name: &str, args: &[Value]) -> Result<Value, Refusal> {
         let size = args.iter().fold(0, |size: u32, arg| size.saturating_add(arg.size()));
         if let ("contains", [haystack, needle], WORTH_RECALLING..) = (name, args, size)
@@ -120,7 +120,13 @@ impl Machine<'_> {
         {
             return Ok(Value::bool(is_there));
         }
-        if size < WORTH_RECALLING || !functions::is_worth_recalling(name) {
+        if size < WORTH_RECALLING {
+            // `range` and `setproduct` make much of little.
+            let result = self.call_anew(name, args)?;
+            self.work.steps += (result.members().count() / MEMBERS_IN_A_STEP) as u64;
+            return Ok(result);
+        }
+        if !functions::is_worth_recalling(name) {
             return self.call_anew(name, args);
         }
         if let Some(last) = self.last_calls.results.get(&site)
@@ -138,13 +144,11 @@ impl Machine<'_> {
     }
 
     fn call_anew(&mut self, name: &str, args: &[Value]) -> Result<Value, Refusal> {
-        let value = match (self.home, name, args) {
+        match (self.home, name, args) {
             (Some(home), "yamldecode" | "jsondecode" | "csvdecode", [text]) if let Some(text) = text.to_text() => {
-                home.evaluator.decoded.get_or((name.into(), text), || functions::call(name, args, self))?
+                home.evaluator.decoded.get_or((name.into(), text), || functions::call(name, args, self))
             }
-            _ => functions::call(name, args, self)?,
-        };
-        self.work.steps += value.members().count() as u64 / MEMBERS_IN_A_STEP;
-        Ok(value)
+            _ => functions::call(name, args, self),
+        }
     }
 }

@@ -48,11 +48,11 @@ impl<'a> Machine<'a> {
             (COUNT, "index") => self.frame.count.clone(),
             ("each" | COUNT, _) => None,
             ("path", _) => {
-                self.frame.basis.has_place = true;
+                self.depend_on_place();
                 return Some(path_value(home, name));
             }
             ("terraform" | "tofu", "workspace") => {
-                self.frame.basis.has_place = true;
+                self.depend_on_place();
                 let workspace = home.concrete.and_then(|concrete| concrete.workspace.clone());
                 return Some(workspace.map_or(Value::unknown(Type::String), Value::string));
             }
@@ -64,6 +64,7 @@ impl<'a> Machine<'a> {
                 });
             }
         };
+        self.frame.parts.note_instance();
         Some(iterator.unwrap_or_else(|| self.fail(Problem::MisplacedIterator, expr.span, base.span, &Value::UNKNOWN)))
     }
 

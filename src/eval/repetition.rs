@@ -20,13 +20,16 @@ impl Machine<'_> {
             if machine.is_exhausted() {
                 return machine.run_out(block.header());
             }
-            let result = machine.marked(|machine| match key {
-                // `validate` checks a block whatever its count; a plan may well have no instance of it.
-                InstanceKey::Unknown(_) if !machine.is_open() => {
-                    machine.aside(Reach::Maybe, |machine| instance(machine, key)).0
-                }
-                _ => instance(machine, key),
-            });
+            // `validate` checks a block whatever its count; a plan may well have no instance of it.
+            let may_be_absent = key.is_unknown() && !machine.is_open();
+            let evaluate = |machine: &mut Self| {
+                machine.enter_instance();
+                instance(machine, key)
+            };
+            let result =
+                machine.marked(
+                    |machine| if may_be_absent { machine.aside(Reach::Maybe, evaluate).0 } else { evaluate(machine) },
+                );
             all_marks |= result.marks;
             result.value.at(block.header())
         };

@@ -98,7 +98,7 @@ impl Machine<'_> {
             body.attributes.iter().filter(|attribute| kind.argument(&attribute.key.name) == ArgumentKind::Value)
         {
             let expr = &attribute.value;
-            let argument = self.marked(|machine| {
+            let argument = self.part(|machine| {
                 let value = machine.eval(expr);
                 if strict.iter().any(|path| matches!(path, [name] if *name == attribute.key.name))
                     && value.members().any(Value::is_null)
@@ -140,7 +140,7 @@ impl Machine<'_> {
                 schema: schema.and_then(|schema| schema.nested(&name.name)).map(AsRef::as_ref),
                 strict: &strict,
             };
-            let blocks = self.marked(|machine| {
+            let blocks = self.part(|machine| {
                 machine.operation(|| Identity::of(&name.name), |machine| machine.nested(nested_kind, block, expected))
             });
             marks |= blocks.marks;

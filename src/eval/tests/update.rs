@@ -15,7 +15,9 @@ const DIRECTORIES: [&str; 4] = ["a", "b", "c", "d"];
 const FILES: [&str; 4] = ["main.tf", "more.tf", "terraform.tfvars", "prod.tfvars"];
 const TYPES: [&str; 4] = ["any", "list(string)", "map(string)", "object({ k = optional(string, \"d\") })"];
 const LITERALS: [&str; 6] = ["[\"x\", \"y\"]", "{ k = \"v\" }", "[]", "{}", "null", "\"text\""];
-const EXPRESSIONS: [&str; 7] = [
+const EXPRESSIONS: [&str; 9] = [
+    "each.value",
+    "count.index",
     "var.given",
     "var.given.k",
     "var.given[0]",
@@ -64,6 +66,21 @@ fn a_precedent_changes_no_outcome() {
     }
 }
 
+#[test]
+fn instances_share_only_what_does_not_depend_on_them() {
+    let text = r#"
+resource "terraform_data" "own" {
+  for_each         = { a = 1, b = 2 }
+  input            = [for each in ["loop"] : each]
+  triggers_replace = try(each.value, 0)
+}
+"#;
+    let evaluation = Evaluation::new(Project::in_memory([("main.tf", text)]));
+    let triggers = |name| evaluation.runs[0].root.instances().map(move |one| one.configuration.get(name).unwrap().to_string());
+    assert_eq!(triggers("triggers_replace").collect::<Vec<_>>(), ["1", "2"]);
+    assert_eq!(triggers("input").collect::<Vec<_>>(), [r#"["loop"]"#; 2]);
+}
+
 fn pick<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
     options[rng.usize(..options.len())]
 }
@@ -87,11 +104,11 @@ fn text(rng: &mut Rng, name: &str) -> String {
     if name == "more.tf" {
         return format!("locals {{\n  more = {}\n}}\n", pick(rng, &LITERALS));
     }
-    let [ty, default, own, input, output] =
-        [&TYPES[..], &LITERALS, &REPETITIONS, &EXPRESSIONS, &EXPRESSIONS].map(|options| pick(rng, options));
+    let [ty, default, own, input, trigger, output] =
+        [&TYPES[..], &LITERALS, &REPETITIONS, &EXPRESSIONS, &EXPRESSIONS, &EXPRESSIONS].map(|options| pick(rng, options));
     let mut text = format!(
         "variable \"given\" {{\n  type = {ty}\n  default = {default}\n}}\n\
-         resource \"terraform_data\" \"own\" {{\n  {own}\n  input = {input}\n}}\n\
+         resource \"terraform_data\" \"own\" {{\n  {own}\n  input = {input}\n  triggers_replace = {trigger}\n}}\n\
          output \"result\" {{\n  value = {output}\n}}\n"
     );
     if rng.bool() {
@@ -114,7 +131,7 @@ fn write_outcome(outcome: &Outcome, text: &mut String) {
     writeln!(
         text,
         "{:?} {} {:?} {:?} {:?}",
-        outcome.request.module, outcome.outputs.value, outcome.item_marks, outcome.limit, outcome.work.instances
+        outcome.request.module, outcome.outputs.value, outcome.item_marks, outcome.limit, outcome.work
     )
     .unwrap();
     for instance in outcome.instances() {
