@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::edit::Fix;
 use crate::eval::Outcome;
-use crate::project::{Declaration, Module, ModuleId, Project};
+use crate::project::{ModuleId, Project};
 use crate::source::Span;
 use crate::terraform::{FileRole, Symbol};
 
@@ -66,26 +66,6 @@ pub struct Blame<'a> {
     changed: Reached<ModuleId>,
     /// By module, each worked out on first use.
     reached: FxHashMap<ModuleId, Reached<Symbol>>,
-    outlines: Outlines<'a>,
-}
-
-/// By module: its declarations, in the order of their places.
-#[derive(Default)]
-struct Outlines<'a>(FxHashMap<ModuleId, Vec<(Span, &'a Symbol)>>);
-
-impl<'a> Outlines<'a> {
-    /// The declaration that a span lies in, or in a var file the variable that it sets.
-    fn symbol_at(&mut self, project: &'a Project, module: ModuleId, span: Span) -> Option<Symbol> {
-        match project.file(span.file).role {
-            FileRole::Configuration => {
-                let outline = self.0.entry(module).or_insert_with(|| outline(project.module(module)));
-                let after = outline.partition_point(|(own, _)| (own.file, own.start) <= (span.file, span.start));
-                outline[..after].last().filter(|(own, _)| own.contains(span)).map(|(_, symbol)| (*symbol).clone())
-            }
-            FileRole::Variables => variable_set_at(project, span),
-            _ => None,
-        }
-    }
 }
 
 impl<'a> Blame<'a> {
@@ -95,19 +75,18 @@ impl<'a> Blame<'a> {
         if fixes.len() < 2 || fixes.iter().any(|fix| !fix.created.is_empty() || !fix.removed.is_empty()) {
             return None;
         }
-        let mut outlines = Outlines::default();
         let mut edited: FxHashMap<ModuleId, Vec<(Symbol, Suspects)>> = FxHashMap::default();
         for (position, fix) in fixes.iter().enumerate() {
             for span in fix.edits.iter().map(|edit| edit.span) {
                 for &module in old.users(span.file) {
-                    let symbol = outlines.symbol_at(old, module, span)?;
+                    let symbol = symbol_at(old, span)?;
                     edited.entry(module).or_default().push((symbol, Suspects::One(position)));
                 }
             }
         }
         let seeds = edited.iter().flat_map(|(module, edits)| edits.iter().map(|(_, suspects)| (*module, *suspects)));
         let changed = spread(seeds.collect(), |module| old.calling_modules(*module));
-        Some(Self { old, new, edited, changed, reached: FxHashMap::default(), outlines })
+        Some(Self { old, new, edited, changed, reached: FxHashMap::default() })
     }
 
     /// The position of the only fix that can reach a place in the old text, in any instance of its module.
@@ -118,7 +97,7 @@ impl<'a> Blame<'a> {
         if may_get_other_arguments {
             return None;
         }
-        let symbol = self.outlines.symbol_at(self.old, module, place)?;
+        let symbol = symbol_at(self.old, place)?;
         self.culprit(&Spot { module, symbol })
     }
 
@@ -157,24 +136,15 @@ impl<'a> Blame<'a> {
     }
 }
 
-fn outline(module: &Module) -> Vec<(Span, &Symbol)> {
-    let mut outline = Vec::new();
-    for (symbol, declaration) in &module.declarations {
-        match declaration {
-            Declaration::Local(local) => outline.push((local.span(), symbol)),
-            Declaration::Block(block) => outline.push((block.span, symbol)),
-            Declaration::Repeated => {}
-        }
-    }
-    outline.sort_by_key(|(span, _)| *span);
-    outline
-}
-
-/// The variable in whose value a span of a var file lies.
-fn variable_set_at(project: &Project, span: Span) -> Option<Symbol> {
-    let entries = &project.document(span.file).body.attributes;
-    let entry = entries[..entries.partition_point(|entry| entry.value.span.start <= span.start)].last()?;
-    entry.value.span.contains(span).then(|| Symbol::Variable(entry.key.name.clone()))
+/// The declaration that a span lies in, or in a var file the variable in whose value it lies.
+fn symbol_at(project: &Project, span: Span) -> Option<Symbol> {
+    let enclosure = project.document(span.file).body.enclosure(span);
+    let is_inside = match project.file(span.file).role {
+        FileRole::Configuration => !enclosure.blocks.is_empty(),
+        FileRole::Variables => enclosure.blocks.is_empty() && enclosure.attribute?.value.span.contains(span),
+        FileRole::Test | FileRole::Template | FileRole::Terragrunt => false,
+    };
+    if is_inside { enclosure.declaration() } else { None }
 }
 
 /// Carries suspects along the edges of a graph. Each node is passed at most twice.

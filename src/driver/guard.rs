@@ -124,8 +124,7 @@ impl<'a> State<'a> {
                 return Err(Harm::Replans(address).into());
             }
         }
-        let (mut persisting, mut uncovered, mut errors) =
-            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        let [mut persisting, mut uncovered, mut errors]: [FxHashSet<FaultId>; 3] = Default::default();
         for (fault, _) in evaluation.faults().filter(|(fault, _)| !fault.marks.has(Marks::ASSUMED)) {
             let id = FaultId::of(fault);
             persisting.extend(known.matches(id));

@@ -13,8 +13,8 @@ use super::secrets::secret_spans;
 use crate::eval::Evaluation;
 use crate::semantic::Model;
 use crate::source::Span;
-use crate::syntax::{Attribute, Block, Body, TokenKind, Tokens};
-use crate::terraform::{BlockKind, FileRole, Symbol};
+use crate::syntax::{Enclosure, TokenKind, Tokens};
+use crate::terraform::FileRole;
 
 #[derive(Clone, Debug, Default)]
 pub struct Identity {
@@ -70,16 +70,16 @@ pub fn identities(evaluation: &Evaluation, found: &[Detection]) -> Vec<Identity>
 fn identity(model: &Model<'_>, found: &Detection, secrets: &[Span]) -> Identity {
     let span = found.finding.span;
     let (file, document) = (model.project.file(span.file), model.project.document(span.file));
-    let (blocks, attribute) = enclosing(&document.body, span);
+    let enclosure = document.body.enclosure(span.head(1));
     let mut parts: Vec<&str> = vec![&found.rule.name];
     // A block means the same in any file of its module.
-    if file.role != FileRole::Configuration || blocks.is_empty() {
+    if file.role != FileRole::Configuration || enclosure.blocks.is_empty() {
         parts.extend(file.real_path.file_name().and_then(|name| name.to_str()));
     }
-    for block in &blocks {
+    for block in &enclosure.blocks {
         parts.extend(std::iter::once(&block.kind).chain(&block.labels).map(|name| name.name.as_str()));
     }
-    parts.extend(attribute.map(|attribute| attribute.key.name.as_str()));
+    parts.extend(enclosure.attribute.map(|attribute| attribute.key.name.as_str()));
     // A short secret could be guessed from its hash, and var files are often kept out of version control.
     let next_secret =
         secrets.get(secrets.partition_point(|secret| (secret.file, secret.end) <= (span.file, span.start)));
@@ -92,21 +92,7 @@ fn identity(model: &Model<'_>, found: &Detection, secrets: &[Span]) -> Identity 
     let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
     let digest = hash.iter().take(8).fold(0, |digest, byte| digest << 8 | u64::from(*byte));
     let fingerprint = Fingerprint { digest, occurrence: 0 };
-    Identity { real_path: file.real_path.clone(), place: place(blocks.first().copied(), attribute), fingerprint }
-}
-
-/// The blocks in which `span` starts, outermost first, and the argument.
-fn enclosing(mut body: &Body, span: Span) -> (Vec<&Block>, Option<&Attribute>) {
-    let start = span.head(1);
-    let mut blocks = Vec::new();
-    loop {
-        let before = &body.blocks[..body.blocks.partition_point(|block| block.span.start <= start.start)];
-        let Some(block) = before.last().filter(|block| block.span.contains(start)) else { break };
-        blocks.push(&**block);
-        body = &block.body;
-    }
-    let before = &body.attributes[..body.attributes.partition_point(|one| one.key.span.start <= start.start)];
-    (blocks, before.last().map(AsRef::as_ref).filter(|attribute: &&Attribute| attribute.span().contains(start)))
+    Identity { real_path: file.real_path.clone(), place: place(&enclosure), fingerprint }
 }
 
 /// The keys of the object literals around `span`.
@@ -127,13 +113,10 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
     tokens.filter_map(|token| code.get(token.range)).map(str::trim)
 }
 
-fn place(block: Option<&Block>, attribute: Option<&Attribute>) -> String {
-    match (block, attribute) {
-        (Some(block), Some(local)) if BlockKind::of_top_level(block) == BlockKind::Locals => {
-            Symbol::Local(local.key.name.clone()).to_string()
-        }
-        (Some(block), _) => Symbol::declared_by(block).map_or(block.kind.name.to_string(), |symbol| symbol.to_string()),
-        (None, Some(entry)) => Symbol::Variable(entry.key.name.clone()).to_string(),
+fn place(enclosure: &Enclosure<'_>) -> String {
+    match (enclosure.declaration(), enclosure.blocks.first()) {
+        (Some(symbol), _) => symbol.to_string(),
+        (None, Some(block)) => block.kind.name.to_string(),
         (None, None) => String::new(),
     }
 }

@@ -31,7 +31,9 @@ impl OnePass {
     }
 
     pub fn strike(&mut self, rewritten: &Detection) {
-        self.pending.iter_mut().for_each(|pending| _ = pending.remove(&rewritten.finding.span));
+        if let Some(pending) = &mut self.pending {
+            pending.remove(&rewritten.finding.span);
+        }
     }
 
     /// Finds the pending matches again after a round's edits, which may have touched the spaces around them.

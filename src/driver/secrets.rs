@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::eval::Evaluation;
 use crate::project::{CallerKind, ModuleId};
 use crate::source::Span;
-use crate::syntax::{Document, Expr, ExprKind, Name};
+use crate::syntax::{Document, Expr, ExprKind};
 use crate::terraform::{FileRole, Symbol};
 
 /// Sorted, and none within another.
@@ -14,15 +14,11 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
     let mut spans = Vec::new();
     let mut pending: Vec<(ModuleId, Symbol)> = Vec::new();
     for module in project.modules() {
-        let is_sensitive =
-            |name: &&Name| evaluation.declared(module.id, name).is_some_and(|declared| declared.is_sensitive);
-        pending.extend(
-            module
-                .variables()
-                .map(|(name, _)| name)
-                .filter(is_sensitive)
-                .map(|name| (module.id, Symbol::Variable(name.clone()))),
-        );
+        for (name, _) in module.variables() {
+            if evaluation.declared(module.id, name).is_some_and(|declared| declared.is_sensitive) {
+                pending.push((module.id, Symbol::Variable(name.clone())));
+            }
+        }
     }
     let calls_sensitive = |document: &&Arc<Document>| document.source.text.contains("sensitive(");
     for document in project.documents().iter().filter(calls_sensitive) {
@@ -40,13 +36,8 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
         let name = symbol.name();
         let mut sources: Vec<(ModuleId, &Expr)> = Vec::new();
         if let Symbol::Variable(_) = symbol {
-            sources.extend(
-                project
-                    .module(module)
-                    .variable(name)
-                    .and_then(|block| block.body.value("default"))
-                    .map(|default| (module, default)),
-            );
+            let default = project.module(module).variable(name).and_then(|block| block.body.value("default"));
+            sources.extend(default.map(|default| (module, default)));
             for caller in project.callers(module) {
                 let Some(value) = caller.arguments.value(name) else { continue };
                 match caller.kind {

@@ -28,7 +28,12 @@ pub fn suppress(project: &Project, settings: &Settings, all: &mut Vec<Detection>
         let in_file = by_file.get_mut(start.file.index()).into_iter().flatten();
         let matching =
             in_file.filter(|suppression| suppression.scope.contains(start) && covers(suppression.name, &found.rule));
-        matching.map(|suppression| suppression.is_used = true).count() == 0
+        let mut is_kept = true;
+        for suppression in matching {
+            suppression.is_used = true;
+            is_kept = false;
+        }
+        is_kept
     });
     for Suppression { comment, name, .. } in by_file.into_iter().flatten().filter(|suppression| !suppression.is_used) {
         let Some(selected) = rules_for(project, settings, comment.file) else { continue };

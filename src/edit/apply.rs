@@ -11,7 +11,7 @@ use super::span_map::{SpanMap, Splice, splice};
 use super::{Edit, Fix};
 use crate::project::{Access, Project, Revision};
 use crate::source::{FileId, Span};
-use crate::syntax::{Attribute, Body, Document, TokenKind, Tokens};
+use crate::syntax::{Document, TokenKind, Tokens};
 use crate::terraform::FileRole;
 
 pub struct Applied {
@@ -106,7 +106,7 @@ fn patch(document: &Document, role: FileRole, edits: &[&Edit]) -> Option<Patch> 
 /// The line of an argument, if the edits only change its value and nothing on other lines is laid out by it.
 fn lone_line(document: &Document, edits: &[&Edit]) -> Option<Span> {
     let source = &document.source;
-    let attribute = attribute_at(&document.body, edits.first()?.span.start)?;
+    let attribute = document.body.enclosure(edits.first()?.span).attribute?;
     let line = source.line_range(source.position(attribute.key.span.start).line);
     let around = [line.start..attribute.key.span.start as usize, attribute.value.span.end as usize..line.end];
     let stands_alone = around.into_iter().all(|gap| source.text.get(gap).is_some_and(|gap| gap.trim().is_empty()));
@@ -114,17 +114,6 @@ fn lone_line(document: &Document, edits: &[&Edit]) -> Option<Span> {
     let line = Span::new(document.id, line);
     (stands_alone && !source.is_json() && edits.iter().all(is_within) && document.comments_in(line).is_empty())
         .then_some(line)
-}
-
-/// The last argument that starts before `offset`, in the innermost block around it.
-fn attribute_at(body: &Body, offset: u32) -> Option<&Attribute> {
-    let block = body.blocks.get(body.blocks.partition_point(|block| block.span.end <= offset));
-    match block.filter(|block| block.span.start < offset) {
-        Some(block) => attribute_at(&block.body, offset),
-        None => body.attributes[..body.attributes.partition_point(|it| it.key.span.start < offset)]
-            .last()
-            .map(AsRef::as_ref),
-    }
 }
 
 /// The lines of the top-level blocks from the first edit to the last, if both lie inside blocks of several lines.

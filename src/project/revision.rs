@@ -67,10 +67,10 @@ impl Project {
         let edits_units = texts.iter().any(|(file, _)| self.file(*file).role == FileRole::Terragrunt);
         for (file, text) in texts.into_iter().chain(removed.iter().map(|file| (*file, String::new()))) {
             let source = Source::new(self.document(file).source.path.clone(), text);
-            documents[file.index()] = Arc::new(match removed.contains(&file) {
-                true => Document::empty(file, source),
-                false => self.file(file).role.parse(file, source),
-            });
+            let is_removed = removed.contains(&file);
+            let document =
+                if is_removed { Document::empty(file, source) } else { self.file(file).role.parse(file, source) };
+            documents[file.index()] = Arc::new(document);
             stale.extend(self.modules_configured_by(file));
             if self.file(file).role == FileRole::Template {
                 stale.extend(self.users(file));

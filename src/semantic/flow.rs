@@ -200,12 +200,10 @@ impl<'a> Tracer<'a, '_> {
             ExprKind::For(for_) => {
                 self.follow(want.skip(1 + usize::from(for_.groups)), &for_.value);
                 // `{ for k, v in x : k => ... }` has the keys of `x`.
-                let keeps_keys = for_
-                    .head
-                    .key
-                    .as_ref()
-                    .zip(for_.key.as_ref())
-                    .is_some_and(|(name, key)| key.as_name() == Some(&name.name));
+                let keeps_keys = match (&for_.head.key, &for_.key) {
+                    (Some(bound), Some(key)) => key.as_name() == Some(&bound.name),
+                    _ => false,
+                };
                 if keeps_keys && want.path.is_empty() {
                     self.follow(Want { is_exact: false, ..want.clone() }, &for_.head.collection);
                 }
@@ -226,14 +224,15 @@ impl<'a> Tracer<'a, '_> {
         });
         match &symbol {
             Symbol::Local(name) => {
-                module.local(name).into_iter().for_each(|local| self.follow(want.clone(), &local.value))
+                if let Some(local) = module.local(name) {
+                    self.follow(want.clone(), &local.value);
+                }
             }
             Symbol::Variable(name) => {
                 for (caller, call) in project.calls_to(want.module) {
-                    call.body
-                        .value(name)
-                        .into_iter()
-                        .for_each(|given| self.follow(Want { module: caller, ..want.clone() }, given));
+                    if let Some(given) = call.body.value(name) {
+                        self.follow(Want { module: caller, ..want.clone() }, given);
+                    }
                 }
             }
             Symbol::Call(_) => {
@@ -258,7 +257,10 @@ impl<'a> Tracer<'a, '_> {
             (None, Some(block)) if name == "each" => block,
             (None, Some(block)) if name == "self" => {
                 let instance = if Repetition::of(block).is_single() { want.clone() } else { want.under(Hop::Element) };
-                return Symbol::declared_by(block).into_iter().for_each(|symbol| self.declaration(&instance, symbol));
+                if let Some(symbol) = Symbol::declared_by(block) {
+                    self.declaration(&instance, symbol);
+                }
+                return;
             }
             _ => return,
         };

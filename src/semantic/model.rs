@@ -105,12 +105,8 @@ impl<'a> Model<'a> {
     pub fn reference(&self, expr: &Expr) -> Option<Symbol> {
         let symbol = Symbol::named_by(expr)?;
         // Terragrunt has locals of its own.
-        if self
-            .project
-            .documents()
-            .get(expr.span.file.index())
-            .is_some_and(|it| self.project.file(it.id).role == FileRole::Terragrunt)
-        {
+        let file = expr.span.file;
+        if file.index() < self.project.documents().len() && self.project.file(file).role == FileRole::Terragrunt {
             return None;
         }
         match self.site(expr.span)?.binder(expr.root().as_name()?) {

@@ -21,7 +21,7 @@ pub use json_body::{JsonProperty, JsonSchema};
 pub use outline::Outline;
 pub use precedence::Precedence;
 pub use query::Member;
-pub use site::{Binder, Site};
+pub use site::{Binder, Enclosure, Site};
 pub use token::{Token, TokenKind, Tokens, is_identifier};
 pub use tree::{
     Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Name, Part, Splat, UnaryOp,

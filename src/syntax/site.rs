@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::outline::{NodeId, Outline};
-use super::tree::{Attribute, Block, Expr, ExprKind, Loop, Part, Splat};
+use super::tree::{Attribute, Block, Body, Expr, ExprKind, Loop, Part, Splat};
 use crate::source::Span;
 
 /// An expression, with the way up to the top of its file.
@@ -135,4 +135,28 @@ fn directive_loops<'a>(parts: &'a [Part], span: Span, loops: &mut Vec<&'a Loop>)
             found
         }
     })
+}
+
+/// The blocks and the argument in which a place lies, whether or not it lies in an expression.
+pub struct Enclosure<'a> {
+    /// Outermost first.
+    pub blocks: Vec<&'a Block>,
+    pub attribute: Option<&'a Attribute>,
+}
+
+impl Body {
+    pub fn enclosure(&self, span: Span) -> Enclosure<'_> {
+        let (mut body, mut blocks) = (self, Vec::new());
+        loop {
+            let before = &body.blocks[..body.blocks.partition_point(|block| block.span.start <= span.start)];
+            let Some(block) = before.last().filter(|block| block.span.contains(span)) else { break };
+            blocks.push(&**block);
+            body = &block.body;
+        }
+        let before = &body.attributes[..body.attributes.partition_point(|one| one.key.span.start <= span.start)];
+        Enclosure {
+            blocks,
+            attribute: before.last().map(AsRef::as_ref).filter(|one: &&Attribute| one.span().contains(span)),
+        }
+    }
 }

@@ -7,7 +7,7 @@ use indexmap::Equivalent;
 
 use super::blocks::BlockKind;
 use super::names::is_reference_root;
-use crate::syntax::{Block, Expr, ExprKind, Name, Site};
+use crate::syntax::{Attribute, Block, Enclosure, Expr, ExprKind, Name, Site};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Symbol {
@@ -177,15 +177,28 @@ impl Display for Symbol {
 impl Site<'_> {
     /// The declaration that this lies in.
     pub fn declaration(&self) -> Option<Symbol> {
-        let block = self.blocks.first()?;
-        if BlockKind::of_top_level(block) == BlockKind::Locals {
-            return Some(Symbol::Local(self.attribute.key.name.clone()));
-        }
-        Symbol::declared_by(block)
+        declaration(self.blocks.first()?, Some(self.attribute))
     }
 
     /// The local that this lies in.
     pub fn local(&self) -> Option<Symbol> {
         self.declaration().filter(|symbol| matches!(symbol, Symbol::Local(_)))
     }
+}
+
+impl Enclosure<'_> {
+    /// The declaration that this lies in, or in a var file the variable that it sets.
+    pub fn declaration(&self) -> Option<Symbol> {
+        match self.blocks.first() {
+            Some(block) => declaration(block, self.attribute),
+            None => Some(Symbol::Variable(self.attribute?.key.name.clone())),
+        }
+    }
+}
+
+fn declaration(top: &Block, attribute: Option<&Attribute>) -> Option<Symbol> {
+    if BlockKind::of_top_level(top) == BlockKind::Locals {
+        return Some(Symbol::Local(attribute?.key.name.clone()));
+    }
+    Symbol::declared_by(top)
 }

@@ -76,7 +76,8 @@ resource "terraform_data" "own" {
 }
 "#;
     let evaluation = Evaluation::new(Project::in_memory([("main.tf", text)]));
-    let triggers = |name| evaluation.runs[0].root.instances().map(move |one| one.configuration.get(name).unwrap().to_string());
+    let triggers =
+        |name| evaluation.runs[0].root.instances().map(move |one| one.configuration.get(name).unwrap().to_string());
     assert_eq!(triggers("triggers_replace").collect::<Vec<_>>(), ["1", "2"]);
     assert_eq!(triggers("input").collect::<Vec<_>>(), [r#"["loop"]"#; 2]);
 }
@@ -105,7 +106,8 @@ fn text(rng: &mut Rng, name: &str) -> String {
         return format!("locals {{\n  more = {}\n}}\n", pick(rng, &LITERALS));
     }
     let [ty, default, own, input, trigger, output] =
-        [&TYPES[..], &LITERALS, &REPETITIONS, &EXPRESSIONS, &EXPRESSIONS, &EXPRESSIONS].map(|options| pick(rng, options));
+        [&TYPES[..], &LITERALS, &REPETITIONS, &EXPRESSIONS, &EXPRESSIONS, &EXPRESSIONS]
+            .map(|options| pick(rng, options));
     let mut text = format!(
         "variable \"given\" {{\n  type = {ty}\n  default = {default}\n}}\n\
          resource \"terraform_data\" \"own\" {{\n  {own}\n  input = {input}\n  triggers_replace = {trigger}\n}}\n\
