@@ -141,7 +141,11 @@ impl Comparison {
             let declaration = call.unwrap_or(&address.symbol);
             let is_same = match (worked.get(address), old.get(address), new.get(address)) {
                 (Some(worked), ..) if worked.has_failed() || (has_failed && address.key.is_none()) => Truth::Yes,
-                _ if !has_failed && after.marks(&address.symbol).has(Marks::FAILED) => Truth::No,
+                _ if !has_failed
+                    && after.marks(&address.symbol).without(marks).has(Marks::FAILED | Marks::STUMBLED) =>
+                {
+                    Truth::No
+                }
                 (Some(worked), Some(old), Some(new)) => {
                     if let (Some(baseline), Some(before), Some(after)) = (worked.module(), old.module(), new.module())
                         && !before.is(after)

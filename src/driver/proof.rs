@@ -7,18 +7,23 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::plan::{Comparison, Difference, Doubt, Extent, Instance, States};
 use crate::edit::Ground;
 use crate::eval::probe::{Reads, probes};
-use crate::eval::{Evaluation, Outcome, Scenario, Session, Symbolic};
+use crate::eval::{Evaluation, Outcome, Session, Symbolic};
 use crate::project::{Exposure, ModuleId};
 use crate::semantic::Generality;
 use crate::source::{FileId, Span};
+use crate::terraform::Symbol;
 use crate::value::Value;
 
 /// The evaluation steps after which a proof is given up, and its fixes are unsafe.
 const MAX_WORK: u64 = 600_000;
 const WORK_FOR_EACH_MODULE: u64 = 100_000;
+/// A probe that differs from the last in one twist is mostly taken over from it, so this many count as one.
+const TWISTS_IN_A_RUN: u64 = 4;
 
 /// What may change for the first input that changes anything. `causes` are the places of the faults being mended.
 pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span], extent: Extent) -> Vec<Difference> {
@@ -75,7 +80,8 @@ struct Prover<'a> {
 }
 
 impl Prover<'_> {
-    fn refute(&self, Generality { scenario, open }: &Generality<'_>, extent: Extent) -> Result<(), Vec<Difference>> {
+    fn refute(&self, generality: &Generality<'_>, extent: Extent) -> Result<(), Vec<Difference>> {
+        let scenario = &generality.scenario;
         // A symbol stands for a value that is given, so a variable whose default changes is also left to it.
         let default_in = |evaluation: &Evaluation, name: &str| {
             evaluation.declared(scenario.root, name)?.default.as_ref().map(Value::digest)
@@ -87,39 +93,52 @@ impl Prover<'_> {
 
         let mut comparison = Comparison::of_plans(self.lets_pass, extent);
         for scenario in std::iter::once(scenario).chain(variant) {
-            let baseline = self.evaluators.baseline.run(scenario);
-            self.compare(&mut comparison, &self.run(scenario, baseline))?;
+            let outcomes = self.in_each_state(|evaluator| evaluator.run(scenario));
+            self.compare(&mut comparison, &outcomes, 1)?;
         }
-        if comparison.doubted.is_empty() {
-            return Ok(());
-        }
-        let project = &self.states.baseline.project;
-        let mut reads = Reads::of(project.module(scenario.root), std::mem::take(&mut comparison.doubted));
+        if comparison.doubted.is_empty() { Ok(()) } else { self.probe(generality, &mut comparison) }
+    }
+
+    /// Tries the declarations in which a doubt was let pass. The others are the same for every input.
+    fn probe(&self, generality: &Generality<'_>, comparison: &mut Comparison) -> Result<(), Vec<Difference>> {
+        let Generality { scenario, open } = generality;
+        let doubted = std::mem::take(&mut comparison.doubted);
+        let reads_in = |evaluation: &Evaluation| Reads::of(evaluation.project.module(scenario.root), doubted.clone());
+        let States { baseline: mut reads, before, after } = self.states.map(reads_in);
+        let wanted: FxHashSet<Symbol> =
+            reads.declarations.iter().cloned().chain(before.declarations).chain(after.declarations).collect();
         for module in self.edited.iter().filter(|module| **module != scenario.root) {
-            reads.extend_into(project.module(*module));
+            reads.extend_into(self.states.baseline.project.module(*module));
         }
         for probe in probes(scenario, open, &reads) {
-            let baseline = self.evaluators.baseline.run(&probe);
-            if !baseline.refuses_arguments() {
-                let outcomes = self.run(&probe, baseline);
-                self.compare(&mut comparison, &outcomes)?;
-                // A hundred probes of a large module would fill more memory than the rest of the proof.
-                self.evaluators.baseline.forget(&outcomes.baseline);
-                self.evaluators.before.forget(&outcomes.before);
-                self.evaluators.after.forget(&outcomes.after);
+            let outcomes = self.in_each_state(|evaluator| evaluator.run_only(&probe.scenario, &wanted));
+            if outcomes.baseline.refuses_arguments() {
+                continue;
+            }
+            let discount = if probe.is_twisted() { TWISTS_IN_A_RUN } else { 1 };
+            let differences = self.compare(comparison, &outcomes, discount);
+            let is_refused = |twist| self.evaluators.baseline.run(&twist).fails_a_validation();
+            if differences.is_err() && !probe.twist_alone(scenario).is_some_and(is_refused) {
+                return differences;
             }
         }
         Ok(())
     }
 
-    /// The outcomes of a scenario, given the first.
-    fn run(&self, scenario: &Scenario, baseline: Arc<Outcome>) -> States<Arc<Outcome>> {
+    fn in_each_state(&self, run: impl Fn(&Symbolic<'_>) -> Arc<Outcome>) -> States<Arc<Outcome>> {
+        let baseline = run(&self.evaluators.baseline);
         let is_first_round = std::ptr::eq(self.states.baseline, self.states.before);
-        let before = if is_first_round { baseline.clone() } else { self.evaluators.before.run(scenario) };
-        States { baseline, before, after: self.evaluators.after.run(scenario) }
+        let before = if is_first_round { baseline.clone() } else { run(&self.evaluators.before) };
+        States { baseline, before, after: run(&self.evaluators.after) }
     }
 
-    fn compare(&self, comparison: &mut Comparison, outcomes: &States<Arc<Outcome>>) -> Result<(), Vec<Difference>> {
+    /// The work is divided by `discount`.
+    fn compare(
+        &self,
+        comparison: &mut Comparison,
+        outcomes: &States<Arc<Outcome>>,
+        discount: u64,
+    ) -> Result<(), Vec<Difference>> {
         let States { baseline, before, after } = outcomes;
         // A new type refuses inputs, and none of them is missed if the module could never be planned with it.
         if after.refuses_arguments()
@@ -128,7 +147,7 @@ impl Prover<'_> {
         {
             return Ok(());
         }
-        self.work.set(self.work.get() + after.work.steps);
+        self.work.set(self.work.get() + after.work.steps / discount);
         if self.work.get() > MAX_WORK + WORK_FOR_EACH_MODULE * self.edited.len() as u64 {
             return Err(vec![Difference::somewhere_in("a configuration that is too large to try".to_owned())]);
         }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::budget::Work;
 use super::machine::{CurrentModule, Frame, Machine, Progress};
 use super::marks::{Marked, Marks};
 use super::outcome::Request;
-use super::precedent::{Effects, Read, Step};
+use super::precedent::{Basis, Effects, Read, Step};
 use crate::project::Declaration;
 use crate::source::Span;
 use crate::terraform::{Repetition, Symbol};
@@ -78,6 +79,21 @@ impl<'a> Machine<'a> {
             self.with_effects.push(item);
         }
         self.progress[item] = Progress::Done { step, is_as_before };
+    }
+
+    /// Ends the declarations that are still pending, without evaluating them.
+    pub fn leave_out_the_rest(&mut self) {
+        let step = Arc::new(Step {
+            result: Marked { value: Value::null(Type::Any), marks: Marks::NONE },
+            basis: Basis { is_fleeting: true, ..Basis::default() },
+            work: Work::default(),
+            effects: None,
+            parts: None,
+        });
+        for progress in self.progress.iter_mut().filter(|progress| matches!(progress, Progress::Pending)) {
+            *progress = Progress::Done { step: step.clone(), is_as_before: false };
+        }
+        self.has_new_output = true;
     }
 
     fn step(&mut self, home: CurrentModule<'a>, item: usize) -> Step {

@@ -61,12 +61,6 @@ pub struct Checked {
 pub struct Outcomes(Mutex<FxHashMap<Stamp, Memo>>);
 
 impl Outcomes {
-    pub fn forget(&self, stamp: Stamp, request: &Request) {
-        let forgotten = self.lock().get_mut(&stamp).and_then(|memo| memo.take(request));
-        // Freeing it takes a while, and needs no lock.
-        drop(forgotten);
-    }
-
     fn lock(&self) -> MutexGuard<'_, FxHashMap<Stamp, Memo>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -129,7 +123,7 @@ impl Evaluator<'_> {
         machine.sampled_item = item;
         match item {
             Some(item) => machine.evaluate_anew(item),
-            None => machine.evaluate_all(),
+            None => machine.evaluate_all(None),
         }
         Samples::new(machine.samples.unwrap_or_default())
     }
@@ -202,14 +196,19 @@ impl Evaluator<'_> {
 
     /// Evaluates a module whether or not it has been with these inputs, and keeps the result only as a precedent.
     pub fn run(&self, request: Request) -> Arc<Outcome> {
+        self.run_only(request, None)
+    }
+
+    /// As [`Self::run`]. Declarations that are neither `wanted` nor read by those are left out, and read as null.
+    pub fn run_only(&self, request: Request, wanted: Option<&FxHashSet<Symbol>>) -> Arc<Outcome> {
         let module = self.project.module(request.module);
         let precedent = self.precedents.get(&request, self.versions);
         let mut machine = self.machine(&request, precedent.as_deref());
-        machine.evaluate_all();
+        machine.evaluate_all(wanted);
         if precedent.is_some() && (machine.limit.is_some() || machine.is_exhausted()) {
             // Where exactly a limit is met must not depend on the precedent.
             machine = self.machine(&request, None);
-            machine.evaluate_all();
+            machine.evaluate_all(wanted);
         }
 
         let is_whole = machine.limit.is_none() && !machine.is_exhausted();
@@ -266,10 +265,12 @@ impl Machine<'_> {
         self.read(item, Span::NOWHERE);
     }
 
-    fn evaluate_all(&mut self) {
+    fn evaluate_all(&mut self, wanted: Option<&FxHashSet<Symbol>>) {
         let Some(home) = self.home else { return };
-        for item in 0..self.progress.len() {
-            self.settle(home, item);
+        for (item, symbol) in home.module.declarations.keys().enumerate() {
+            if wanted.is_none_or(|wanted| wanted.contains(symbol)) {
+                self.settle(home, item);
+            }
         }
         for block in home.module.other_blocks.iter().filter(|block| {
             matches!(BlockKind::of_top_level(block), BlockKind::Provider | BlockKind::Check | BlockKind::Import)
@@ -284,6 +285,9 @@ impl Machine<'_> {
             let providers =
                 home.module.other_blocks.iter().filter(|block| BlockKind::of_top_level(block) == BlockKind::Provider);
             providers.for_each(|block| self.provider(block));
+        }
+        if wanted.is_some() {
+            self.leave_out_the_rest();
         }
     }
 }

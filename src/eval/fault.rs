@@ -138,6 +138,23 @@ pub enum Role {
 }
 
 impl Problem {
+    /// Whether other text, keys or numbers in a value of the same shape might do.
+    pub fn depends_on_content(&self, found: &Value) -> bool {
+        let is_unreadable = |one: &Mismatch| one.found.as_str().is_some() && one.wanted.shape() == Shape::Primitive;
+        match self {
+            Self::Refused(_) | Self::NoSuchKey(_) | Self::Call(_, Refusal::MissingKey(_)) => true,
+            Self::OutOfRange(_) => found.members().next().is_some(),
+            Self::Call(_, Refusal::Value(_)) => found.shape() == Shape::Primitive,
+            Self::Call(_, Refusal::Argument { wanted, .. }) => {
+                found.as_str().is_some() && wanted.shape() == Shape::Primitive
+            }
+            Self::WrongType(Role::Number | Role::Bool | Role::Count) => found.as_str().is_some(),
+            Self::Argument(argument) => is_unreadable(&argument.mismatch),
+            Self::Input(input) => input.errors.iter().all(is_unreadable),
+            _ => false,
+        }
+    }
+
     pub fn is_error(&self) -> bool {
         !matches!(self, Self::Odd(_))
     }

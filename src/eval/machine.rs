@@ -211,6 +211,10 @@ impl<'a> Machine<'a> {
 
     /// Notes that `site` fails because `operand` is `found`. The result reads as unknown.
     pub fn fail(&mut self, problem: Problem, site: Span, operand: Span, found: &Value) -> Value {
+        if self.stumbles(&problem, site, found) {
+            self.frame.marks |= Marks::STUMBLED;
+            return Value::UNKNOWN;
+        }
         self.frame.failures += 1;
         let counts = match self.frame.reach {
             _ if problem.is_static() => true,

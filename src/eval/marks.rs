@@ -18,6 +18,10 @@ impl Marks {
     pub const DOOMED: Self = Self(8);
     /// The engine marks it sensitive. Unlike [`Self::SECRET`] this can be lost, which changes a plan.
     pub const SENSITIVE: Self = Self(16);
+    /// It rests on a probe's text or numbers, which stand for any others.
+    pub const MADE_UP: Self = Self(32);
+    /// Something on the way took no made-up text or number, and might take another.
+    pub const STUMBLED: Self = Self(64);
 
     pub fn has(self, mark: Self) -> bool {
         self.0 & mark.0 != 0

@@ -128,6 +128,13 @@ impl Outcome {
     pub fn instances(&self) -> impl Iterator<Item = &Instance> {
         self.instances.iter().flat_map(|of_declaration| of_declaration.iter())
     }
+
+    /// Whether a validation refuses, here or in a module instance that surely exists.
+    pub fn fails_a_validation(&self) -> bool {
+        self.faults.iter().any(|fault| matches!(fault.problem, Problem::Refused(_)))
+            || self.children.iter().any(|child| !child.key.is_unknown() && child.outcome.fails_a_validation())
+    }
+
     /// Whether a value does not fit its variable, so that this instance has never been planned.
     pub fn refuses_arguments(&self) -> bool {
         self.faults.iter().any(|fault| matches!(fault.problem, Problem::Input(_) | Problem::Refused(_)))

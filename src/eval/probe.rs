@@ -17,6 +17,8 @@ const MAX_TEXTS: usize = 4;
 /// What the code in question reads, so that nothing else need be varied.
 #[derive(Default)]
 pub struct Reads {
+    /// With those that it was asked about.
+    pub declarations: FxHashSet<Symbol>,
     pub variables: FxHashSet<Name>,
     attributes: FxHashSet<Name>,
     /// The strings that it compares something with.
@@ -29,13 +31,12 @@ impl Reads {
     pub fn of(module: &Module, declarations: impl IntoIterator<Item = Symbol>) -> Self {
         let mut reads = Self::default();
         let mut pending: Vec<Symbol> = declarations.into_iter().collect();
-        let mut seen = FxHashSet::default();
         while let Some(symbol) = pending.pop() {
             let Some(declaration) = module.declarations.get(&symbol) else { continue };
             if let Symbol::Variable(name) = &symbol {
                 reads.variables.insert(name.clone());
             }
-            if seen.insert(symbol) {
+            if reads.declarations.insert(symbol) {
                 declaration.walk(&mut |expr| {
                     pending.extend(Symbol::named_by(expr));
                     reads.note(expr);
@@ -85,28 +86,47 @@ struct Twist {
     value: Value,
 }
 
+pub struct Probe<'a> {
+    pub scenario: Scenario,
+    /// The one way in which it departs from the fullest input, if it has just one.
+    twist: Option<(&'a Open<'a>, Twist)>,
+}
+
+impl Probe<'_> {
+    pub fn is_twisted(&self) -> bool {
+        self.twist.is_some()
+    }
+
+    /// `base` with nothing known but the twist. What refuses this refuses every input that the probe stands for.
+    pub fn twist_alone(&self, base: &Scenario) -> Option<Scenario> {
+        let (variable, twist) = self.twist.as_ref()?;
+        let mut scenario = base.clone();
+        scenario.set(variable.name, Builder { twist: Some(twist), rest: Rest::Unknown }.variable(variable));
+        Some(scenario)
+    }
+}
+
 /// `base` with values for the open variables that the code reads: two whole sets, then one change at a time.
-pub fn probes(base: &Scenario, open: &[Open<'_>], reads: &Reads) -> Vec<Scenario> {
+pub fn probes<'a>(base: &Scenario, open: &'a [Open<'a>], reads: &Reads) -> Vec<Probe<'a>> {
     let open: Vec<&Open<'_>> = open.iter().filter(|variable| reads.variables.contains(variable.name)).collect();
-    let (mut full, mut bare) = (base.clone(), base.clone());
+    let mut full = Scenario { is_made_up: true, ..base.clone() };
+    let mut bare = full.clone();
     for variable in &open {
-        full.set(variable.name, fullest(variable, None));
+        full.set(variable.name, Builder { twist: None, rest: Rest::Full }.variable(variable));
         match variable.default {
             Some(_) => bare.values.retain(|(name, _)| name != variable.name),
-            None => bare.set(
-                variable.name,
-                Builder { twist: None, is_bare: true }.build(&variable.ty, None, Place::top(variable)),
-            ),
+            None => bare.set(variable.name, Builder { twist: None, rest: Rest::Bare }.variable(variable)),
         }
     }
     if reads.reads_workspace && base.workspace.is_none() {
         full.workspace = Some("default".into());
         bare.workspace = Some("default".into());
     }
-    let mut all = vec![full.clone(), bare];
+    let mut whole = vec![full.clone(), bare];
     if full.workspace != base.workspace {
-        all.extend(reads.texts.iter().map(|text| Scenario { workspace: Some(text.clone()), ..full.clone() }));
+        whole.extend(reads.texts.iter().map(|text| Scenario { workspace: Some(text.clone()), ..full.clone() }));
     }
+    let mut all: Vec<Probe<'_>> = whole.into_iter().map(|scenario| Probe { scenario, twist: None }).collect();
     let mut twisted = Vec::new();
     for variable in &open {
         let mut twists = Vec::new();
@@ -118,15 +138,11 @@ pub fn probes(base: &Scenario, open: &[Open<'_>], reads: &Reads) -> Vec<Scenario
     // Where there are too many, those at the top of each variable decide most.
     twisted.sort_by_key(|(_, twist)| twist.path.len());
     for (variable, twist) in twisted.into_iter().take(MAX_PROBES) {
-        let mut probe = full.clone();
-        probe.set(variable.name, fullest(variable, Some(&twist)));
-        all.push(probe);
+        let mut scenario = full.clone();
+        scenario.set(variable.name, Builder { twist: Some(&twist), rest: Rest::Full }.variable(variable));
+        all.push(Probe { scenario, twist: Some((variable, twist)) });
     }
     all
-}
-
-fn fullest(variable: &Open<'_>, twist: Option<&Twist>) -> Value {
-    Builder { twist, is_bare: false }.build(&variable.ty, variable.default, Place::top(variable))
 }
 
 fn add_twists(ty: &Type, at: &Twist, reads: &Reads, twists: &mut Vec<Twist>) {
@@ -200,24 +216,38 @@ impl Place {
 
 struct Builder<'a> {
     twist: Option<&'a Twist>,
-    /// Whether all that may be left out is, and every switch is off.
-    is_bare: bool,
+    rest: Rest,
+}
+
+/// What stands wherever the twist does not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rest {
+    /// All is given, and every switch is on.
+    Full,
+    /// All that may be left out is, and every switch is off.
+    Bare,
+    Unknown,
 }
 
 impl Builder<'_> {
+    fn variable(&self, variable: &Open<'_>) -> Value {
+        self.build(&variable.ty, variable.default, Place::top(variable))
+    }
+
     /// Text that is made up may not pass a validation or a lookup, so that of a `default` is kept where it has some.
     fn build(&self, ty: &Type, default: Option<&Value>, place: Place) -> Value {
         if let Some(twist) = self.twist.filter(|twist| twist.path == place.path && twist.nesting == place.nesting) {
             return twist.value.clone();
         }
-        if place.depth > MAX_DEPTH {
+        let leads_to_twist = self.twist.is_some_and(|twist| twist.path.starts_with(&place.path));
+        if place.depth > MAX_DEPTH || (self.rest == Rest::Unknown && !leads_to_twist) {
             return Value::unknown(ty.opened());
         }
         let element = |ty: &Type, index: usize| {
             self.build(ty, default.and_then(|default| default.members().nth(index)), place.element(index))
         };
         match ty {
-            Type::Bool => Value::bool(!self.is_bare),
+            Type::Bool => Value::bool(self.rest == Rest::Full),
             Type::Number => Value::number((place.number + 1) as f64),
             Type::String => {
                 let text = default.and_then(Value::as_str).filter(|text| !text.is_empty());
@@ -238,7 +268,7 @@ impl Builder<'_> {
                 Value::tuple(types.iter().enumerate().map(|(index, ty)| element(ty, index)).collect())
             }
             Type::Object(fields) => {
-                let given = fields.iter().filter(|field| !self.is_bare || field.optional.is_none());
+                let given = fields.iter().filter(|field| self.rest != Rest::Bare || field.optional.is_none());
                 let entries = given.map(|field| {
                     let default = default.and_then(|default| default.get(&field.name)).or(field.default());
                     (field.name.clone(), self.build(&field.ty, default, place.attribute(&field.name)))

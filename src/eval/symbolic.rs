@@ -11,10 +11,11 @@ use super::given::Given;
 use super::machine::Machine;
 use super::outcome::{Argument, Concrete, Outcome, Request};
 use super::precedent::Precedents;
-use super::{Marked, Marks};
+use super::{Marked, Marks, Problem, Reach};
 use crate::project::{Environment, ModuleId};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Loop, Part};
+use crate::terraform::Symbol;
 use crate::value::{Identity, Name, Value};
 
 /// Inputs for a module that is taken as a root.
@@ -25,6 +26,8 @@ pub struct Scenario {
     /// They override the environment's. A variable that neither sets has its default.
     pub values: Vec<(Name, Value)>,
     pub workspace: Option<Name>,
+    /// Whether the values are a probe's.
+    pub is_made_up: bool,
 }
 
 impl Scenario {
@@ -70,6 +73,15 @@ pub struct Symbolic<'a>(Evaluator<'a>);
 
 impl Symbolic<'_> {
     pub fn run(&self, scenario: &Scenario) -> Arc<Outcome> {
+        self.0.outcome(self.request(scenario))
+    }
+
+    /// Evaluates only these declarations of the root, which must include all that they refer to.
+    pub fn run_only(&self, scenario: &Scenario, wanted: &FxHashSet<Symbol>) -> Arc<Outcome> {
+        self.0.run_only(self.request(scenario), Some(wanted))
+    }
+
+    fn request(&self, scenario: &Scenario) -> Request {
         let given = scenario.environment.as_ref().map(|environment| Given::new(&self.0, environment));
         let mut arguments = given.unwrap_or_default().arguments;
         // Inputs are evaluated without symbols, so what is unknown in one is told apart by how it is written.
@@ -78,7 +90,8 @@ impl Symbolic<'_> {
             given.value = given.value.clone().identified(Identity::of((&*name, self.0.project.text(*site))));
         }
         for (name, value) in &scenario.values {
-            let given = Marked { value: value.clone().identified(Identity::of(name)), marks: Marks::NONE };
+            let marks = if scenario.is_made_up && !value.is_unknown() { Marks::MADE_UP } else { Marks::NONE };
+            let given = Marked { value: value.clone().identified(Identity::of(name)), marks };
             arguments.insert(name.clone(), Argument { name: name.clone(), given, site: Span::NOWHERE });
         }
         let concrete = Concrete {
@@ -89,18 +102,25 @@ impl Symbolic<'_> {
             default_marks: Marks::NONE,
             is_alone: false,
         };
-        self.0.outcome(Request::new(scenario.root, Some(concrete)))
-    }
-
-    /// Lets go of the outcome of a scenario that will not be run again.
-    pub fn forget(&self, outcome: &Outcome) {
-        self.0.memo.forget(self.0.versions.deep(outcome.request.module), &outcome.request);
+        Request::new(scenario.root, Some(concrete))
     }
 }
 
 impl<'a> Machine<'a> {
     pub fn focus(&self) -> Option<Focus<'a>> {
         self.home?.evaluator.focus
+    }
+
+    /// Whether a failure may be due to what a probe made up. Real inputs of its shape may plan, so it must excuse no change.
+    pub fn stumbles(&self, problem: &Problem, site: Span, found: &Value) -> bool {
+        // A test may well expect a validation to refuse.
+        let is_known_fault = || {
+            !matches!(problem, Problem::Refused(_)) && self.focus().is_some_and(|focus| focus.faults.contains(&site))
+        };
+        self.frame.marks.has(Marks::MADE_UP)
+            && self.frame.reach == Reach::Sure
+            && problem.depends_on_content(found)
+            && !is_known_fault()
     }
 
     /// Runs an operation. The unknowns that it makes are identified by it and by all that it evaluates.

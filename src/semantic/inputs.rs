@@ -17,7 +17,8 @@ impl<'a> Generality<'a> {
         // A workspace that tfmod has worked out is no proof that there are no others.
         let named = environment.filter(|environment| environment.origin == Origin::Named);
         let workspace = named.and_then(|environment| environment.workspace.clone());
-        Self { scenario: Scenario { root, environment: environment.cloned(), values, workspace }, open }
+        let environment = environment.cloned();
+        Self { scenario: Scenario { root, environment, values, workspace, is_made_up: false }, open }
     }
 
     /// Whatever the declared types admit.
