@@ -14,7 +14,7 @@ pub fn mark(evaluation: &Evaluation, found: &mut [Detection]) {
     let mut errors: Vec<&mut Detection> = found.iter_mut().filter(depends_on_values).collect();
     let causes = errors.iter().filter_map(|error| error.cause);
     let focus = project.above(causes.flat_map(|cause| project.users(cause.site.file)).copied());
-    let session = Session::new(focus, FxHashSet::default());
+    let session = Session::new(focus);
     let evaluator = session.on(evaluation);
     // By environment: where it fails with its placeholders taken for unknown. `None` if it has none.
     let mut failing: FxHashMap<usize, Option<FxHashSet<Span>>> = FxHashMap::default();

@@ -267,7 +267,7 @@ impl<'a> Instance<'a> {
 
     /// Whether the two are one evaluation, which no edit has reached.
     pub fn is(self, other: Instance<'_>) -> bool {
-        Arc::ptr_eq(self.outcome, other.outcome)
+        self.outcome.is_twin_of(other.outcome)
     }
 
     pub fn plan(self) -> Plan<'a> {

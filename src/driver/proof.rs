@@ -38,11 +38,15 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span], 
     let faulty = causes.iter().flat_map(|cause| project.modules_configured_by(cause.file));
     let focus = project.above(faulty.chain(edited.iter().copied()));
     // Earlier fixes have moved the causes, so in the baseline every fault stands for them.
-    let errors = states.baseline.faults().map(|(fault, _)| fault).filter(|fault| fault.problem.is_error());
-    let session = Session::new(focus, errors.map(|fault| fault.site).collect());
-    let evaluators = states.map(|evaluation| session.on(evaluation));
-    let prover = Prover { states, evaluators, lets_pass, edited: &edited, work: Cell::new(0) };
+    Session::for_proof(focus, states.baseline, states.before, |session| {
+        let evaluators = states.map(|evaluation| session.on(evaluation));
+        first_refutation(&Prover { states, evaluators, lets_pass, edited: &edited, work: Cell::new(0) }, extent)
+    })
+}
 
+fn first_refutation(prover: &Prover<'_>, extent: Extent) -> Vec<Difference> {
+    let Prover { states, edited, .. } = *prover;
+    let (project, before, after) = (&states.baseline.project, &states.before.project, &states.after.project);
     // The values in sight have been compared already, but not in each workspace that the code tells apart.
     let depends_on_inputs = |module: &ModuleId| {
         let mut reads = Reads::default();

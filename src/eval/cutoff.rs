@@ -30,7 +30,7 @@ impl Evaluator<'_> {
         if work.exceeds(self.allowance) {
             return None;
         }
-        Some(Outcome { children, work, ..old.clone() })
+        Some(Outcome { children, work, stamp: self.versions.deep(module), ..old.clone() })
     }
 
     /// The same module instance in the present state, if its caller cannot tell the two apart.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::budget::Work;
 use super::machine::{CurrentModule, Frame, Machine, Progress};
 use super::marks::{Marked, Marks};
+use super::members::Members;
 use super::outcome::Request;
 use super::precedent::{Basis, Effects, Read, Step};
 use crate::project::Declaration;
@@ -20,7 +21,7 @@ impl<'a> Machine<'a> {
     pub fn read(&mut self, item: usize, site: Span) -> Value {
         let Some(home) = self.home else { return Value::UNKNOWN };
         self.settle(home, item);
-        self.note_read(item);
+        self.note_read(item, Members::ALL);
         if !matches!(self.progress[item], Progress::Done { .. }) {
             self.frame.parts.spoil();
         }
@@ -38,12 +39,18 @@ impl<'a> Machine<'a> {
     }
 
     /// Counts a declaration among those that the current one, and its current part, depend on.
-    pub fn note_read(&mut self, item: usize) {
-        self.frame.parts.note_read(item);
-        let reader = self.frame.item.map(|reader| reader as u32);
-        if std::mem::replace(&mut self.last_reader[item], reader) != reader && self.frame.item != Some(item) {
-            let was_busy = matches!(self.progress[item], Progress::Busy);
-            self.frame.basis.reads.push(Read { item: item as u32, was_busy });
+    pub fn note_read(&mut self, item: usize, members: Members) {
+        let was_busy = matches!(self.progress[item], Progress::Busy);
+        let read = Read { item: item as u32, members, was_busy };
+        self.frame.parts.note_read(read);
+        let reads = &mut self.frame.basis.reads;
+        match reads.get_mut(self.noted_at[item] as usize) {
+            Some(noted) if noted.item == read.item => noted.members |= members,
+            _ if self.frame.item == Some(item) => {}
+            _ => {
+                self.noted_at[item] = reads.len() as u32;
+                reads.push(read);
+            }
         }
     }
 
@@ -58,19 +65,12 @@ impl<'a> Machine<'a> {
     fn settle_pending(&mut self, home: CurrentModule<'a>, item: usize) {
         self.progress[item] = Progress::Busy;
         self.depth += 1;
-        let (step, is_as_before) = match self.taken_over(home, item) {
-            Some(step) => (step, true),
+        let (step, changed) = match self.taken_over(home, item) {
+            Some(step) => (step, Members::NONE),
             None => {
                 let mut step = self.step(home, item);
-                let before = self.guide.as_ref().map(|guide| &guide.step(item).result);
-                let before = before.filter(|before| before.is_identical(&step.result));
-                if let Some(before) = before {
-                    // What is made of it then shares its parts with the precedent, and compares at a glance.
-                    step.result = before.clone();
-                }
-                let is_output = matches!(home.module.declarations.get_index(item), Some((Symbol::Output(_), _)));
-                self.has_new_output |= is_output && before.is_none();
-                (Arc::new(step), before.is_some())
+                let changed = self.compare_with_precedent(home, item, &mut step.result);
+                (Arc::new(step), changed)
             }
         };
         self.depth -= 1;
@@ -78,7 +78,24 @@ impl<'a> Machine<'a> {
         if step.effects.is_some() {
             self.with_effects.push(item);
         }
-        self.progress[item] = Progress::Done { step, is_as_before };
+        self.progress[item] = Progress::Done { step, changed };
+    }
+
+    /// Tells where a declaration's new value departs from the old one.
+    fn compare_with_precedent(&mut self, home: CurrentModule<'a>, item: usize, result: &mut Marked) -> Members {
+        let Some(guide) = &self.guide else { return Members::ALL };
+        let before = &guide.step(item).result;
+        if before.is_identical(result) {
+            // What is made of it then shares its parts with the precedent, and compares at a glance.
+            *result = before.clone();
+            return Members::NONE;
+        }
+        match home.module.declarations.get_index(item) {
+            Some((Symbol::Variable(_) | Symbol::Local(_), _)) => return Members::differing(before, result),
+            Some((Symbol::Output(_), _)) => self.has_new_output = true,
+            _ => {}
+        }
+        Members::ALL
     }
 
     /// Ends the declarations that are still pending, without evaluating them.
@@ -91,7 +108,7 @@ impl<'a> Machine<'a> {
             parts: None,
         });
         for progress in self.progress.iter_mut().filter(|progress| matches!(progress, Progress::Pending)) {
-            *progress = Progress::Done { step: step.clone(), is_as_before: false };
+            *progress = Progress::Done { step: step.clone(), changed: Members::ALL };
         }
         self.has_new_output = true;
     }

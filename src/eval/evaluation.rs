@@ -16,6 +16,7 @@ use super::precedent::Precedents;
 use super::question::Answer;
 use super::recall::Decoded;
 use super::samples::Samples;
+use super::symbolic::Proofs;
 use super::version::Versions;
 use crate::project::{Environment, Inputs, Module, ModuleId, Origin, Project};
 use crate::source::{FileId, Span};
@@ -39,6 +40,7 @@ pub struct Evaluation {
     memo: Memo,
     /// By module, each worked out on first use.
     offered: Vec<Arc<OnceLock<Vec<OfferedFault>>>>,
+    pub(super) proofs: Proofs,
 }
 
 /// What is handed on from one state of a project to the next.
@@ -135,7 +137,7 @@ impl Evaluation {
             _ => blank_interface(module.declarations.len()),
         };
         let interfaces = project.modules().iter().map(interface).collect();
-        let precedents = old.precedents.still_valid(&versions);
+        let precedents = old.precedents.valid_in(&[&versions]);
         let (decoded, allowance) = (old.decoded.clone(), old.allowance);
         let groundwork = Groundwork { interfaces, heights, versions, precedents, decoded, allowance };
         Self::evaluate(project, groundwork, Some(self))
@@ -180,7 +182,7 @@ impl Evaluation {
             _ => Arc::default(),
         };
         let offered = open.iter().enumerate().map(offered_by).collect();
-        Self { project, open, runs, contexts, groundwork, memo, offered }
+        Self { project, open, runs, contexts, groundwork, memo, offered, proofs: Proofs::default() }
     }
 
     /// The open context of a module, then each distinct concrete one.
@@ -255,6 +257,10 @@ impl Evaluation {
         let item = self.project.module(module).declarations.get_index_of(&Symbol::Variable(variable.into()))?;
         // Evaluating the open context has filled every slot.
         self.groundwork.interfaces[module.index()].get(item)?.get()?.as_variable()
+    }
+
+    pub(super) fn versions(&self) -> &Versions {
+        &self.groundwork.versions
     }
 
     fn with_evaluator<T>(&self, task: impl FnOnce(&Evaluator<'_>) -> T) -> T {

@@ -234,10 +234,12 @@ impl Evaluator<'_> {
             _ => outputs(module, &steps),
         };
         let item_marks = steps.iter().map(|step| step.result.marks).collect();
+        let stamp = self.versions.deep(request.module);
         let outcome =
-            Arc::new(Outcome { request, outputs, instances, children, faults, doomed, item_marks, limit, work });
+            Arc::new(Outcome { request, stamp, outputs, instances, children, faults, doomed, item_marks, limit, work });
         if is_whole {
-            self.precedents.keep(Precedent { outcome: outcome.clone(), steps, versions: self.versions.clone() });
+            let (versions, modules_in_focus) = (self.versions.clone(), self.focus.map(|focus| focus.modules.clone()));
+            self.precedents.keep(Precedent { outcome: outcome.clone(), steps, versions, modules_in_focus });
         }
         outcome
     }
@@ -245,12 +247,11 @@ impl Evaluator<'_> {
 
 fn outputs(module: &Module, steps: &[Arc<Step>]) -> Marked {
     let mut marks = Marks::NONE;
-    let mut outputs = Vec::new();
-    for (symbol, step) in module.declarations.keys().zip(steps) {
-        if let Symbol::Output(name) = symbol {
-            marks |= step.result.marks;
-            outputs.push((name.clone(), step.result.value.clone()));
-        }
+    let mut outputs = Vec::with_capacity(module.outputs.len());
+    for (name, item) in &module.outputs {
+        let Some(Step { result, .. }) = steps.get(*item).map(Arc::as_ref) else { continue };
+        marks |= result.marks;
+        outputs.push((name.clone(), result.value.clone()));
     }
     let value = if module.is_complete { Value::object(outputs) } else { Value::unknown(Type::mapping(Type::Unknown)) };
     Marked { value, marks }

@@ -8,6 +8,7 @@ use super::budget::{MOST_FOR_ONE, Work};
 use super::evaluator::Evaluator;
 use super::fault::{Fault, Oddity, Problem};
 use super::marks::{Marked, Marks, Reach};
+use super::members::Members;
 use super::outcome::{Child, Concrete, Instance, Limit};
 use super::part::Cursor;
 use super::precedent::{Basis, Guide, Step};
@@ -38,12 +39,17 @@ pub enum Progress {
     Validating(Box<Marked>),
     Done {
         step: Arc<Step>,
-        /// Whether its value is that in the precedent.
-        is_as_before: bool,
+        /// Where its value is not that in the precedent.
+        changed: Members,
     },
 }
 
 impl Progress {
+    /// Whether it is done, and these members are as in the precedent.
+    pub fn is_as_before(&self, members: Members) -> bool {
+        matches!(self, Self::Done { changed, .. } if !changed.meets(members))
+    }
+
     pub fn into_step(self) -> Option<Arc<Step>> {
         if let Self::Done { step, .. } = self { Some(step) } else { None }
     }
@@ -139,8 +145,8 @@ pub struct Machine<'a> {
     pub has_new_output: bool,
     /// Whether unknowns keep their identity. Every expression asks.
     is_symbolic: bool,
-    /// By the position of the declaration: the one that read it last, which need not note that twice.
-    pub last_reader: Vec<Option<u32>>,
+    /// By the position of the declaration: where its last reader has noted it, which need not do so twice.
+    pub noted_at: Vec<u32>,
     /// The declarations that are done and have effects, in the order in which they were done.
     pub with_effects: Vec<usize>,
     pub work: Work,
@@ -174,7 +180,7 @@ impl<'a> Machine<'a> {
             guide: None,
             has_new_output: false,
             is_symbolic: home.is_some_and(|home| home.evaluator.focus.is_some()),
-            last_reader: vec![None; declarations],
+            noted_at: vec![0; declarations],
             with_effects: Vec::new(),
             settled_work: Work::default(),
             last_calls: LastCalls::default(),
@@ -198,6 +204,11 @@ impl<'a> Machine<'a> {
     /// Whether only declared types are known. Every expression is then visited, reached or not.
     pub fn is_open(&self) -> bool {
         self.home.is_some_and(|home| home.concrete.is_none())
+    }
+
+    /// Whether the values of single expressions are wanted.
+    pub fn is_replay(&self) -> bool {
+        self.samples.is_some() || self.question.is_some()
     }
 
     pub fn is_symbolic(&self) -> bool {

@@ -19,6 +19,7 @@ mod given;
 mod loops;
 mod machine;
 mod marks;
+mod members;
 mod module_call;
 mod offers;
 mod operator;

@@ -8,6 +8,7 @@ use rustc_hash::FxHasher;
 use super::budget::Work;
 use super::fault::{Fault, Problem};
 use super::marks::{Marked, Marks};
+use super::version::Stamp;
 use crate::project::ModuleId;
 use crate::source::Span;
 use crate::terraform::Symbol;
@@ -109,6 +110,8 @@ pub struct Limit {
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub request: Request,
+    /// That of the module and all below it.
+    pub(super) stamp: Stamp,
     /// An object with an attribute for each output.
     pub outputs: Marked,
     /// By declaration, since other outcomes may share them.
@@ -125,6 +128,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Whether the two are of the same texts and inputs. A precedent may bring in a twin of what is memoised.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.stamp == other.stamp && self.request == other.request
+    }
+
     pub fn instances(&self) -> impl Iterator<Item = &Instance> {
         self.instances.iter().flat_map(|of_declaration| of_declaration.iter())
     }

@@ -6,8 +6,9 @@
 
 use smallvec::SmallVec;
 
-use super::machine::{Machine, Progress};
+use super::machine::Machine;
 use super::marks::{Marked, Marks, Reach};
+use super::precedent::Read;
 use crate::value::{Identity, Value};
 
 /// The parts of a block's first instance.
@@ -38,8 +39,8 @@ struct Part {
 /// What a part has read.
 #[derive(Clone, Default)]
 pub struct Inputs {
-    /// The positions of declarations, in the order in which they were first read.
-    items: SmallVec<[u32; 4]>,
+    /// In the order in which they were first read.
+    reads: SmallVec<[Read; 2]>,
     has_instance: bool,
 }
 
@@ -70,10 +71,13 @@ enum Source {
 const MAX_INPUTS: usize = 128;
 
 impl Cursor {
-    pub fn note_read(&mut self, item: usize) {
-        let Some(inputs) = self.inputs.as_mut().filter(|inputs| !inputs.items.contains(&(item as u32))) else { return };
-        inputs.items.push(item as u32);
-        if inputs.items.len() > MAX_INPUTS {
+    pub fn note_read(&mut self, read: Read) {
+        let Some(inputs) = &mut self.inputs else { return };
+        match inputs.reads.iter_mut().find(|noted| noted.item == read.item) {
+            Some(noted) => noted.members |= read.members,
+            None => inputs.reads.push(read),
+        }
+        if inputs.reads.len() > MAX_INPUTS {
             self.spoil();
         }
     }
@@ -98,7 +102,7 @@ impl<'a> Machine<'a> {
     /// Starts on the parts of an instance, once its `each` or `count` is set.
     pub fn enter_instance(&mut self) {
         // The open context has one instance of each block, and a replay has to visit every expression.
-        if self.is_open() || self.samples.is_some() || self.question.is_some() {
+        if self.is_open() || self.is_replay() {
             return;
         }
         self.frame.parts.next = Some(0);
@@ -147,12 +151,13 @@ impl<'a> Machine<'a> {
             Source::SameInstance | Source::OtherInstance => self.earlier_parts()?,
         };
         let (part, home) = (earlier.all.get(position)?.as_ref().filter(suits)?, self.home?);
-        for item in part.inputs.items.iter().map(|item| *item as usize) {
+        for read in &part.inputs.reads {
+            let item = read.item as usize;
             self.settle(home, item);
-            if !matches!(self.progress[item], Progress::Done { is_as_before: true, .. }) {
+            if !self.progress[item].is_as_before(read.members) {
                 return None;
             }
-            self.note_read(item);
+            self.note_read(item, read.members);
         }
         Some(part.clone())
     }

@@ -10,9 +10,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::budget::Work;
+use super::evaluator::Evaluator;
 use super::fault::Fault;
 use super::machine::{CurrentModule, Machine, Progress};
 use super::marks::{Marked, Marks};
+use super::members::Members;
 use super::outcome::{Argument, Child, Concrete, Instance, Outcome, Request};
 use super::part::Parts;
 use super::version::{Stamp, Versions};
@@ -46,6 +48,7 @@ pub struct Basis {
 #[derive(Clone, Copy)]
 pub struct Read {
     pub item: u32,
+    pub members: Members,
     /// Whether that declaration was itself waiting for this one.
     pub was_busy: bool,
 }
@@ -63,6 +66,23 @@ pub struct Precedent {
     pub outcome: Arc<Outcome>,
     pub steps: Box<[Arc<Step>]>,
     pub versions: Versions,
+    /// Those of the [focus](super::symbolic::Focus), if it is symbolic.
+    pub modules_in_focus: Option<Arc<[bool]>>,
+}
+
+impl Precedent {
+    /// Whether a module that it has looked into is still evaluated as it was then.
+    fn holds_for(&self, callee: ModuleId, now: &Evaluator<'_>) -> bool {
+        let is_focused_alike = match (&self.modules_in_focus, now.focus) {
+            // Nothing below a module is in focus unless the module is.
+            (Some(old), Some(new)) => {
+                Arc::ptr_eq(old, new.modules)
+                    || [old, new.modules].iter().all(|it| it.get(callee.index()) != Some(&true))
+            }
+            _ => true,
+        };
+        is_focused_alike && self.versions.deep(callee) == now.versions.deep(callee)
+    }
 }
 
 /// What a precedent must share with a request to be of any use.
@@ -72,12 +92,15 @@ struct Setting {
     text: Stamp,
     /// `None` in the open context.
     concrete: Option<(Marks, Marks, bool)>,
+    /// A module gets quite other inputs as a root than from its callers.
+    is_root: bool,
 }
 
 impl Setting {
     fn of(request: &Request, versions: &Versions) -> Self {
         let concrete = request.concrete.as_ref().map(|it| (it.marks, it.default_marks, it.is_alone));
-        Self { module: request.module, text: versions.own(request.module), concrete }
+        let is_root = request.concrete.as_ref().is_some_and(|it| it.root == request.module);
+        Self { module: request.module, text: versions.own(request.module), concrete, is_root }
     }
 }
 
@@ -97,11 +120,16 @@ impl Precedents {
         drop(replaced);
     }
 
-    /// Those of the modules whose own text is the same in a later state.
-    pub fn still_valid(&self, versions: &Versions) -> Self {
+    /// Those of the modules whose own text is the same in one of these states.
+    pub fn valid_in(&self, states: &[&Versions]) -> Self {
         let mut all = self.lock().clone();
-        all.retain(|setting, _| versions.own(setting.module) == setting.text);
+        all.retain(|setting, _| states.iter().any(|versions| versions.own(setting.module) == setting.text));
         Self(Mutex::new(all))
+    }
+
+    pub fn replace(&self, other: Self) {
+        let replaced = std::mem::replace(&mut *self.lock(), std::mem::take(&mut *other.lock()));
+        drop(replaced);
     }
 
     fn lock(&self) -> MutexGuard<'_, FxHashMap<Setting, Arc<Precedent>>> {
@@ -154,20 +182,21 @@ impl<'a> Machine<'a> {
         let guide = self.guide.as_ref().filter(|guide| !guide.is_void[item])?;
         let precedent = guide.precedent;
         let step = &precedent.steps[item];
-        let is_edited = |callee: &ModuleId| precedent.versions.deep(*callee) != home.evaluator.versions.deep(*callee);
+
         if step.basis.is_fleeting
             || (step.basis.has_place && !guide.has_same_place)
-            || step.basis.callees.iter().any(is_edited)
+            || !step.basis.callees.iter().all(|callee| precedent.holds_for(*callee, home.evaluator))
         {
             return None;
         }
-        for Read { item, was_busy } in &step.basis.reads {
+        for Read { item, members, was_busy } in &step.basis.reads {
             let item = *item as usize;
             self.settle(home, item);
-            match self.progress[item] {
-                Progress::Busy if *was_busy => {}
-                Progress::Done { is_as_before: true, .. } if !was_busy => {}
-                _ => return None,
+            let progress = &self.progress[item];
+            let is_the_same =
+                if *was_busy { matches!(progress, Progress::Busy) } else { progress.is_as_before(*members) };
+            if !is_the_same {
+                return None;
             }
         }
         self.work += step.work;

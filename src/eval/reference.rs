@@ -19,12 +19,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn bound(&self, name: &str) -> Option<&Value> {
+    pub fn bound(&self, name: &str) -> Option<&Value> {
         self.frame.scope.iter().rev().find(|(bound, _)| bound == name).map(|(_, value)| value)
     }
 
     /// A template file sees only its own variables.
-    fn in_module(&self) -> Option<CurrentModule<'a>> {
+    pub fn in_module(&self) -> Option<CurrentModule<'a>> {
         if self.frame.templates == 0 { self.home } else { None }
     }
 

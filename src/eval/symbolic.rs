@@ -1,7 +1,7 @@
 //! Evaluation in which unknowns keep their identity, so that two states of the code can be compared for every input.
 
 use std::mem::discriminant;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
@@ -41,7 +41,7 @@ impl Scenario {
 #[derive(Clone, Copy)]
 pub struct Focus<'a> {
     /// By module: whether it is evaluated with its arguments even where the number of its instances is unknown.
-    pub modules: &'a [bool],
+    pub modules: &'a Arc<[bool]>,
     /// By module: what stands for the others there.
     pub open: &'a [Arc<Outcome>],
     /// The places that are known to fail for some input.
@@ -50,16 +50,42 @@ pub struct Focus<'a> {
 
 /// Symbolic evaluations with one focus. Those of several states of a project share all that no edit has reached.
 pub struct Session {
-    modules: Vec<bool>,
-    faults: FxHashSet<Span>,
+    modules: Arc<[bool]>,
+    faults: Arc<FxHashSet<Span>>,
     memo: Outcomes,
     precedents: Precedents,
 }
 
+/// What the proofs that start from one baseline have in common.
+#[derive(Default)]
+pub struct Proofs {
+    /// The places of its errors.
+    faults: OnceLock<Arc<FxHashSet<Span>>>,
+    /// Those that the last proof has left.
+    precedents: Precedents,
+}
+
 impl Session {
-    /// The arguments are those of [`Focus`].
-    pub fn new(modules: Vec<bool>, faults: FxHashSet<Span>) -> Self {
-        Self { modules, faults, memo: Outcomes::default(), precedents: Precedents::default() }
+    /// `modules` are those of the [`Focus`].
+    pub fn new(modules: Vec<bool>) -> Self {
+        let (faults, memo, precedents) = Default::default();
+        Self { modules: modules.into(), faults, memo, precedents }
+    }
+
+    /// Runs `prove` in a session that knows the baseline's errors, and goes on from where the last proof ended.
+    pub fn for_proof<T>(
+        modules: Vec<bool>,
+        baseline: &Evaluation,
+        before: &Evaluation,
+        prove: impl FnOnce(&Self) -> T,
+    ) -> T {
+        let (proofs, lasting) = (&baseline.proofs, [baseline.versions(), before.versions()]);
+        let errors = baseline.faults().map(|(fault, _)| fault).filter(|fault| fault.problem.is_error());
+        let faults = proofs.faults.get_or_init(|| Arc::new(errors.map(|fault| fault.site).collect())).clone();
+        let session = Self { faults, precedents: proofs.precedents.valid_in(&lasting), ..Self::new(modules) };
+        let result = prove(&session);
+        proofs.precedents.replace(session.precedents.valid_in(&lasting));
+        result
     }
 
     pub fn on<'a>(&'a self, evaluation: &'a Evaluation) -> Symbolic<'a> {

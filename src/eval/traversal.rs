@@ -10,6 +10,9 @@ use crate::value::{Kind, Name, Shape, Type, Value, convert};
 
 impl Machine<'_> {
     pub fn attribute(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Value {
+        if let Some(member) = self.member_of_declaration(base, name) {
+            return member;
+        }
         let value = self.eval(base);
         if self.lacks_instance_key(expr, base, name, &value) {
             return Value::UNKNOWN;

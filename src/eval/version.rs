@@ -7,7 +7,7 @@ use super::outcome::Outcome;
 use crate::project::{Module, ModuleId, Project};
 
 /// Stands for one state of a project: that in which a module last changed.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Stamp(u64);
 
 impl Stamp {

@@ -92,8 +92,10 @@ pub fn all(
     callers: &[Vec<ModuleId>],
     documents: &[Arc<Document>],
 ) -> Vec<Environment> {
-    let root =
-        |id: ModuleId| Root { layout, module: &modules[id.index()], folder: &layout.folders[id.index()], documents };
+    let root = |id: ModuleId| {
+        let (module, folder) = (&modules[id.index()], &layout.folders[id.index()]);
+        Root { layout, module, folder, documents, automatic: automatic(folder) }
+    };
     let mut all = Vec::new();
     for id in modules.iter().map(|module| module.id) {
         all.extend(root(id).own(!callers[id.index()].is_empty()));
@@ -110,12 +112,14 @@ struct Root<'a> {
     module: &'a Module,
     folder: &'a Folder,
     documents: &'a [Arc<Document>],
+    /// The var files that the engine reads unasked, in its order.
+    automatic: Vec<FileId>,
 }
 
 impl Root<'_> {
     /// Those in which the engine is run in the module's directory; none if it is only ever called.
     fn own(&self, is_called: bool) -> Vec<Environment> {
-        let Self { layout, module, folder, documents } = *self;
+        let Self { layout, module, folder, documents, .. } = *self;
         if !folder.is_selected || folder.is_empty() {
             return Vec::new();
         }
@@ -127,10 +131,10 @@ impl Root<'_> {
         let others: Vec<&Member> = folder.var_files.iter().filter(|it| !is_automatic(it)).filter(is_free).collect();
         let stacks = stacks::guess(module, folder, &others, documents);
         if stacks.is_empty() {
-            let is_run_by_others = !folder.units.is_empty() || (is_called && self.automatic().is_empty());
+            let is_run_by_others = !folder.units.is_empty() || (is_called && self.automatic.is_empty());
             return if is_run_by_others { Vec::new() } else { self.in_each_workspace(self.with(String::new(), &[])) };
         }
-        let workspaces = Workspaces::of(module, &self.automatic(), documents);
+        let workspaces = Workspaces::of(module, &self.automatic, documents);
         let guessed = |Stack { name, files, inputs }: Stack| {
             let environment = self.with(name, &files);
             Environment {
@@ -234,16 +238,10 @@ impl Root<'_> {
 
     /// The automatic var files, and then `stack`.
     fn with(&self, name: String, stack: &[FileId]) -> Environment {
-        let var_files = [&self.automatic(), stack].concat();
+        let var_files = [&self.automatic[..], stack].concat();
         let assignments = self.layout.assignments.clone();
         let (root, inputs) = (self.module.id, self.inputs(&var_files, &assignments));
         Environment { root, name, origin: Origin::Guessed, var_files, assignments, workspace: None, inputs }
-    }
-
-    fn automatic(&self) -> Vec<FileId> {
-        let mut members: Vec<&Member> = self.folder.var_files.iter().filter(|member| is_automatic(member)).collect();
-        members.sort_by_key(|member| var_files::automatic_order(&member.path));
-        members.iter().map(|member| member.file).collect()
     }
 
     fn inputs(&self, var_files: &[FileId], assignments: &[Assignment]) -> Inputs {
@@ -261,6 +259,12 @@ impl Root<'_> {
             Inputs::Partial
         }
     }
+}
+
+fn automatic(folder: &Folder) -> Vec<FileId> {
+    let mut members: Vec<&Member> = folder.var_files.iter().filter(|member| is_automatic(member)).collect();
+    members.sort_by_key(|member| var_files::automatic_order(&member.path));
+    members.iter().map(|member| member.file).collect()
 }
 
 fn is_automatic(member: &Member) -> bool {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::layout::{Folder, Member, ModuleId};
@@ -19,6 +20,8 @@ pub struct Module {
     pub files: Vec<FileId>,
     /// In the order written.
     pub declarations: IndexMap<Symbol, Declaration, FxBuildHasher>,
+    /// The name of each output and its position among the declarations, sorted by name.
+    pub outputs: Vec<(Name, usize)>,
     /// `terraform`, `provider`, `moved`, `import`, `check` and the like.
     pub other_blocks: Vec<Arc<Block>>,
     /// False where a file does not parse or the directory is a fragment, so that declarations and references may be missing.
@@ -45,6 +48,7 @@ impl Module {
             id,
             files,
             declarations: IndexMap::default(),
+            outputs: Vec::new(),
             other_blocks: Vec::new(),
             is_complete,
             providers: Providers::default(),
@@ -54,6 +58,8 @@ impl Module {
                 documents[member.file.index()].body.blocks.iter().for_each(|block| module.add(block, overrides));
             }
         }
+        let outputs = module.declarations.keys().zip(0..).filter(|(symbol, _)| matches!(symbol, Symbol::Output(_)));
+        module.outputs = outputs.map(|(symbol, item)| (symbol.name().clone(), item)).sorted().collect();
         module.providers = Providers::required_by(&module);
         module
     }

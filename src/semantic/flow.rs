@@ -11,7 +11,7 @@ use super::model::Model;
 use crate::eval::Problem;
 use crate::project::{ModuleId, Project};
 use crate::source::Span;
-use crate::syntax::{Binder, Call, Expr, ExprKind, Name};
+use crate::syntax::{Binder, Block, Call, Expr, ExprKind, Name};
 use crate::terraform::{Function, Passes, Repetition, Symbol};
 
 const MAX_VISITS: usize = 20_000;
@@ -59,11 +59,15 @@ pub struct PartIndex<'a> {
     /// By module.
     reads: Vec<OnceLock<Parts<'a>>>,
     misuses: OnceLock<Parts<'a>>,
+    /// By module: the blocks that call it, each with the module that it stands in.
+    calls: Vec<OnceLock<Vec<(ModuleId, &'a Block)>>>,
 }
 
 impl PartIndex<'_> {
     pub fn new(project: &Project) -> Self {
-        Self { reads: project.modules().iter().map(|_| OnceLock::new()).collect(), misuses: OnceLock::new() }
+        let modules = project.modules().len();
+        let reads = (0..modules).map(|_| OnceLock::new()).collect();
+        Self { reads, misuses: OnceLock::new(), calls: vec![OnceLock::new(); modules] }
     }
 }
 
@@ -229,7 +233,8 @@ impl<'a> Tracer<'a, '_> {
                 }
             }
             Symbol::Variable(name) => {
-                for (caller, call) in project.calls_to(want.module) {
+                let calls = &self.model.parts.calls[want.module.index()];
+                for &(caller, call) in calls.get_or_init(|| project.calls_to(want.module).collect()) {
                     if let Some(given) = call.body.value(name) {
                         self.follow(Want { module: caller, ..want.clone() }, given);
                     }

@@ -1,6 +1,8 @@
 //! A part of an input variable: its declared type, the values given for it, and the code that reads it.
 
 use super::elements::each_uses;
+use std::sync::Arc;
+
 use super::flow::{Hop, Place};
 use super::model::Model;
 use crate::eval::{Fault, Input, Marks, Oddity, Problem, evaluate_standalone};
@@ -149,7 +151,11 @@ impl VariableSlot {
 
     /// Whether `expr` may be this very part, as it is.
     pub fn is_read_by(&self, model: &Model<'_>, expr: &Expr) -> bool {
-        model.trace(expr).places.iter().any(|place| place.is_exact && self.holds(place))
+        let is_in_variable = |place: &Place| place.is_exact && matches!(place.symbol, Symbol::Variable(_));
+        let places: Arc<[Place]> = model.remembered("variables read", expr.span, || {
+            model.trace(expr).places.into_iter().filter(is_in_variable).collect()
+        });
+        places.iter().any(|place| self.holds(place))
     }
 
     /// The expressions, in any module, that read the attribute `name` of this part.

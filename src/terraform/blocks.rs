@@ -1,7 +1,7 @@
 //! The kinds of block, and how the engine reads each of their arguments.
 
 use super::meta::{COUNT, FOR_EACH};
-use crate::syntax::{Block, Site};
+use crate::syntax::{Block, Enclosure, Site};
 
 /// What a block is, which depends on where it stands: `module` is a call only at the top of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,6 +170,13 @@ impl ArgumentKind {
     /// Whether it takes bare names, which Terraform 0.11 wanted in quotes.
     pub fn was_quoted(self) -> bool {
         matches!(self, Self::Address | Self::ProviderName | Self::AttributePath | Self::Keyword)
+    }
+}
+
+impl Enclosure<'_> {
+    pub fn argument_kind(&self) -> Option<ArgumentKind> {
+        let block = BlockKind::along(self.blocks.iter().map(|block| block.kind.name.as_str()));
+        Some(block.argument(&self.attribute?.key.name))
     }
 }
 

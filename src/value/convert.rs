@@ -99,6 +99,11 @@ impl Converter {
             {
                 return value.clone();
             }
+            (Kind::Tuple(_), Type::Tuple(_)) | (Kind::Object(_), Type::Object(_))
+                if !self.is_declared && value.is_known() && value.ty() == *ty && ty.is_exact() =>
+            {
+                return value.clone();
+            }
             (Kind::Tuple(_) | Kind::List(_) | Kind::Set(_), Type::List(element) | Type::Set(element))
             | (Kind::Object(_) | Kind::Map(_), Type::Map(element)) => self.collection(value, ty, element),
             (Kind::Tuple(items), Type::Tuple(types)) if items.len() == types.len() => {

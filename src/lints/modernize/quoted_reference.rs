@@ -30,7 +30,11 @@ pub fn check(model: &Model<'_>, expr: &Expr) -> Option<Finding> {
         ExprKind::String(text) if model.text(expr.span).starts_with('"') => text.as_str(),
         _ => model.text(expr.as_wrapped()?.span),
     };
-    let site = model.site(expr.span).filter(|site| site.argument_kind().was_quoted())?;
+    // Every string comes here, and a site would need the outline of every file.
+    if !model.project.document(expr.span.file).body.enclosure(expr.span).argument_kind()?.was_quoted() {
+        return None;
+    }
+    let site = model.site(expr.span)?;
     // The key in `terraform_data.a["x"]` is a string today too.
     let is_entry = site
         .up()
