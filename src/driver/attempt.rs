@@ -149,14 +149,20 @@ impl<'a> Bench<'a> {
             let against_each = alone.map(|position| (position, Dropped::Ineffective)).collect();
             return Err(Charge { against_all: Dropped::Ineffective, against_each });
         }
-        let (mut effects, mut objections) = (Effects { errors_left: trial.errors, ..Effects::default() }, Vec::new());
-        if let Some(ground) = fixes.iter().filter_map(|fix| claim(fix)).min()
+        let has_dead_end = (fixes.iter().any(|fix| fix.evidence == Evidence::Plausible) && trial.has_dead_end())
+            || fixes.iter().any(|fix| self.depends_on_filler(fix, &trial));
+        let mut ground = fixes.iter().filter_map(|fix| claim(fix)).min();
+        if has_dead_end && fixes.len() > 1 {
+            // They will be tried again in parts, so a proof would be in vain.
+            ground = ground.and(Some(Ground::Identity));
+        }
+        let mut effects = Effects { errors_left: trial.errors, has_dead_end, ..Effects::default() };
+        let mut objections = Vec::new();
+        if let Some(ground) = ground
             && let Some(charge) = self.state.objection(&trial, &fixes, ground, &self.causes(candidates))
         {
             (effects.objection, objections) = (Some(charge.against_all), charge.against_each);
         }
-        effects.has_dead_end = (fixes.iter().any(|fix| fix.evidence == Evidence::Plausible) && trial.has_dead_end())
-            || fixes.iter().any(|fix| self.depends_on_filler(fix, &trial));
         Ok(Attempt { effects, trial, objections })
     }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::plan::{Comparison, Difference, Doubt, Extent, Instance, States};
 use crate::edit::Ground;
 use crate::eval::probe::{Reads, probes};
-use crate::eval::{Evaluation, Outcome, Session, Symbolic};
+use crate::eval::{Evaluation, Outcome, Scenario, Session, Symbolic};
 use crate::project::{Exposure, ModuleId};
 use crate::semantic::Generality;
 use crate::source::{FileId, Span};
@@ -40,52 +40,76 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span], 
     // Earlier fixes have moved the causes, so in the baseline every fault stands for them.
     Session::for_proof(focus, states.baseline, states.before, |session| {
         let evaluators = states.map(|evaluation| session.on(evaluation));
-        first_refutation(&Prover { states, evaluators, lets_pass, edited: &edited, work: Cell::new(0) }, extent)
+        let prover = Prover { states, evaluators, lets_pass, extent, edited: &edited, work: Cell::new(0) };
+        prover.prove().err().unwrap_or_default()
     })
 }
 
-fn first_refutation(prover: &Prover<'_>, extent: Extent) -> Vec<Difference> {
-    let Prover { states, edited, .. } = *prover;
-    let (project, before, after) = (&states.baseline.project, &states.before.project, &states.after.project);
-    // The values in sight have been compared already, but not in each workspace that the code tells apart.
-    let depends_on_inputs = |module: &ModuleId| {
-        let mut reads = Reads::default();
-        reads.extend_into(project.module(*module));
-        reads.reads_workspace
-            || prover.refute(&Generality::by_declarations(states.baseline, *module), Extent::First).is_err()
-    };
-    let is_affected = project.above(edited.iter().copied().filter(depends_on_inputs));
-
-    let planned = || project.environments().iter().enumerate().filter(|(_, environment)| environment.is_planned());
-    let has_unseen_callers = |id: &ModuleId| match project.exposure(*id) {
-        Exposure::Published => true,
-        Exposure::Root => planned().all(|(_, environment)| environment.root != *id),
-        Exposure::Closed => false,
-    };
-    let affected = project.modules().iter().map(|module| module.id).filter(|id| is_affected[id.index()]);
-    let from_outside =
-        affected.filter(has_unseen_callers).map(|module| Generality::of_unseen_callers(states.baseline, module));
-    let is_rewritten = |file: &FileId| !std::ptr::eq(before.document(*file), after.document(*file));
-    let in_sight = planned()
-        .filter(|(_, environment)| {
-            is_affected[environment.root.index()] || project.files_of(environment).iter().any(is_rewritten)
-        })
-        .map(|(position, _)| Generality::of_environment(states.baseline, position));
-    from_outside.chain(in_sight).find_map(|generality| prover.refute(&generality, extent).err()).unwrap_or_default()
-}
+type Proved<T = ()> = Result<T, Vec<Difference>>;
 
 struct Prover<'a> {
     states: States<&'a Evaluation>,
     evaluators: States<Symbolic<'a>>,
     lets_pass: Doubt,
+    extent: Extent,
     edited: &'a [ModuleId],
     /// The evaluation steps taken so far.
     work: Cell<u64>,
 }
 
 impl Prover<'_> {
-    fn refute(&self, generality: &Generality<'_>, extent: Extent) -> Result<(), Vec<Difference>> {
-        let scenario = &generality.scenario;
+    fn prove(&self) -> Proved {
+        let States { baseline, before, after } = self.states;
+        let project = &baseline.project;
+        // The values in sight have been compared already, but not in each workspace that the code tells apart.
+        let depends_on_inputs = |module: &ModuleId| {
+            let mut reads = Reads::default();
+            reads.extend_into(project.module(*module));
+            reads.reads_workspace || self.for_any_input(&Generality::by_declarations(baseline, *module)).is_err()
+        };
+        let is_affected = project.above(self.edited.iter().copied().filter(depends_on_inputs));
+
+        let planned = || project.environments().iter().enumerate().filter(|(_, environment)| environment.is_planned());
+        let has_unseen_callers = |id: &ModuleId| match project.exposure(*id) {
+            Exposure::Published => true,
+            Exposure::Root => planned().all(|(_, environment)| environment.root != *id),
+            Exposure::Closed => false,
+        };
+        let affected = project.modules().iter().map(|module| module.id).filter(|id| is_affected[id.index()]);
+        for module in affected.filter(has_unseen_callers) {
+            self.for_any_input(&Generality::of_unseen_callers(baseline, module))?;
+        }
+        let is_rewritten = |file: &FileId| !std::ptr::eq(before.project.document(*file), after.project.document(*file));
+        let in_sight = planned().filter(|(_, environment)| {
+            is_affected[environment.root.index()] || project.files_of(environment).iter().any(is_rewritten)
+        });
+        self.in_environments(&in_sight.map(|(position, _)| position).collect::<Vec<_>>())
+    }
+
+    fn for_any_input(&self, generality: &Generality<'_>) -> Proved {
+        self.probe(generality, self.on_symbols(&generality.scenario)?)
+    }
+
+    /// Probes cost far more than symbols do, so they come last.
+    fn in_environments(&self, positions: &[usize]) -> Proved {
+        let baseline = self.states.baseline;
+        let mut in_doubt = Vec::new();
+        for (index, position) in positions.iter().enumerate() {
+            let (generality, spent) = (Generality::of_environment(baseline, *position), self.work.get());
+            let doubted = self.on_symbols(&generality.scenario)?;
+            in_doubt.push((generality, doubted));
+            if index == 0 {
+                // Each of the others takes about as much as this one at least, unless it took less with its values.
+                let first = self.work.get() - spent;
+                let least = |other: &usize| first.min(baseline.runs[*other].root.work.steps);
+                self.has_room_for(positions[1..].iter().map(least).sum())?;
+            }
+        }
+        in_doubt.into_iter().try_for_each(|(generality, doubted)| self.probe(&generality, doubted))
+    }
+
+    /// Gives the root's declarations in which a doubt was let pass.
+    fn on_symbols(&self, scenario: &Scenario) -> Proved<Vec<Symbol>> {
         // A symbol stands for a value that is given, so a variable whose default changes is also left to it.
         let default_in = |evaluation: &Evaluation, name: &str| {
             evaluation.declared(scenario.root, name)?.default.as_ref().map(Value::digest)
@@ -95,18 +119,19 @@ impl Prover<'_> {
         defaulted.values.retain(|(name, _)| !has_new_default(name));
         let variant = if defaulted.values.len() < scenario.values.len() { Some(&defaulted) } else { None };
 
-        let mut comparison = Comparison::of_plans(self.lets_pass, extent);
+        let mut comparison = Comparison::of_plans(self.lets_pass, self.extent);
         for scenario in std::iter::once(scenario).chain(variant) {
             let outcomes = self.in_each_state(|evaluator| evaluator.run(scenario));
             self.compare(&mut comparison, &outcomes, 1)?;
         }
-        if comparison.doubted.is_empty() { Ok(()) } else { self.probe(generality, &mut comparison) }
+        Ok(comparison.doubted)
     }
 
     /// Tries the declarations in which a doubt was let pass. The others are the same for every input.
-    fn probe(&self, generality: &Generality<'_>, comparison: &mut Comparison) -> Result<(), Vec<Difference>> {
-        let Generality { scenario, open } = generality;
-        let doubted = std::mem::take(&mut comparison.doubted);
+    fn probe(&self, Generality { scenario, open }: &Generality<'_>, doubted: Vec<Symbol>) -> Proved {
+        if doubted.is_empty() {
+            return Ok(());
+        }
         let reads_in = |evaluation: &Evaluation| Reads::of(evaluation.project.module(scenario.root), doubted.clone());
         let States { baseline: mut reads, before, after } = self.states.map(reads_in);
         let wanted: FxHashSet<Symbol> =
@@ -114,17 +139,25 @@ impl Prover<'_> {
         for module in self.edited.iter().filter(|module| **module != scenario.root) {
             reads.extend_into(self.states.baseline.project.module(*module));
         }
+        let mut comparison = Comparison::of_plans(self.lets_pass, self.extent);
         for probe in probes(scenario, open, &reads) {
             let outcomes = self.in_each_state(|evaluator| evaluator.run_only(&probe.scenario, &wanted));
             if outcomes.baseline.refuses_arguments() {
                 continue;
             }
             let discount = if probe.is_twisted() { TWISTS_IN_A_RUN } else { 1 };
-            let differences = self.compare(comparison, &outcomes, discount);
+            let differences = self.compare(&mut comparison, &outcomes, discount);
             let is_refused = |twist| self.evaluators.baseline.run(&twist).fails_a_validation();
             if differences.is_err() && !probe.twist_alone(scenario).is_some_and(is_refused) {
                 return differences;
             }
+        }
+        Ok(())
+    }
+
+    fn has_room_for(&self, more_work: u64) -> Proved {
+        if self.work.get() + more_work > MAX_WORK + WORK_FOR_EACH_MODULE * self.edited.len() as u64 {
+            return Err(vec![Difference::somewhere_in("a configuration that is too large to try".to_owned())]);
         }
         Ok(())
     }
@@ -137,12 +170,7 @@ impl Prover<'_> {
     }
 
     /// The work is divided by `discount`.
-    fn compare(
-        &self,
-        comparison: &mut Comparison,
-        outcomes: &States<Arc<Outcome>>,
-        discount: u64,
-    ) -> Result<(), Vec<Difference>> {
+    fn compare(&self, comparison: &mut Comparison, outcomes: &States<Arc<Outcome>>, discount: u64) -> Proved {
         let States { baseline, before, after } = outcomes;
         // A new type refuses inputs, and none of them is missed if the module could never be planned with it.
         if after.refuses_arguments()
@@ -152,9 +180,7 @@ impl Prover<'_> {
             return Ok(());
         }
         self.work.set(self.work.get() + after.work.steps / discount);
-        if self.work.get() > MAX_WORK + WORK_FOR_EACH_MODULE * self.edited.len() as u64 {
-            return Err(vec![Difference::somewhere_in("a configuration that is too large to try".to_owned())]);
-        }
+        self.has_room_for(0)?;
         if let Some(limit) = baseline.limit.or(after.limit) {
             return Err(vec![Difference::somewhere_in(format!("what lies past {}", limit.what))]);
         }
