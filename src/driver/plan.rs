@@ -77,7 +77,8 @@ pub struct Comparison {
 struct Approach<'a> {
     /// The root's declaration that leads here.
     call: Option<&'a Symbol>,
-    is_doomed: bool,
+    /// Whether a call on the way is [barren](Marks::BARREN).
+    is_barren: bool,
     vantage: Vantage<'a>,
 }
 
@@ -125,10 +126,10 @@ impl Comparison {
 
     fn roots(&mut self, roots: States<Instance<'_>>) {
         let vantage = Vantage::of_root(roots.before.project, roots.before.outcome, roots.after.outcome);
-        self.within(roots, Approach { call: None, is_doomed: false, vantage });
+        self.within(roots, Approach { call: None, is_barren: false, vantage });
     }
 
-    fn within(&mut self, instances: States<Instance<'_>>, Approach { call, is_doomed, vantage }: Approach<'_>) {
+    fn within(&mut self, instances: States<Instance<'_>>, Approach { call, is_barren, vantage }: Approach<'_>) {
         let States { baseline, before, after } = instances;
         if before.is(after) {
             return;
@@ -137,7 +138,7 @@ impl Comparison {
         for address in addresses(&old, &new) {
             let marks = baseline.marks(&address.symbol);
             let has_failed = marks.has(Marks::FAILED);
-            let is_doomed = is_doomed || marks.has(Marks::DOOMED);
+            let is_barren = is_barren || marks.has(Marks::BARREN);
             let declaration = call.unwrap_or(&address.symbol);
             let is_same = match (worked.get(address), old.get(address), new.get(address)) {
                 (Some(worked), ..) if worked.has_failed() || (has_failed && address.key.is_none()) => Truth::Yes,
@@ -152,7 +153,7 @@ impl Comparison {
                     {
                         let (earlier, spot) = (self.differences.len(), vantage.spot(&address.symbol));
                         let vantage = Vantage::below(spot.as_ref(), Some(before.outcome), after.outcome);
-                        let approach = Approach { call: Some(declaration), is_doomed, vantage };
+                        let approach = Approach { call: Some(declaration), is_barren, vantage };
                         self.within(States { baseline, before, after }, approach);
                         for inner in &mut self.differences[earlier..] {
                             inner.address = format!("{}.{}", instances.before.show(address), inner.address);
@@ -173,9 +174,15 @@ impl Comparison {
                 (None, Some(_), _) => Truth::Yes,
                 _ => Truth::No,
             };
+            let differs_only_where_doomed = || match (worked.get(address), old.get(address), new.get(address)) {
+                (Some(worked), Some(old), Some(new)) if address.symbol.has_instances() => {
+                    old.is_like_but_for(new, worked.doomed())
+                }
+                _ => !address.symbol.has_instances() && marks.has(Marks::DOOMED),
+            };
             match is_same {
                 Truth::Yes => {}
-                Truth::Unknown if is_doomed || self.lets_pass == Doubt::Anywhere => {
+                Truth::Unknown if self.lets_pass == Doubt::Anywhere || is_barren || differs_only_where_doomed() => {
                     self.doubted.push(declaration.clone())
                 }
                 Truth::Unknown | Truth::No => {
@@ -222,7 +229,7 @@ pub struct Planned<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Content<'a> {
-    Value { value: &'a Value, marks: Marks, sensitive: &'a [Name] },
+    Value { value: &'a Value, marks: Marks, sensitive: &'a [Name], doomed: &'a [Name] },
     Module(Instance<'a>),
 }
 
@@ -236,6 +243,26 @@ impl<'a> Planned<'a> {
             Content::Module(instance) => Some(instance),
             Content::Value { .. } => None,
         }
+    }
+
+    /// The arguments that fail whenever something in them is reached.
+    fn doomed(&self) -> &'a [Name] {
+        match self.content {
+            Content::Value { doomed, .. } => doomed,
+            Content::Module(_) => &[],
+        }
+    }
+
+    /// Whether the two surely have the same keys, and plan the same in all other arguments than these.
+    ///
+    /// A failure behind a condition leaves instances that work, so it excuses no change elsewhere in them.
+    fn is_like_but_for(&self, other: &Self, excused: &[Name]) -> bool {
+        let (Content::Value { value: a, .. }, Content::Value { value: b, .. }) = (self.content, other.content) else {
+            return false;
+        };
+        let Some((in_a, in_b)) = a.entries().zip(b.entries()) else { return false };
+        let is_alike = |name: &Name| a.get(name).zip(b.get(name)).is_some_and(|(a, b)| a.plans_as(b) == Truth::Yes);
+        self.key == other.key && in_a.iter().chain(in_b).all(|(name, _)| excused.contains(name) || is_alike(name))
     }
 
     /// What a module holds is left to the caller.
@@ -281,7 +308,12 @@ impl<'a> Instance<'a> {
             add(
                 one.symbol.clone(),
                 &one.key,
-                Content::Value { value: &one.configuration, marks: one.marks, sensitive: &one.sensitive },
+                Content::Value {
+                    value: &one.configuration,
+                    marks: one.marks,
+                    sensitive: &one.sensitive,
+                    doomed: &one.doomed,
+                },
             );
         }
         if self.is_root {
@@ -289,7 +321,7 @@ impl<'a> Instance<'a> {
                 let symbol = Symbol::Output(name.clone());
                 let marks = self.marks(&symbol);
                 let sensitive = if marks.has(Marks::SENSITIVE) { std::slice::from_ref(name) } else { &[] };
-                add(symbol, &InstanceKey::Single, Content::Value { value, marks, sensitive });
+                add(symbol, &InstanceKey::Single, Content::Value { value, marks, sensitive, doomed: &[] });
             }
         }
         plan

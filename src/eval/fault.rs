@@ -138,13 +138,14 @@ pub enum Role {
 }
 
 impl Problem {
-    /// Whether other text, keys or numbers in a value of the same shape might do.
+    /// Whether other text, keys or numbers, or another number of elements, might do.
     pub fn depends_on_content(&self, found: &Value) -> bool {
         let is_unreadable = |one: &Mismatch| one.found.as_str().is_some() && one.wanted.shape() == Shape::Primitive;
         match self {
-            Self::Refused(_) | Self::NoSuchKey(_) | Self::Call(_, Refusal::MissingKey(_)) => true,
+            Self::Refused(_) | Self::DuplicateKey(_) => true,
+            Self::NoSuchKey(_) | Self::Call(_, Refusal::MissingKey(_)) => true,
             Self::OutOfRange(_) => found.members().next().is_some(),
-            Self::Call(_, Refusal::Value(_)) => found.shape() == Shape::Primitive,
+            Self::Call(_, Refusal::Value(_)) => !found.is_unknown(),
             Self::Call(_, Refusal::Argument { wanted, .. }) => {
                 found.as_str().is_some() && wanted.shape() == Shape::Primitive
             }

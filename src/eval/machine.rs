@@ -66,6 +66,9 @@ pub struct Frame {
     /// The current element of the innermost splat.
     pub element: Value,
     pub reach: Reach,
+    /// Whether all that is unsure about reaching this place is that the block has an instance.
+    pub is_in_every_instance: bool,
+    pub every_instance_fails: bool,
     pub marks: Marks,
     /// Rises with each sure failure, which is how `try` learns of one.
     pub failures: u32,
@@ -77,6 +80,8 @@ pub struct Frame {
     pub operation: Identity,
     /// The arguments of the current instance that are sensitive.
     pub sensitive: Vec<Name>,
+    /// And those that are [doomed](Marks::DOOMED).
+    pub doomed: Vec<Name>,
     pub basis: Basis,
     pub parts: Cursor,
 }
@@ -90,12 +95,15 @@ impl Frame {
             count: None,
             element: Value::UNKNOWN,
             reach: Reach::Sure,
+            is_in_every_instance: false,
+            every_instance_fails: false,
             marks,
             failures: 0,
             doubts: 0,
             templates: 0,
             operation: Identity::NONE,
             sensitive: Vec::new(),
+            doomed: Vec::new(),
             basis: Basis::default(),
             parts: Cursor::default(),
         }
@@ -106,6 +114,7 @@ impl Frame {
 pub struct Checkpoint {
     faults: usize,
     failures: u32,
+    every_instance_fails: bool,
     marks: Marks,
 }
 
@@ -246,6 +255,7 @@ impl<'a> Machine<'a> {
             self.report(problem, site, operand, found);
         } else {
             self.doom(site);
+            self.frame.every_instance_fails |= self.frame.is_in_every_instance;
         }
         Value::UNKNOWN
     }
@@ -256,6 +266,13 @@ impl<'a> Machine<'a> {
             self.frame.marks |= Marks::DOOMED;
             self.doomed.push(site);
             self.frame.parts.spoil();
+        }
+    }
+
+    /// Notes an argument or block directly within the current instance, if its marks say that it is doomed.
+    pub fn note_if_doomed(&mut self, name: &Name, marks: Marks) {
+        if marks.has(Marks::DOOMED) {
+            self.frame.doomed.push(name.clone());
         }
     }
 
@@ -300,7 +317,8 @@ impl<'a> Machine<'a> {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { faults: self.faults.len(), failures: self.frame.failures, marks: self.frame.marks }
+        let Frame { failures, every_instance_fails, marks, .. } = self.frame;
+        Checkpoint { faults: self.faults.len(), failures, every_instance_fails, marks }
     }
 
     pub fn has_failed_since(&self, checkpoint: &Checkpoint) -> bool {
@@ -320,6 +338,7 @@ impl<'a> Machine<'a> {
             ));
         }
         self.frame.failures = checkpoint.failures;
+        self.frame.every_instance_fails = checkpoint.every_instance_fails;
         if self.faults.len() == checkpoint.faults {
             self.frame.marks = checkpoint.marks | self.frame.marks.without(Marks::FAILED);
         }
@@ -351,7 +370,9 @@ impl<'a> Machine<'a> {
     pub fn aside<T>(&mut self, reach: Reach, evaluate: impl FnOnce(&mut Self) -> T) -> (T, bool) {
         let (outer_reach, failures, doubts) = (self.frame.reach, self.frame.failures, self.frame.doubts);
         self.frame.reach = outer_reach.max(reach);
+        let was_in_every_instance = std::mem::take(&mut self.frame.is_in_every_instance);
         let result = evaluate(self);
+        self.frame.is_in_every_instance = was_in_every_instance;
         let failed = self.frame.failures != failures;
         (self.frame.reach, self.frame.failures) = (outer_reach, failures);
         if reach == Reach::Never {

@@ -22,6 +22,8 @@ impl Marks {
     pub const MADE_UP: Self = Self(32);
     /// Something on the way took no made-up text or number, and might take another.
     pub const STUMBLED: Self = Self(64);
+    /// Of a resource or call: what makes its instances is doomed, or each of them fails. So it may be given other keys.
+    pub const BARREN: Self = Self(128);
 
     pub fn has(self, mark: Self) -> bool {
         self.0 & mark.0 != 0

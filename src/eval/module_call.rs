@@ -122,6 +122,7 @@ impl<'a> Machine<'a> {
             self.frame.marks |= marks.without(Marks::FAILED);
         } else {
             let fails = outcome.item_marks.iter().any(|marks| marks.has(Marks::FAILED));
+            self.frame.every_instance_fails |= fails && stands_for_all;
             self.frame.marks |= match key {
                 InstanceKey::Unknown(_) if fails => doomed | marks.without(Marks::FAILED) | Marks::DOOMED,
                 _ => doomed | marks,
@@ -139,6 +140,7 @@ impl<'a> Machine<'a> {
     fn plan_call(&mut self, name: &Name, key: InstanceKey, arguments: &[Argument]) {
         for argument in arguments {
             self.frame.marks |= argument.given.marks;
+            self.note_if_doomed(&argument.name, argument.given.marks);
         }
         if self.is_symbolic() || (!self.is_open() && !key.is_unknown()) {
             let sensitive = arguments.iter().filter(|argument| argument.given.marks.has(Marks::SENSITIVE));
@@ -178,6 +180,7 @@ impl<'a> Machine<'a> {
                     machine.convert_input(callee.id, &argument.name, &declared.ty, &argument.given.value, argument.site)
                 });
                 self.frame.marks |= checked.marks.only(Marks::FAILED | Marks::DOOMED);
+                self.note_if_doomed(&argument.name, checked.marks);
             } else if item.is_none()
                 && callee.is_complete
                 && let Some(attribute) = block.body.attribute(&argument.name)

@@ -90,6 +90,8 @@ pub struct Instance {
     pub configuration: Value,
     /// Those of them that are sensitive.
     pub sensitive: Vec<Name>,
+    /// Those of them that are [doomed](Marks::DOOMED).
+    pub doomed: Box<[Name]>,
     pub marks: Marks,
 }
 

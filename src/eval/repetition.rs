@@ -23,6 +23,7 @@ impl Machine<'_> {
             // `validate` checks a block whatever its count; a plan may well have no instance of it.
             let may_be_absent = key.is_unknown() && !machine.is_open();
             let evaluate = |machine: &mut Self| {
+                machine.frame.is_in_every_instance = may_be_absent;
                 machine.enter_instance();
                 instance(machine, key)
             };
@@ -74,7 +75,12 @@ impl Machine<'_> {
                 }
             },
         };
-        self.frame.marks |= all_marks;
+        // Up to here the marks are those of `count` or `for_each` alone.
+        let is_barren = self.frame.marks.has(Marks::DOOMED) || self.frame.every_instance_fails;
+        self.frame.marks = (self.frame.marks | all_marks).without(Marks::BARREN);
+        if is_barren && self.is_symbolic() {
+            self.frame.marks |= Marks::BARREN;
+        }
         value.at(block.header())
     }
 

@@ -50,7 +50,8 @@ impl Machine<'_> {
     /// Records an instance, whose arguments are the last that were evaluated.
     pub fn plan(&mut self, symbol: Symbol, key: InstanceKey, configuration: Value) {
         let sensitive = std::mem::take(&mut self.frame.sensitive);
-        self.instances.push(Instance { symbol, key, configuration, sensitive, marks: self.frame.marks });
+        let doomed = std::mem::take(&mut self.frame.doomed).into();
+        self.instances.push(Instance { symbol, key, configuration, sensitive, doomed, marks: self.frame.marks });
     }
 
     /// A provider's settings decide where every resource goes.
@@ -94,6 +95,7 @@ impl Machine<'_> {
     fn body(&mut self, kind: BlockKind, body: &Body, Expected { schema, strict }: Expected<'_>) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(body.attributes.len() + body.blocks.len());
         let mut marks = Marks::NONE;
+        let is_outermost = matches!(kind, BlockKind::Resource | BlockKind::Provider);
         for attribute in
             body.attributes.iter().filter(|attribute| kind.argument(&attribute.key.name) == ArgumentKind::Value)
         {
@@ -111,6 +113,9 @@ impl Machine<'_> {
                 }
             });
             marks |= argument.marks;
+            if is_outermost {
+                self.note_if_doomed(&attribute.key.name, argument.marks);
+            }
             if argument.marks.has(Marks::SENSITIVE) {
                 self.frame.sensitive.push(attribute.key.name.clone());
             }
@@ -144,6 +149,9 @@ impl Machine<'_> {
                 machine.operation(|| Identity::of(&name.name), |machine| machine.nested(nested_kind, block, expected))
             });
             marks |= blocks.marks;
+            if is_outermost {
+                self.note_if_doomed(&name.name, blocks.marks);
+            }
             match entries[arguments..].iter_mut().find(|entry| entry.0 == name.name) {
                 Some((_, earlier)) => *earlier = Value::tuple([listed(earlier), listed(&blocks.value)].concat()),
                 None => entries.push((name.name.clone(), blocks.value)),
