@@ -10,6 +10,7 @@ use super::guard::{Charge, Objection, State, Trial};
 use super::plan::{Comparison, States};
 use super::verdict::{Dropped, Effects};
 use crate::edit::{Evidence, Fix, Ground};
+use crate::rule::Group;
 use crate::semantic::FaultId;
 use crate::source::FileId;
 
@@ -149,7 +150,11 @@ impl<'a> Bench<'a> {
             let against_each = alone.map(|position| (position, Dropped::Ineffective)).collect();
             return Err(Charge { against_all: Dropped::Ineffective, against_each });
         }
-        let has_dead_end = (fixes.iter().any(|fix| fix.evidence == Evidence::Plausible) && trial.has_dead_end())
+        let plausible = || candidates.iter().filter(|candidate| self.fix(**candidate).evidence == Evidence::Plausible);
+        // Code that is only suspicious works, so it hides no error, and one that follows its fix is that fix's doing.
+        let is_suspicion = |candidate: &Candidate| self.found[candidate.finding].rule.group == Group::Suspicious;
+        let has_dead_end = (plausible().any(is_suspicion) && trial.has_new_error())
+            || (plausible().next().is_some() && trial.has_dead_end())
             || fixes.iter().any(|fix| self.depends_on_filler(fix, &trial));
         let mut ground = fixes.iter().filter_map(|fix| claim(fix)).min();
         if has_dead_end && fixes.len() > 1 {

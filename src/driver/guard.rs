@@ -179,9 +179,13 @@ impl Trial {
         faults.any(|new| new.signature == old.signature && new.site.file == old.site.file && moved.may_be(new.site))
     }
 
+    pub fn has_new_error(&self) -> bool {
+        !self.uncovered.is_empty()
+    }
+
     /// Whether an uncovered error has no fix that could be applied unasked.
     pub fn has_dead_end(&self) -> bool {
-        if self.uncovered.is_empty() {
+        if !self.has_new_error() {
             return false;
         }
         let is_new = |id: FaultId| self.uncovered.contains(&id);

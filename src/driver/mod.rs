@@ -16,6 +16,7 @@ mod own_rules;
 mod passed_over;
 mod placeholders;
 mod plan;
+mod planned;
 mod present;
 mod proof;
 mod regression;

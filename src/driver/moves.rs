@@ -5,7 +5,7 @@ use std::iter::zip;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::plan::{Address, Content, Instance, Planned};
+use super::planned::{Address, Content, Instance, Planned};
 use crate::edit::{CallInstance, Move};
 use crate::eval::{Evaluation, InstanceKey};
 use crate::project::ModuleId;

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::plan::{Comparison, Difference, Doubt, Extent, Instance, States};
+use super::plan::{Comparison, Difference, Doubt, Extent, States};
+use super::planned::Instance;
 use crate::edit::Ground;
 use crate::eval::probe::{Reads, probes};
 use crate::eval::{Evaluation, Outcome, Scenario, Session, Symbolic};

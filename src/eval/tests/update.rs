@@ -67,6 +67,35 @@ fn a_precedent_changes_no_outcome() {
 }
 
 #[test]
+fn a_reader_of_one_attribute_follows_that_attribute() {
+    let main = r#"
+variable "settings" {}
+output "dns" { value = var.settings.dns }
+output "vpn" { value = try(var.settings.vpn, "none") }
+output "all" { value = length(var.settings) }
+"#;
+    let caller = r#"
+variable "extra" {}
+module "inner" {
+  source   = "./inner"
+  settings = merge({ dns = "a", vpn = "b" }, var.extra)
+}
+output "result" { value = "${module.inner.dns} ${module.inner.vpn} ${module.inner.all}" }
+"#;
+    let mut evaluation = Evaluation::new(Project::in_memory([
+        ("terraform.tfvars", "extra = {}\n"),
+        ("main.tf", caller),
+        ("inner/main.tf", main),
+    ]));
+    let var_file = evaluation.project.environments()[0].var_files[0];
+    for (extra, expected) in [("{ vpn = 1 }", "a 1 2"), ("{ dns = 2 }", "2 b 2"), ("{ dns = 2, more = 3 }", "2 b 3")] {
+        let texts = vec![(var_file, format!("extra = {extra}\n"))];
+        evaluation = evaluation.update(evaluation.project.revised(Revision { texts, ..Revision::default() }));
+        assert_eq!(evaluation.runs[0].root.outputs.value.get("result").unwrap().as_str(), Some(expected));
+    }
+}
+
+#[test]
 fn instances_share_only_what_does_not_depend_on_them() {
     let text = r#"
 resource "terraform_data" "own" {
