@@ -38,11 +38,10 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span], 
     let edited: Vec<ModuleId> = project.modules().iter().map(|module| module.id).filter(is_edited).collect();
     let faulty = causes.iter().flat_map(|cause| project.modules_configured_by(cause.file));
     let focus = project.above(faulty.chain(edited.iter().copied()));
-    // Earlier fixes have moved the causes, so in the baseline every fault stands for them.
     Session::for_proof(focus, states.baseline, states.before, |session| {
         let evaluators = states.map(|evaluation| session.on(evaluation));
-        let prover = Prover { states, evaluators, lets_pass, extent, edited: &edited, work: Cell::new(0) };
-        prover.prove().err().unwrap_or_default()
+        let prover = Prover { states, evaluators, lets_pass, edited: &edited, work: Cell::new(0) };
+        prover.prove(extent).err().unwrap_or_default()
     })
 }
 
@@ -52,21 +51,21 @@ struct Prover<'a> {
     states: States<&'a Evaluation>,
     evaluators: States<Symbolic<'a>>,
     lets_pass: Doubt,
-    extent: Extent,
     edited: &'a [ModuleId],
     /// The evaluation steps taken so far.
     work: Cell<u64>,
 }
 
 impl Prover<'_> {
-    fn prove(&self) -> Proved {
+    fn prove(&self, extent: Extent) -> Proved {
         let States { baseline, before, after } = self.states;
         let project = &baseline.project;
         // The values in sight have been compared already, but not in each workspace that the code tells apart.
         let depends_on_inputs = |module: &ModuleId| {
             let mut reads = Reads::default();
             reads.extend_into(project.module(*module));
-            reads.reads_workspace || self.for_any_input(&Generality::by_declarations(baseline, *module)).is_err()
+            reads.reads_workspace
+                || self.for_any_input(&Generality::by_declarations(baseline, *module), Extent::First).is_err()
         };
         let is_affected = project.above(self.edited.iter().copied().filter(depends_on_inputs));
 
@@ -78,26 +77,26 @@ impl Prover<'_> {
         };
         let affected = project.modules().iter().map(|module| module.id).filter(|id| is_affected[id.index()]);
         for module in affected.filter(has_unseen_callers) {
-            self.for_any_input(&Generality::of_unseen_callers(baseline, module))?;
+            self.for_any_input(&Generality::of_unseen_callers(baseline, module), extent)?;
         }
         let is_rewritten = |file: &FileId| !std::ptr::eq(before.project.document(*file), after.project.document(*file));
         let in_sight = planned().filter(|(_, environment)| {
             is_affected[environment.root.index()] || project.files_of(environment).iter().any(is_rewritten)
         });
-        self.in_environments(&in_sight.map(|(position, _)| position).collect::<Vec<_>>())
+        self.in_environments(&in_sight.map(|(position, _)| position).collect::<Vec<_>>(), extent)
     }
 
-    fn for_any_input(&self, generality: &Generality<'_>) -> Proved {
-        self.probe(generality, self.on_symbols(&generality.scenario)?)
+    fn for_any_input(&self, generality: &Generality<'_>, extent: Extent) -> Proved {
+        self.probe(generality, self.on_symbols(&generality.scenario, extent)?, extent)
     }
 
     /// Probes cost far more than symbols do, so they come last.
-    fn in_environments(&self, positions: &[usize]) -> Proved {
+    fn in_environments(&self, positions: &[usize], extent: Extent) -> Proved {
         let baseline = self.states.baseline;
         let mut in_doubt = Vec::new();
         for (index, position) in positions.iter().enumerate() {
             let (generality, spent) = (Generality::of_environment(baseline, *position), self.work.get());
-            let doubted = self.on_symbols(&generality.scenario)?;
+            let doubted = self.on_symbols(&generality.scenario, extent)?;
             in_doubt.push((generality, doubted));
             if index == 0 {
                 // Each of the others takes about as much as this one at least, unless it took less with its values.
@@ -106,11 +105,11 @@ impl Prover<'_> {
                 self.has_room_for(positions[1..].iter().map(least).sum())?;
             }
         }
-        in_doubt.into_iter().try_for_each(|(generality, doubted)| self.probe(&generality, doubted))
+        in_doubt.into_iter().try_for_each(|(generality, doubted)| self.probe(&generality, doubted, extent))
     }
 
     /// Gives the root's declarations in which a doubt was let pass.
-    fn on_symbols(&self, scenario: &Scenario) -> Proved<Vec<Symbol>> {
+    fn on_symbols(&self, scenario: &Scenario, extent: Extent) -> Proved<Vec<Symbol>> {
         // A symbol stands for a value that is given, so a variable whose default changes is also left to it.
         let default_in = |evaluation: &Evaluation, name: &str| {
             evaluation.declared(scenario.root, name)?.default.as_ref().map(Value::digest)
@@ -120,7 +119,7 @@ impl Prover<'_> {
         defaulted.values.retain(|(name, _)| !has_new_default(name));
         let variant = if defaulted.values.len() < scenario.values.len() { Some(&defaulted) } else { None };
 
-        let mut comparison = Comparison::of_plans(self.lets_pass, self.extent);
+        let mut comparison = Comparison::of_plans(self.lets_pass, extent);
         for scenario in std::iter::once(scenario).chain(variant) {
             let outcomes = self.in_each_state(|evaluator| evaluator.run(scenario));
             self.compare(&mut comparison, &outcomes, 1)?;
@@ -129,7 +128,7 @@ impl Prover<'_> {
     }
 
     /// Tries the declarations in which a doubt was let pass. The others are the same for every input.
-    fn probe(&self, Generality { scenario, open }: &Generality<'_>, doubted: Vec<Symbol>) -> Proved {
+    fn probe(&self, Generality { scenario, open }: &Generality<'_>, doubted: Vec<Symbol>, extent: Extent) -> Proved {
         if doubted.is_empty() {
             return Ok(());
         }
@@ -140,7 +139,7 @@ impl Prover<'_> {
         for module in self.edited.iter().filter(|module| **module != scenario.root) {
             reads.extend_into(self.states.baseline.project.module(*module));
         }
-        let mut comparison = Comparison::of_plans(self.lets_pass, self.extent);
+        let mut comparison = Comparison::of_plans(self.lets_pass, extent);
         for probe in probes(scenario, open, &reads) {
             let outcomes = self.in_each_state(|evaluator| evaluator.run_only(&probe.scenario, &wanted));
             if outcomes.baseline.refuses_arguments() {

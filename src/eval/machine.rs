@@ -254,8 +254,7 @@ impl<'a> Machine<'a> {
         if counts {
             self.report(problem, site, operand, found);
         } else {
-            self.doom(site);
-            self.frame.every_instance_fails |= self.frame.is_in_every_instance;
+            self.doom_surely(site);
         }
         Value::UNKNOWN
     }
@@ -267,6 +266,12 @@ impl<'a> Machine<'a> {
             self.doomed.push(site);
             self.frame.parts.spoil();
         }
+    }
+
+    /// As [`Self::doom`], where to be reached is enough.
+    pub fn doom_surely(&mut self, site: Span) {
+        self.doom(site);
+        self.frame.every_instance_fails |= self.frame.is_in_every_instance;
     }
 
     /// Notes an argument or block directly within the current instance, if its marks say that it is doomed.

@@ -182,7 +182,6 @@ impl<'a> Machine<'a> {
         let guide = self.guide.as_ref().filter(|guide| !guide.is_void[item])?;
         let precedent = guide.precedent;
         let step = &precedent.steps[item];
-
         if step.basis.is_fleeting
             || (step.basis.has_place && !guide.has_same_place)
             || !step.basis.callees.iter().all(|callee| precedent.holds_for(*callee, home.evaluator))

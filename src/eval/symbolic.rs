@@ -80,6 +80,7 @@ impl Session {
         prove: impl FnOnce(&Self) -> T,
     ) -> T {
         let (proofs, lasting) = (&baseline.proofs, [baseline.versions(), before.versions()]);
+        // Earlier fixes have moved the causes, so in the baseline every fault stands for them.
         let errors = baseline.faults().map(|(fault, _)| fault).filter(|fault| fault.problem.is_error());
         let faults = proofs.faults.get_or_init(|| Arc::new(errors.map(|fault| fault.site).collect())).clone();
         let session = Self { faults, precedents: proofs.precedents.valid_in(&lasting), ..Self::new(modules) };

@@ -40,8 +40,7 @@ impl Machine<'_> {
         let is_of_other_kind =
             || matches!((value.shape(), key.ty()), (Shape::Sequence, Type::String) | (Shape::Mapping, Type::Number));
         if self.focus().is_some_and(|focus| focus.faults.contains(&expr.span)) && is_of_other_kind() {
-            self.doom(expr.span);
-            self.frame.every_instance_fails |= self.frame.is_in_every_instance;
+            self.doom_surely(expr.span);
         }
         let wrong_key = |machine: &mut Self, problem| machine.fail(problem, key_expr.span, key_expr.span, &key);
         let result = match value.shape() {

@@ -1,8 +1,8 @@
 //! A part of an input variable: its declared type, the values given for it, and the code that reads it.
 
-use super::elements::each_uses;
 use std::sync::Arc;
 
+use super::elements::each_uses;
 use super::flow::{Hop, Place};
 use super::model::Model;
 use crate::eval::{Fault, Input, Marks, Oddity, Problem, evaluate_standalone};
