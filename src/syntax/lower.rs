@@ -26,7 +26,9 @@ pub struct Lowering<'a> {
 
 impl Lowering<'_> {
     pub fn body(&self, body: &structure::Body) -> Result<Body, Failure> {
-        let mut lowered = Body::default();
+        let blocks = body.iter().filter(|structure| structure.is_block()).count();
+        let mut lowered =
+            Body { attributes: Vec::with_capacity(body.len() - blocks), blocks: Vec::with_capacity(blocks) };
         for structure in body {
             match structure {
                 Structure::Attribute(attribute) => {
@@ -36,12 +38,11 @@ impl Lowering<'_> {
                 Structure::Block(block) => {
                     let kind = self.ident(&block.ident);
                     let labels = block.labels.iter().map(|label| self.label(label)).collect::<Result<_, _>>()?;
-                    let span = kind.span.to(self.span(range_of(block)));
+                    let span = kind.span.to(self.span(self.range_of(block)));
                     lowered.blocks.push(Arc::new(Block { kind, labels, body: self.body(&block.body)?, span }));
                 }
             }
         }
-        lowered.attributes.shrink_to_fit();
         Ok(lowered)
     }
 
@@ -49,25 +50,23 @@ impl Lowering<'_> {
         match label {
             BlockLabel::Ident(ident) => Ok(self.ident(ident)),
             BlockLabel::String(text) => {
-                let range = self.plain_text(range_of(text));
+                let range = self.range_of(text);
                 Ok(Ident { name: self.quoted(range.clone())?, span: self.span(range) })
             }
         }
     }
 
     pub fn expr(&self, expr: &Expression) -> Result<Expr, Failure> {
-        let range = match expr {
-            Expression::String(stub) => self.plain_text(range_of(stub)),
-            _ => range_of(expr),
-        };
+        let range = self.range_of(expr);
         let written = self.slice(range.clone());
         let boxed = |inner: &Expression| self.expr(inner).map(Box::new);
         let kind = match expr {
             Expression::Null(_) => ExprKind::Null,
             Expression::Bool(value) => ExprKind::Bool(*value.value()),
-            Expression::Number(_) => return Ok(self.number(range)),
+            Expression::Number(_) => return Ok(self.number(in_copy(expr))),
             Expression::String(_) if written.starts_with('"') => ExprKind::String(self.quoted(range.clone())?),
-            Expression::String(_) => self.template(None, range.clone())?,
+            Expression::String(_) if written.starts_with('<') => self.template(None, range.clone())?,
+            Expression::String(_) => return Ok(self.path(range)),
             Expression::StringTemplate(template) => self.template(Some(template), range.clone())?,
             Expression::Array(array) if written.starts_with('{') => self.object(array)?,
             Expression::Array(_) if written.get(1..).is_some_and(starts_with_for) => {
@@ -120,20 +119,30 @@ impl Lowering<'_> {
         Ok(lowered.into())
     }
 
-    fn number(&self, range: Range<usize>) -> Expr {
-        let span = self.span(range.clone());
-        let masked = self.masked.text.get(range.clone()).unwrap_or_default();
-        if let Some(digits) = masked.strip_prefix('-') {
-            let magnitude = self.number(range.end - digits.trim_start().len()..range.end);
-            return Expr { span, kind: ExprKind::Unary(UnaryOp::Negate, Box::new(magnitude)) };
+    /// The number that ends this part of the copy, with its sign.
+    fn number(&self, in_copy: Range<usize>) -> Expr {
+        let masked = self.masked.text.get(in_copy.clone()).unwrap_or_default();
+        let digits = self.masked.original(in_copy.start + masked.trim_end_matches('1').len()..in_copy.end);
+        let magnitude =
+            Expr { span: self.span(digits.clone()), kind: ExprKind::Number(exact_number(self.slice(digits))) };
+        if !masked.starts_with('-') {
+            return magnitude;
         }
-        Expr { span, kind: ExprKind::Number(exact_number(self.slice(range))) }
+        Expr {
+            span: self.span(self.masked.original(in_copy)),
+            kind: ExprKind::Unary(UnaryOp::Negate, Box::new(magnitude)),
+        }
     }
 
-    /// The whole of the string that the `""` at `stub` stands for.
-    fn plain_text(&self, stub: Range<usize>) -> Range<usize> {
-        let all = &self.masked.plain;
-        all.binary_search_by_key(&stub.start, |text| text.start).map_or(stub, |position| all[position].clone())
+    /// Names with nothing but dots between them.
+    fn path(&self, range: Range<usize>) -> Expr {
+        let span = self.span(range.clone());
+        let Some(dot) = self.slice(range.clone()).bytes().rposition(|byte| byte == b'.') else {
+            return Expr { span, kind: ExprKind::Name(Name::new(self.slice(range))) };
+        };
+        let (base, name) = (range.start..range.start + dot, range.start + dot + 1..range.end);
+        let name = Ident { name: Name::new(self.slice(name.clone())), span: self.span(name) };
+        Expr { span, kind: ExprKind::Attr(Box::new(self.path(base)), name) }
     }
 
     fn quoted(&self, range: Range<usize>) -> Result<Name, Failure> {
@@ -146,9 +155,11 @@ impl Lowering<'_> {
         let mut elements = array.iter();
         while let (Some(written), Some(value)) = (elements.next(), elements.next()) {
             let mut key = self.expr(written)?;
-            if matches!(key.kind, ExprKind::Name(_) | ExprKind::Null | ExprKind::Bool(_)) {
-                key.kind = ExprKind::String(Name::new(self.slice(range_of(written))));
-            }
+            key.kind = match key.kind {
+                ExprKind::Name(name) => ExprKind::String(name),
+                ExprKind::Null | ExprKind::Bool(_) => ExprKind::String(Name::new(self.slice(self.range_of(written)))),
+                other => other,
+            };
             items.push(Item { key, value: self.expr(value)? });
         }
         Ok(ExprKind::Object(items.into()))
@@ -171,7 +182,7 @@ impl Lowering<'_> {
     fn steps(&self, mut base: Expr, mut steps: &[Step]) -> Result<Expr, Failure> {
         while let [step, rest @ ..] = steps {
             steps = rest;
-            let range = range_of(step);
+            let range = self.range_of(step);
             let start = base.span;
             let mut end = self.span(range.clone());
             let kind = match step.value() {
@@ -181,8 +192,7 @@ impl Lowering<'_> {
                 }
                 TraversalOperator::Index(key) => ExprKind::Index(Box::new(base), Box::new(self.expr(key)?)),
                 TraversalOperator::LegacyIndex(_) => {
-                    let digits = self.masked.text[..range.end].bytes().rev().take_while(u8::is_ascii_digit).count();
-                    ExprKind::Index(Box::new(base), Box::new(self.number(range.end - digits..range.end)))
+                    ExprKind::Index(Box::new(base), Box::new(self.number(in_copy(step))))
                 }
                 TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
                     let legacy = matches!(step.value(), TraversalOperator::AttrSplat(_));
@@ -231,16 +241,21 @@ impl Lowering<'_> {
 
     /// hcl-edit reads `inputs` as `in puts`.
     fn after_keyword(&self, expr: &Expression) -> Result<Expr, Failure> {
-        let start = range_of(expr).start;
+        let start = in_copy(expr).start;
         let pair = self.masked.text.as_bytes().get(start.saturating_sub(1)..=start).unwrap_or_default();
         if pair.len() == 2 && pair.iter().all(u8::is_ascii_alphanumeric) {
-            return Err(Failure::new(start, "expected `in` or `if` as a word of its own"));
+            return Err(Failure::new(self.masked.origin(start), "expected `in` or `if` as a word of its own"));
         }
         self.expr(expr)
     }
 
     fn ident(&self, ident: &hcl_edit::Decorated<hcl_edit::Ident>) -> Ident {
-        Ident { name: Name::new(ident.as_str()), span: self.span(range_of(ident)) }
+        Ident { name: Name::new(ident.as_str()), span: self.span(self.range_of(ident)) }
+    }
+
+    /// Where a node of the copy is written in the original.
+    pub fn range_of(&self, node: &impl hcl_edit::Span) -> Range<usize> {
+        self.masked.original(in_copy(node))
     }
 
     pub fn slice(&self, range: Range<usize>) -> &str {
@@ -253,7 +268,7 @@ impl Lowering<'_> {
     }
 }
 
-pub fn range_of(node: &impl hcl_edit::Span) -> Range<usize> {
+fn in_copy(node: &impl hcl_edit::Span) -> Range<usize> {
     node.span().unwrap_or_default()
 }
 

@@ -1,21 +1,36 @@
-//! Builds the same-length copy of a file that hcl-edit parses.
+//! Builds the copy of a file that hcl-edit parses.
 //!
-//! hcl-edit 0.10 refuses or misreads some valid code, and is quadratic in an object's keys. In
-//! the copy, comments and insignificant line breaks are blank, template text and numbers are
-//! filler, heredocs are quoted strings, and `{ k = v }` is the array `[ k , v ]`. It is slow on
-//! text, so a string of plain text is `""` and blanks. Other spans carry over unchanged, and
-//! lowering reads the masked parts from the original.
+//! hcl-edit 0.10 refuses or misreads some valid code, and is quadratic in an object's keys. The copy has no comments or
+//! insignificant line breaks, heredocs are quoted strings, and `{ k = v }` is the array `[k,v]`. hcl-edit is also slow on
+//! text, so the copy has only the spaces that part two tokens. Numbers and template text are short fillers, and `""` stands
+//! for a plain string, a bare key or a dotted path. Lowering reads all these from the original.
 
 use std::ops::Range;
 
-use super::token::{Token, TokenKind, Tokens};
+use super::token::{Token, TokenKind, Tokens, is_word_byte};
 use super::{Failure, MAX_NESTING, MAX_TOKENS};
+
+/// The most names in a path that one `""` stands for. Longer ones count toward the limit on steps.
+const MAX_NAMES: usize = 8;
 
 pub struct Masked {
     pub text: String,
     pub comments: Vec<Range<usize>>,
-    /// The strings and heredocs of plain text, in order.
-    pub plain: Vec<Range<usize>>,
+    /// For each byte of the copy, and for its end: the offset in the original.
+    origins: Vec<u32>,
+}
+
+impl Masked {
+    /// The offset in the original of one in the copy.
+    pub fn origin(&self, offset: usize) -> usize {
+        self.origins.get(offset).or(self.origins.last()).map_or(0, |origin| *origin as usize)
+    }
+
+    /// The part of the original that a part of the copy stands for.
+    pub fn original(&self, range: Range<usize>) -> Range<usize> {
+        let start = self.origin(range.start);
+        start..if range.is_empty() { start } else { self.origin(range.end - 1) + 1 }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,15 +61,34 @@ enum ItemPart {
     Value,
 }
 
+/// One place in both texts.
+#[derive(Clone, Copy)]
+struct Mark {
+    original: usize,
+    copy: usize,
+}
+
+/// A name that may be a variable, with the attributes that follow it without a space.
+#[derive(Clone, Copy)]
+struct Path {
+    start: Mark,
+    end: usize,
+    names: usize,
+}
+
 struct Masker<'a> {
     text: &'a str,
     out: Vec<u8>,
+    origins: Vec<u32>,
+    /// Where in the original the last token of the copy ends.
+    copied_to: usize,
     comments: Vec<Range<usize>>,
-    plain: Vec<Range<usize>>,
     frame: Frame,
-    /// The enclosing frames, each with the offset at which it was left.
-    outer: Vec<(Frame, usize)>,
+    /// The enclosing frames, each with the place at which it was left.
+    outer: Vec<(Frame, Mark)>,
     previous: TokenKind,
+    /// The one that the last word belongs to.
+    path: Option<Path>,
 }
 
 pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
@@ -63,12 +97,17 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
         Input::Expression => (Tokens::new(text), Frame::Free),
         Input::Template => (Tokens::of_template(text), Frame::Template { is_plain: true }),
     };
-    let out = text.as_bytes().to_vec();
-    let (comments, plain, outer) = Default::default();
-    let mut masker = Masker { text, out, comments, plain, frame, outer, previous: TokenKind::Newline };
-    if text.starts_with('\u{feff}') {
-        masker.out[..3].fill(b' ');
-    }
+    let mut masker = Masker {
+        text,
+        out: Vec::with_capacity(text.len() / 2),
+        origins: Vec::with_capacity(text.len() / 2),
+        copied_to: 0,
+        comments: Vec::new(),
+        frame,
+        outer: Vec::new(),
+        previous: TokenKind::Newline,
+        path: None,
+    };
     for (count, token) in tokens.enumerate() {
         if count == MAX_TOKENS {
             return Err(Failure::too_dense(token.range.start));
@@ -80,10 +119,11 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
     }
     if let Some(&(_, opened)) = masker.outer.last() {
         let what = if matches!(masker.frame, Frame::Template { .. }) { "string or heredoc" } else { "bracket" };
-        return Err(Failure::new(opened, format!("this {what} is never closed")));
+        return Err(Failure::new(opened.original, format!("this {what} is never closed")));
     }
+    masker.origins.push(text.len() as u32);
     let text = String::from_utf8(masker.out).map_err(|_| Failure::new(0, "the text is not valid UTF-8"))?;
-    Ok(Masked { text, comments: masker.comments, plain: masker.plain })
+    Ok(Masked { text, comments: masker.comments, origins: masker.origins })
 }
 
 impl Masker<'_> {
@@ -91,31 +131,122 @@ impl Masker<'_> {
         let Range { start, end } = token.range;
         match token.kind {
             TokenKind::Comment => {
-                self.out[start..end].fill(b' ');
                 self.comments.push(start..end);
                 return Ok(());
             }
             TokenKind::Newline => return self.newline(token),
             TokenKind::Close(_) | TokenKind::SequenceEnd | TokenKind::TemplateEnd => return self.close(token),
+            TokenKind::Assign | TokenKind::Symbol(b':') if self.ends_key(token) => return self.after_key(token),
             _ => self.note_in_frame(token)?,
         }
         match token.kind {
-            TokenKind::Text => self.out[start..end].fill(b'x'),
+            TokenKind::Word => self.word(start..end),
+            TokenKind::Text => self.fill(b'x', start..end),
             TokenKind::Number => self.number(start..end)?,
             TokenKind::TemplateStart => {
-                self.out[start..end].fill(b'x');
-                self.out[start] = b'"';
-                self.open(Frame::Template { is_plain: true }, start)?;
+                let mark = self.put(b'"', start);
+                self.copied_to = end;
+                self.open(Frame::Template { is_plain: true }, mark)?;
             }
-            TokenKind::Open(b'{') if self.frame == (Frame::Body { in_value: false }) => self.open(self.frame, start)?,
+            TokenKind::Open(b'{') if self.frame == (Frame::Body { in_value: false }) => {
+                let mark = self.put(b'{', start);
+                self.open(self.frame, mark)?;
+            }
             TokenKind::Open(b'{') if !starts_with_for(&self.text[end..]) => {
-                self.out[start] = b'[';
-                self.open(Frame::Object { at: ItemPart::Start, conditionals: 0 }, start)?;
+                let mark = self.put(b'[', start);
+                self.open(Frame::Object { at: ItemPart::Start, conditionals: 0 }, mark)?;
             }
-            TokenKind::Open(_) | TokenKind::SequenceStart => self.open(Frame::Free, start)?,
+            TokenKind::Open(_) | TokenKind::SequenceStart => {
+                let mark = self.copy(start..end);
+                self.open(Frame::Free, mark)?;
+            }
             TokenKind::Symbol(b'\r') => return Err(Failure::new(start, "a carriage return without a line feed")),
-            _ => {}
+            _ => _ = self.copy(start..end),
         }
+        Ok(())
+    }
+
+    /// Adds one byte for the original's at `offset`, and a space before it where one parts it from the last.
+    #[inline(always)]
+    fn put(&mut self, byte: u8, offset: usize) -> Mark {
+        if self.copied_to < offset && self.out.last().is_some_and(|last| could_join(*last, byte)) {
+            self.out.push(b' ');
+            self.origins.push(self.copied_to as u32);
+        }
+        let mark = Mark { original: offset, copy: self.out.len() };
+        self.out.push(byte);
+        self.origins.push(offset as u32);
+        self.copied_to = offset + 1;
+        mark
+    }
+
+    #[inline]
+    fn copy(&mut self, Range { start, end }: Range<usize>) -> Mark {
+        let bytes = self.text.as_bytes();
+        let mark = self.put(bytes[start], start);
+        if end > start + 1 {
+            self.out.extend_from_slice(&bytes[start + 1..end]);
+            self.origins.extend(start as u32 + 1..end as u32);
+            self.copied_to = end;
+        }
+        mark
+    }
+
+    /// Adds `byte` for the first byte of a range and for its last, which is all that a span needs.
+    fn fill(&mut self, byte: u8, Range { start, end }: Range<usize>) {
+        if end > start {
+            self.put(byte, start);
+        }
+        if end > start + 1 {
+            self.copied_to = end - 1;
+            self.put(byte, end - 1);
+        }
+    }
+
+    /// Puts `""` in the place of all from `start` on.
+    fn abridge(&mut self, start: Mark, end: usize) {
+        self.out.truncate(start.copy);
+        self.origins.truncate(start.copy);
+        self.out.extend_from_slice(b"\"\"");
+        self.origins.extend([start.original as u32, end as u32 - 1]);
+        self.copied_to = end;
+    }
+
+    fn word(&mut self, range: Range<usize>) {
+        let word = &self.text.as_bytes()[range.clone()];
+        // hcl-edit has to see other letters, since not all of them may stand in a name.
+        let is_name = word.is_ascii() && word != b"::";
+        let follows_dot = self.out.last() == Some(&b'.');
+        if let Some(path) = self.path.take().filter(|path| path.end + 1 == range.start && path.names < MAX_NAMES)
+            && is_name
+            && follows_dot
+        {
+            self.abridge(path.start, range.end);
+            self.path = Some(Path { end: range.end, names: path.names + 1, ..path });
+            return;
+        }
+        let start = self.copy(range.clone());
+        let is_in_code = self.frame != Frame::Body { in_value: false };
+        if is_name && is_in_code && !follows_dot && !matches!(word, b"null" | b"true" | b"false") {
+            self.path = Some(Path { start, end: range.end, names: 1 });
+        }
+    }
+
+    /// Whether a token parts an object's key from its value.
+    fn ends_key(&self, token: &Token) -> bool {
+        matches!(self.frame, Frame::Object { conditionals, .. } if conditionals == 0 || token.kind == TokenKind::Assign)
+    }
+
+    fn after_key(&mut self, token: &Token) -> Result<(), Failure> {
+        let start = token.range.start;
+        let Frame::Object { at: at @ ItemPart::Key, .. } = &mut self.frame else {
+            return Err(Failure::new(start, "expected a comma or a line break between an object's items"));
+        };
+        *at = ItemPart::Value;
+        if let Some(key) = self.path.take().filter(|_| self.previous == TokenKind::Word) {
+            self.abridge(key.start, key.end);
+        }
+        self.put(b',', start);
         Ok(())
     }
 
@@ -127,13 +258,6 @@ impl Masker<'_> {
             (Frame::Template { is_plain }, TokenKind::SequenceStart) => *is_plain = false,
             (Frame::Object { conditionals, .. }, TokenKind::Symbol(b'?')) => *conditionals += 1,
             (Frame::Object { conditionals: conditionals @ 1.., .. }, TokenKind::Symbol(b':')) => *conditionals -= 1,
-            (Frame::Object { at, .. }, TokenKind::Assign | TokenKind::Symbol(b':')) => {
-                if *at != ItemPart::Key {
-                    return Err(Failure::new(start, "expected a comma or a line break between an object's items"));
-                }
-                *at = ItemPart::Value;
-                self.out[start] = b',';
-            }
             (Frame::Object { .. }, TokenKind::Symbol(b',')) => self.end_item(start)?,
             (Frame::Object { at: at @ ItemPart::Start, .. }, _) => *at = ItemPart::Key,
             _ => {}
@@ -162,16 +286,19 @@ impl Masker<'_> {
                     return Err(Failure::new(start, "expected an attribute name after the dot"));
                 }
                 // hcl-edit would carry some expressions on over the break, where Terraform does not.
-                if self.text[end..].trim_start_matches([' ', '\t']).starts_with(['?', '.', '+', '&', '|', ':', '[']) {
+                let next = self.text.as_bytes()[end..].iter().find(|byte| !matches!(byte, b' ' | b'\t'));
+                if matches!(next, Some(b'?' | b'.' | b'+' | b'&' | b'|' | b':' | b'[')) {
                     return Err(Failure::new(start, "an expression that spans lines needs parentheses around it"));
                 }
                 self.frame = Frame::Body { in_value: false };
+                if self.previous != TokenKind::Newline {
+                    self.put(b'\n', start);
+                }
             }
-            Frame::Object { at: ItemPart::Start, .. } | Frame::Free => self.out[start..end].fill(b' '),
+            Frame::Object { at: ItemPart::Start, .. } | Frame::Free => {}
             Frame::Object { .. } => {
                 self.end_item(start)?;
-                self.out[start..end].fill(b' ');
-                self.out[start] = b',';
+                self.put(b',', start);
             }
             Frame::Template { .. } => return Err(Failure::new(start, "a quoted string cannot span lines")),
         }
@@ -185,19 +312,15 @@ impl Masker<'_> {
             let message = if is_index { "chained legacy indexes need brackets" } else { "not a number" };
             return Err(Failure::new(range.start, message));
         }
-        let digits = &mut self.out[range];
-        digits.fill(b'1');
-        if digits.len() > 18 {
-            digits[1] = b'.';
-        }
+        self.fill(b'1', range);
         Ok(())
     }
 
-    fn open(&mut self, frame: Frame, offset: usize) -> Result<(), Failure> {
+    fn open(&mut self, frame: Frame, mark: Mark) -> Result<(), Failure> {
         if self.outer.len() >= MAX_NESTING {
-            return Err(Failure::limit(offset, format!("nested more than {MAX_NESTING} levels deep")));
+            return Err(Failure::limit(mark.original, format!("nested more than {MAX_NESTING} levels deep")));
         }
-        self.outer.push((std::mem::replace(&mut self.frame, frame), offset));
+        self.outer.push((std::mem::replace(&mut self.frame, frame), mark));
         Ok(())
     }
 
@@ -206,7 +329,7 @@ impl Masker<'_> {
         let Some((outer, opened)) = self.outer.pop() else {
             return Err(Failure::new(start, "this bracket closes nothing"));
         };
-        let expected = match self.text.as_bytes()[opened] {
+        let expected = match self.text.as_bytes()[opened.original] {
             b'(' => TokenKind::Close(b')'),
             b'[' => TokenKind::Close(b']'),
             b'{' => TokenKind::Close(b'}'),
@@ -214,28 +337,29 @@ impl Masker<'_> {
             _ => TokenKind::TemplateEnd,
         };
         if token.kind != expected {
-            let line = self.text[..opened].matches('\n').count() + 1;
+            let line = self.text[..opened.original].matches('\n').count() + 1;
             return Err(Failure::new(start, format!("this does not match the bracket opened on line {line}")));
         }
         match self.frame {
             Frame::Object { .. } => {
                 self.end_item(start)?;
-                self.out[start] = b']';
+                self.put(b']', start);
             }
-            Frame::Template { is_plain: true } => {
-                self.out[opened + 1] = b'"';
-                self.out[opened + 2..end].fill(b' ');
-                self.plain.push(opened..end);
-            }
-            Frame::Template { is_plain: false } => {
-                self.out[start..end].fill(b'x');
-                self.out[end - 1] = b'"';
-            }
-            Frame::Body { .. } | Frame::Free => {}
+            Frame::Template { is_plain: true } => self.abridge(opened, end),
+            Frame::Template { is_plain: false } => _ = self.put(b'"', end - 1),
+            Frame::Body { .. } | Frame::Free => _ = self.copy(start..end),
         }
         self.frame = outer;
         Ok(())
     }
+}
+
+/// Whether the two might be read as one token if nothing stood between them.
+fn could_join(last: u8, next: u8) -> bool {
+    let is_wordy = |byte: u8| is_word_byte(byte) || byte == b'.';
+    let is_operator =
+        |byte: u8| byte.is_ascii_punctuation() && !matches!(byte, b'"' | b'_' | b',' | b'(' | b')' | b'[' | b']');
+    (is_wordy(last) && is_wordy(next)) || (is_operator(last) && is_operator(next))
 }
 
 pub fn starts_with_for(text: &str) -> bool {

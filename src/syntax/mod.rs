@@ -32,7 +32,7 @@ use std::sync::Arc;
 use crate::source::{FileId, Source, Span, is_stray_byte};
 use json_body::JsonBody;
 use lower::Lowering;
-use mask::{Input, mask};
+use mask::{Input, Masked, mask};
 
 /// The largest file that is parsed, in bytes.
 pub const MAX_FILE_SIZE: usize = 32 << 20;
@@ -129,7 +129,7 @@ pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
 
 fn native(text: &str, file: FileId) -> Result<(Body, Vec<Span>), Failure> {
     let masked = mask(text, Input::File)?;
-    let tree = hcl_edit::parser::parse_body(&masked.text)?;
+    let tree = hcl_edit::parser::parse_body(&masked.text).map_err(|error| Failure::of_parser(&error, &masked))?;
     let body = Lowering { text, masked: &masked, file, offsets: None }.body(&tree)?;
     Ok((body, masked.comments.into_iter().map(|range| Span::new(file, range)).collect()))
 }
@@ -137,17 +137,12 @@ fn native(text: &str, file: FileId) -> Result<(Body, Vec<Span>), Failure> {
 fn fragment(text: &str, input: Input, file: FileId, offsets: Option<&[usize]>) -> Result<Expr, Failure> {
     let masked = mask(text, input)?;
     let lowering = Lowering { text, masked: &masked, file, offsets };
+    let failure = |error| Failure::of_parser(&error, &masked);
     if input == Input::Template {
-        let kind = lowering.bare_template(&hcl_edit::parser::parse_template(&masked.text)?)?;
+        let kind = lowering.bare_template(&hcl_edit::parser::parse_template(&masked.text).map_err(failure)?)?;
         return Ok(Expr { span: lowering.span(0..text.len()), kind });
     }
-    // hcl-edit takes no space around a lone expression, so that is parsed from its first token.
-    let start = text.len() - masked.text.trim_start().len();
-    if start > 0 {
-        let shifted: Vec<usize> = offsets.map_or_else(|| (start..=text.len()).collect(), |all| all[start..].to_vec());
-        return fragment(text.get(start..).unwrap_or_default(), input, file, Some(&shifted));
-    }
-    lowering.expr(&hcl_edit::parser::parse_expr(masked.text.trim_end())?)
+    lowering.expr(&hcl_edit::parser::parse_expr(&masked.text).map_err(failure)?)
 }
 
 /// Names the cause where a file is not HCL at all, which the parser's own message would hide.
@@ -204,13 +199,11 @@ impl Failure {
         let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
         SyntaxError { span, message: self.message, is_limit: self.is_limit }
     }
-}
 
-impl From<hcl_edit::parser::Error> for Failure {
-    fn from(error: hcl_edit::parser::Error) -> Self {
+    fn of_parser(error: &hcl_edit::parser::Error, masked: &Masked) -> Self {
         // Not `to_string`: the error's `Display` panics on a very long line.
         let message = error.message();
         let is_limit = message.contains("at most");
-        Self { offset: error.location().offset(), message: message.to_owned(), is_limit }
+        Self { offset: masked.origin(error.location().offset()), message: message.to_owned(), is_limit }
     }
 }

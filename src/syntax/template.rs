@@ -5,7 +5,7 @@ use std::ops::Range;
 use hcl_edit::template::{Directive, Element, Template};
 
 use super::Failure;
-use super::lower::{Lowering, range_of};
+use super::lower::Lowering;
 use super::text::{dedent, strip, unescape};
 use super::tree::{Expr, ExprKind, Loop, Name, Part};
 use crate::source::Span;
@@ -76,9 +76,10 @@ impl Lowering<'_> {
     ) -> Result<(), Failure> {
         for element in template.iter() {
             match element {
-                Element::Literal(literal) => self.push_text(range_of(literal), content, form, pieces)?,
+                Element::Literal(literal) => self.push_text(self.range_of(literal), content, form, pieces)?,
                 Element::Interpolation(interpolation) => {
-                    pieces.push(Piece::Interpolation(self.expr(&interpolation.expr)?, self.span(range_of(element))));
+                    pieces
+                        .push(Piece::Interpolation(self.expr(&interpolation.expr)?, self.span(self.range_of(element))));
                 }
                 Element::Directive(directive) => {
                     match &**directive {
@@ -112,8 +113,6 @@ impl Lowering<'_> {
         form: Form,
         pieces: &mut Vec<Piece>,
     ) -> Result<(), Failure> {
-        // The filler of a heredoc's first and last lines is no part of its text.
-        let range = range.start.max(content.start)..range.end.min(content.end);
         if range.is_empty() {
             return Ok(());
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// Resolves `$${` and `%%{`, and in a quoted string the backslash escapes. `None` for a bad escape.
 pub fn unescape(raw: &str, quoted: bool) -> Option<Cow<'_, str>> {
-    if !raw.bytes().any(|byte| byte == b'{' || byte == b'\\') {
+    if memchr::memchr2(b'{', b'\\', raw.as_bytes()).is_none() {
         return Some(Cow::Borrowed(raw));
     }
     let mut text = String::with_capacity(raw.len());

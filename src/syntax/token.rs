@@ -61,9 +61,11 @@ impl<'a> Tokens<'a> {
         Self { bytes: text.as_bytes(), at: 0, modes: vec![Mode::Bare] }
     }
 
+    #[inline(always)]
     fn code(&mut self, rest: &'a [u8]) -> (TokenKind, usize) {
-        let in_sequence = matches!(self.modes.last(), Some(Mode::Sequence));
+        let in_sequence = || matches!(self.modes.last(), Some(Mode::Sequence));
         match rest {
+            [b'a'..=b'z', ..] => (TokenKind::Word, word_length(rest)),
             [b'\n', ..] => (TokenKind::Newline, 1),
             [b'\r', b'\n', ..] => (TokenKind::Newline, 2),
             [b'#', ..] | [b'/', b'/', ..] => (TokenKind::Comment, line_length(rest)),
@@ -77,8 +79,8 @@ impl<'a> Tokens<'a> {
                 None => (TokenKind::Symbol(b'<'), 2),
             },
             [b'{', ..] => self.enter(Mode::Brace, TokenKind::Open(b'{'), 1),
-            [b'~', b'}', ..] if in_sequence => self.leave(TokenKind::SequenceEnd, 2),
-            [b'}', ..] if in_sequence => self.leave(TokenKind::SequenceEnd, 1),
+            [b'~', b'}', ..] if in_sequence() => self.leave(TokenKind::SequenceEnd, 2),
+            [b'}', ..] if in_sequence() => self.leave(TokenKind::SequenceEnd, 1),
             [b'}', ..] => self.leave(TokenKind::Close(b'}'), 1),
             [open @ (b'(' | b'['), ..] => (TokenKind::Open(*open), 1),
             [close @ (b')' | b']'), ..] => (TokenKind::Close(*close), 1),
@@ -137,16 +139,16 @@ impl<'a> Tokens<'a> {
 impl Iterator for Tokens<'_> {
     type Item = Token;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Token> {
-        let template = self.modes.last().copied().filter(|mode| !matches!(mode, Mode::Brace | Mode::Sequence));
-        if template.is_none() {
-            self.at += self.bytes[self.at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-        }
-        let rest = Some(&self.bytes[self.at..]).filter(|rest| !rest.is_empty())?;
-        let (kind, length) = match template {
-            Some(mode) => self.template(mode, rest),
-            None => self.code(rest),
+        let rest = self.bytes.get(self.at..).filter(|rest| !rest.is_empty())?;
+        let (kind, length) = match self.modes.last() {
+            None | Some(Mode::Brace | Mode::Sequence) => {
+                let spaces = rest.iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
+                self.at += spaces;
+                self.code(&rest[spaces..])
+            }
+            Some(mode) => self.template(*mode, rest),
         };
         self.at += length;
         Some(Token { kind, range: self.at - length..self.at })
@@ -158,12 +160,23 @@ pub fn is_identifier(name: &str) -> bool {
     hcl_edit::Ident::try_new(name).is_ok()
 }
 
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') || !byte.is_ascii()
+#[inline]
+pub fn is_word_byte(byte: u8) -> bool {
+    /// Most of a file's bytes are looked up here.
+    const WORD_BYTES: [bool; 256] = {
+        let (mut all, mut byte) = ([true; 256], 0u8);
+        while byte.is_ascii() {
+            all[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+            byte += 1;
+        }
+        all
+    };
+    WORD_BYTES[usize::from(byte)]
 }
 
+#[inline]
 fn word_length(rest: &[u8]) -> usize {
-    rest.iter().take_while(|&&byte| is_word_byte(byte)).count()
+    rest.iter().position(|byte| !is_word_byte(*byte)).unwrap_or(rest.len())
 }
 
 fn line_length(rest: &[u8]) -> usize {
