@@ -23,6 +23,16 @@ VEILS = [
     "sensitive(SUBJECT)",
 ]
 
+# Ways to put CODE where only some inputs reach it, beside something that is in the plan for the others.
+GATES = [
+    "[BESIDE, OPEN ? CODE : null]",
+    "OPEN ? jsonencode(CODE) : jsonencode(BESIDE)",
+    "OPEN ? CODE : 0",
+    "jsonencode([BESIDE, [for one in (OPEN ? [1] : []) : CODE]])",
+    "{ beside = BESIDE, some = [for one in [1] : CODE if OPEN] }",
+    '"${jsonencode(BESIDE)}%{ if OPEN }${jsonencode(CODE)}%{ endif }"',
+]
+
 
 @dataclass(frozen=True)
 class Variable:
@@ -107,13 +117,16 @@ def add_feature(random: Random, module: Module, name: str, use: Use) -> None:
     if use.peer:
         module.blocks.append(hcl.resource(f"{name}_peer", {use.peer[0]: fill(use.peer[1]), "input": '"peer"'}))
     if use.for_each or use.count:
-        add_repetition(random, module, name, fill(code), fill(use.for_each), fill(use.count))
+        gated = gate(random, module, name, fill(code), "each.key" if use.for_each else "count.index")
+        add_repetition(random, module, name, gated, fill(use.for_each), fill(use.count))
     elif not use.is_validation:
-        add_expression(random, module, name, fill(code))
+        add_expression(random, module, name, gate(random, module, name, fill(code), subject))
         if not code.startswith("<<") and random.random() < 0.25:
             add_reader(random, module, f"{name}_attempt", f'try({fill(code)}, "none")')
     if use.is_validation or random.random() < 0.75:
         add_reader(random, module, f"{name}_reader", fill("DERIVED" if use.derived else "SUBJECT"))
+    if random.random() < 0.1:
+        add_fussy_input(random, module, name)
     if random.random() < 0.02:
         add_near_miss(random, module, name, subject)
 
@@ -169,6 +182,27 @@ def switch(random: Random, module: Module, name: str) -> str:
         )
     )
     return f"var.use_{name}"
+
+
+def gate(random: Random, module: Module, name: str, code: str, beside: str) -> str:
+    """Now and then puts the code behind a condition that holds for any small number, which is all that tfmod makes up."""
+    if code.startswith("<<") or random.random() >= 0.25:
+        return code
+    arguments = {"type": "number", "default": "1"}
+    module.variables.append(Variable(f"{name}_size", arguments, [constant(1)], [constant(500)]))
+    gated = random.choice(GATES).replace("OPEN", f"var.{name}_size < 100").replace("BESIDE", beside)
+    return gated.replace("CODE", f"({code})" if " ? " in code else code)
+
+
+def add_fussy_input(random: Random, module: Module, name: str) -> None:
+    """A variable that takes no made-up text, by a validation or by a function in each resource."""
+    ranges = [constant("10.0.0.0/8")]
+    validation = random.choice([f'endswith(var.{name}_range, "/8")', ""])
+    module.variables.append(Variable(f"{name}_range", {"type": "string"}, ranges, ranges, validation))
+    use = f"  triggers_replace = cidrsubnet(var.{name}_range, 4, 1)\n}}\n"
+    for position, block in enumerate(module.blocks):
+        if block.startswith("resource") and "triggers_replace" not in block:
+            module.blocks[position] = block.rstrip().removesuffix("}") + use
 
 
 def add_repetition(random: Random, module: Module, name: str, code: str, for_each: str, count: str) -> None:

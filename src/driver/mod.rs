@@ -8,6 +8,7 @@ mod claims;
 mod examples;
 mod find;
 mod fixpoint;
+mod gates;
 mod guard;
 mod identity;
 mod moves;

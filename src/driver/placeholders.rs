@@ -46,7 +46,7 @@ pub fn mark(evaluation: &Evaluation, found: &mut [Detection]) {
 
 fn add_failing(outcome: &Outcome, sites: &mut FxHashSet<Span>) {
     sites.extend(outcome.faults.iter().filter(|fault| fault.problem.is_error()).map(|fault| fault.site));
-    sites.extend(&outcome.doomed);
+    sites.extend(outcome.doomed.iter().map(|doom| doom.site));
     for child in &outcome.children {
         add_failing(&child.outcome, sites);
     }

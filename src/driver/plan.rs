@@ -1,9 +1,11 @@
 //! Compares what two states of a project would plan, address by address.
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::blame::{Spot, Vantage};
 use super::planned::{Address, Instance, Plan};
+use crate::eval::probe::Subject;
 use crate::eval::{Evaluation, Marks};
 use crate::terraform::Symbol;
 use crate::value::{Truth, Value};
@@ -66,7 +68,7 @@ pub struct Comparison {
     differences: Vec<Difference>,
     spots: FxHashSet<Option<Spot>>,
     /// The root's declarations in which a doubt was let pass.
-    pub doubted: Vec<Symbol>,
+    pub doubted: IndexSet<Subject, FxBuildHasher>,
 }
 
 /// How a comparison came to a module instance.
@@ -180,7 +182,14 @@ impl Comparison {
             match is_same {
                 Truth::Yes => {}
                 Truth::Unknown if self.lets_pass == Doubt::Anywhere || is_barren || differs_only_where_doomed() => {
-                    self.doubted.push(declaration.clone())
+                    let is_own_resource = call.is_none() && matches!(declaration, Symbol::Resource { .. });
+                    let arguments = match (worked.get(address), old.get(address), new.get(address)) {
+                        (Some(worked), Some(old), Some(new)) if is_own_resource && old.has_keys_of(new) => {
+                            old.arguments_unlike(new).map(|unlike| [&unlike, worked.doomed()].concat())
+                        }
+                        _ => None,
+                    };
+                    self.doubted.insert(Subject { symbol: declaration.clone(), arguments });
                 }
                 Truth::Unknown | Truth::No => {
                     let spot = vantage.spot(&address.symbol);

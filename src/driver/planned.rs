@@ -64,16 +64,27 @@ impl<'a> Planned<'a> {
         }
     }
 
+    pub fn has_keys_of(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+
     /// Whether the two surely have the same keys, and plan the same in all other arguments than these.
     ///
     /// A failure behind a condition leaves instances that work, so it excuses no change elsewhere in them.
     pub fn is_like_but_for(&self, other: &Self, excused: &[Name]) -> bool {
+        self.has_keys_of(other)
+            && self.arguments_unlike(other).is_some_and(|unlike| unlike.iter().all(|name| excused.contains(name)))
+    }
+
+    /// The arguments that the two may not plan alike. `None` where they do not consist of arguments.
+    pub fn arguments_unlike(&self, other: &Self) -> Option<Vec<Name>> {
         let (Content::Value { value: a, .. }, Content::Value { value: b, .. }) = (self.content, other.content) else {
-            return false;
+            return None;
         };
-        let Some((in_a, in_b)) = a.entries().zip(b.entries()) else { return false };
-        let is_alike = |name: &Name| a.get(name).zip(b.get(name)).is_some_and(|(a, b)| a.plans_as(b) == Truth::Yes);
-        self.key == other.key && in_a.iter().chain(in_b).all(|(name, _)| excused.contains(name) || is_alike(name))
+        let changed =
+            a.entries()?.iter().filter(|(name, old)| b.get(name).is_none_or(|new| old.plans_as(new) != Truth::Yes));
+        let added = b.entries()?.iter().filter(|(name, _)| a.get(name).is_none());
+        Some(changed.chain(added).map(|(name, _)| name.clone()).collect())
     }
 
     /// What a module holds is left to the caller.
@@ -141,6 +152,14 @@ impl<'a> Instance<'a> {
     pub fn marks(self, symbol: &Symbol) -> Marks {
         let item = self.project.module(self.outcome.request.module).declarations.get_index_of(symbol);
         item.and_then(|item| self.outcome.item_marks.get(item)).copied().unwrap_or_default()
+    }
+
+    /// Whether a resource or output fails in each of its instances, so that nothing of it has a state to keep.
+    pub fn fails_wholly(self, symbol: &Symbol) -> bool {
+        let mut instances = self.outcome.instances().filter(|instance| instance.symbol == *symbol);
+        matches!(symbol, Symbol::Resource { .. } | Symbol::Output(_))
+            && self.marks(symbol).has(Marks::FAILED)
+            && instances.all(|instance| instance.marks.has(Marks::FAILED))
     }
 
     /// An instance that cannot take its arguments has never been planned.

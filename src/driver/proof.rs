@@ -2,17 +2,20 @@
 //!
 //! Both states of the code are evaluated on symbols. First each edited module stands alone, with whatever its types
 //! admit. Where that does not do, the roots above it are evaluated, with the values that are surely theirs. A plan that
-//! may differ is let pass only on the fix's ground, and is then tried again on probes.
+//! may differ is let pass only on the fix's ground, and is then tried again with the gates before the failures shut,
+//! and on probes.
 
 use std::cell::Cell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::gates::shut_more;
 use super::plan::{Comparison, Difference, Doubt, Extent, States};
 use super::planned::Instance;
 use crate::edit::Ground;
-use crate::eval::probe::{Reads, probes};
+use crate::eval::gate::ShutGates;
+use crate::eval::probe::{Reads, Subject, probes};
 use crate::eval::{Evaluation, Outcome, Scenario, Session, Symbolic};
 use crate::project::{Exposure, ModuleId};
 use crate::semantic::Generality;
@@ -25,6 +28,8 @@ const MAX_WORK: u64 = 600_000;
 const WORK_FOR_EACH_MODULE: u64 = 100_000;
 /// A probe that differs from the last in one twist is mostly taken over from it, so this many count as one.
 const TWISTS_IN_A_RUN: u64 = 4;
+/// To shut one gate may bring another failure to light. This is how often that is followed.
+const MAX_GATE_ROUNDS: usize = 4;
 
 /// What may change for the first input that changes anything. `causes` are the places of the faults being mended.
 pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span], extent: Extent) -> Vec<Difference> {
@@ -40,7 +45,7 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span], 
     let focus = project.above(faulty.chain(edited.iter().copied()));
     Session::for_proof(focus, states.baseline, states.before, |session| {
         let evaluators = states.map(|evaluation| session.on(evaluation));
-        let prover = Prover { states, evaluators, lets_pass, edited: &edited, work: Cell::new(0) };
+        let prover = Prover { states, session, evaluators, lets_pass, edited: &edited, work: Cell::new(0) };
         prover.prove(extent).err().unwrap_or_default()
     })
 }
@@ -49,11 +54,19 @@ type Proved<T = ()> = Result<T, Vec<Difference>>;
 
 struct Prover<'a> {
     states: States<&'a Evaluation>,
+    session: &'a Session,
     evaluators: States<Symbolic<'a>>,
     lets_pass: Doubt,
     edited: &'a [ModuleId],
     /// The evaluation steps taken so far.
     work: Cell<u64>,
+}
+
+/// What an evaluation on symbols has let pass.
+struct Doubts {
+    /// Where in the root it has.
+    subjects: Vec<Subject>,
+    baseline: Arc<Outcome>,
 }
 
 impl Prover<'_> {
@@ -87,7 +100,7 @@ impl Prover<'_> {
     }
 
     fn for_any_input(&self, generality: &Generality<'_>, extent: Extent) -> Proved {
-        self.probe(generality, self.on_symbols(&generality.scenario, extent)?, extent)
+        self.settle(generality, self.on_symbols(&generality.scenario, extent)?, extent)
     }
 
     /// Probes cost far more than symbols do, so they come last.
@@ -96,8 +109,8 @@ impl Prover<'_> {
         let mut in_doubt = Vec::new();
         for (index, position) in positions.iter().enumerate() {
             let (generality, spent) = (Generality::of_environment(baseline, *position), self.work.get());
-            let doubted = self.on_symbols(&generality.scenario, extent)?;
-            in_doubt.push((generality, doubted));
+            let doubts = self.on_symbols(&generality.scenario, extent)?;
+            in_doubt.push((generality, doubts));
             if index == 0 {
                 // Each of the others takes about as much as this one at least, unless it took less with its values.
                 let first = self.work.get() - spent;
@@ -105,11 +118,10 @@ impl Prover<'_> {
                 self.has_room_for(positions[1..].iter().map(least).sum())?;
             }
         }
-        in_doubt.into_iter().try_for_each(|(generality, doubted)| self.probe(&generality, doubted, extent))
+        in_doubt.into_iter().try_for_each(|(generality, doubts)| self.settle(&generality, doubts, extent))
     }
 
-    /// Gives the root's declarations in which a doubt was let pass.
-    fn on_symbols(&self, scenario: &Scenario, extent: Extent) -> Proved<Vec<Symbol>> {
+    fn on_symbols(&self, scenario: &Scenario, extent: Extent) -> Proved<Doubts> {
         // A symbol stands for a value that is given, so a variable whose default changes is also left to it.
         let default_in = |evaluation: &Evaluation, name: &str| {
             evaluation.declared(scenario.root, name)?.default.as_ref().map(Value::digest)
@@ -117,35 +129,82 @@ impl Prover<'_> {
         let has_new_default = |name: &str| default_in(self.states.before, name) != default_in(self.states.after, name);
         let mut defaulted = scenario.clone();
         defaulted.values.retain(|(name, _)| !has_new_default(name));
-        let variant = if defaulted.values.len() < scenario.values.len() { Some(&defaulted) } else { None };
 
         let mut comparison = Comparison::of_plans(self.lets_pass, extent);
-        for scenario in std::iter::once(scenario).chain(variant) {
-            let outcomes = self.in_each_state(|evaluator| evaluator.run(scenario));
+        let outcomes = self.in_each_state(&self.evaluators, |evaluator| evaluator.run(scenario));
+        self.compare(&mut comparison, &outcomes, 1)?;
+        if defaulted.values.len() < scenario.values.len() {
+            let outcomes = self.in_each_state(&self.evaluators, |evaluator| evaluator.run(&defaulted));
             self.compare(&mut comparison, &outcomes, 1)?;
         }
-        Ok(comparison.doubted)
+        Ok(Doubts { subjects: comparison.doubted.into_iter().collect(), baseline: outcomes.baseline })
     }
 
     /// Tries the declarations in which a doubt was let pass. The others are the same for every input.
-    fn probe(&self, Generality { scenario, open }: &Generality<'_>, doubted: Vec<Symbol>, extent: Extent) -> Proved {
-        if doubted.is_empty() {
+    fn settle(&self, generality: &Generality<'_>, doubts: Doubts, extent: Extent) -> Proved {
+        if doubts.subjects.is_empty() {
             return Ok(());
         }
-        let reads_in = |evaluation: &Evaluation| Reads::of(evaluation.project.module(scenario.root), doubted.clone());
-        let States { baseline: mut reads, before, after } = self.states.map(reads_in);
-        let wanted: FxHashSet<Symbol> =
-            reads.declarations.iter().cloned().chain(before.declarations).chain(after.declarations).collect();
+        let Doubts { subjects, baseline } = doubts;
+        let mut wanted = FxHashSet::default();
+        for evaluation in [self.states.baseline, self.states.before, self.states.after] {
+            let symbols = subjects.iter().map(|subject| subject.symbol.clone());
+            wanted.extend(Reads::of(evaluation.project.module(generality.scenario.root), symbols).declarations);
+        }
+        if self.lets_pass == Doubt::WhereDoomed {
+            self.with_gates_shut(&generality.scenario, baseline, &wanted, extent)?;
+        }
+        self.probe(generality, &subjects, &wanted, extent)
+    }
+
+    /// A failure excuses its whole argument. Where it is not reached, the rest of that argument must be the same too.
+    fn with_gates_shut(
+        &self,
+        scenario: &Scenario,
+        mut baseline: Arc<Outcome>,
+        wanted: &FxHashSet<Symbol>,
+        extent: Extent,
+    ) -> Proved {
+        let mut shut = ShutGates::default();
+        for _ in 0..MAX_GATE_ROUNDS {
+            if !shut_more(&mut shut, &baseline, self.states) {
+                break;
+            }
+            let session = self.session.with_shut(shut.clone());
+            let evaluators = self.states.map(|evaluation| session.on(evaluation));
+            let outcomes = self.in_each_state(&evaluators, |evaluator| evaluator.run_only(scenario, wanted));
+            self.compare(&mut Comparison::of_plans(self.lets_pass, extent), &outcomes, 1)?;
+            baseline = outcomes.baseline;
+        }
+        Ok(())
+    }
+
+    fn probe(
+        &self,
+        Generality { scenario, open }: &Generality<'_>,
+        subjects: &[Subject],
+        wanted: &FxHashSet<Symbol>,
+        extent: Extent,
+    ) -> Proved {
+        let project = &self.states.baseline.project;
+        let mut reads = Reads::of_subjects(project.module(scenario.root), subjects);
         for module in self.edited.iter().filter(|module| **module != scenario.root) {
-            reads.extend_into(self.states.baseline.project.module(*module));
+            reads.extend_into(project.module(*module));
         }
         let mut comparison = Comparison::of_plans(self.lets_pass, extent);
         for probe in probes(scenario, open, &reads) {
-            let outcomes = self.in_each_state(|evaluator| evaluator.run_only(&probe.scenario, &wanted));
-            if outcomes.baseline.refuses_arguments() {
+            let run = |evaluator: &Symbolic<'_>| evaluator.run_only(&probe.scenario, wanted);
+            let discount = if probe.is_twisted() { TWISTS_IN_A_RUN } else { 1 };
+            let baseline = run(&self.evaluators.baseline);
+            if baseline.refuses_arguments() {
                 continue;
             }
-            let discount = if probe.is_twisted() { TWISTS_IN_A_RUN } else { 1 };
+            let planned = Instance::root(self.states.baseline, &baseline);
+            if subjects.iter().all(|subject| planned.fails_wholly(&subject.symbol)) {
+                self.spend(baseline.work.steps / discount)?;
+                continue;
+            }
+            let outcomes = self.in_later_states(baseline, &self.evaluators, run);
             let differences = self.compare(&mut comparison, &outcomes, discount);
             let is_refused = |twist| self.evaluators.baseline.run(&twist).fails_a_validation();
             if differences.is_err() && !probe.twist_alone(scenario).is_some_and(is_refused) {
@@ -155,6 +214,11 @@ impl Prover<'_> {
         Ok(())
     }
 
+    fn spend(&self, work: u64) -> Proved {
+        self.work.set(self.work.get() + work);
+        self.has_room_for(0)
+    }
+
     fn has_room_for(&self, more_work: u64) -> Proved {
         if self.work.get() + more_work > MAX_WORK + WORK_FOR_EACH_MODULE * self.edited.len() as u64 {
             return Err(vec![Difference::somewhere_in("a configuration that is too large to try".to_owned())]);
@@ -162,11 +226,23 @@ impl Prover<'_> {
         Ok(())
     }
 
-    fn in_each_state(&self, run: impl Fn(&Symbolic<'_>) -> Arc<Outcome>) -> States<Arc<Outcome>> {
-        let baseline = run(&self.evaluators.baseline);
+    fn in_each_state(
+        &self,
+        evaluators: &States<Symbolic<'_>>,
+        run: impl Fn(&Symbolic<'_>) -> Arc<Outcome>,
+    ) -> States<Arc<Outcome>> {
+        self.in_later_states(run(&evaluators.baseline), evaluators, run)
+    }
+
+    fn in_later_states(
+        &self,
+        baseline: Arc<Outcome>,
+        evaluators: &States<Symbolic<'_>>,
+        run: impl Fn(&Symbolic<'_>) -> Arc<Outcome>,
+    ) -> States<Arc<Outcome>> {
         let is_first_round = std::ptr::eq(self.states.baseline, self.states.before);
-        let before = if is_first_round { baseline.clone() } else { run(&self.evaluators.before) };
-        States { baseline, before, after: run(&self.evaluators.after) }
+        let before = if is_first_round { baseline.clone() } else { run(&evaluators.before) };
+        States { baseline, before, after: run(&evaluators.after) }
     }
 
     /// The work is divided by `discount`.
@@ -179,8 +255,7 @@ impl Prover<'_> {
         {
             return Ok(());
         }
-        self.work.set(self.work.get() + after.work.steps / discount);
-        self.has_room_for(0)?;
+        self.spend(after.work.steps / discount)?;
         if let Some(limit) = baseline.limit.or(after.limit) {
             return Err(vec![Difference::somewhere_in(format!("what lies past {}", limit.what))]);
         }

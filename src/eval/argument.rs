@@ -49,8 +49,8 @@ impl Machine<'_> {
             (Kind::Unknown(Type::Sequence(element)), Type::List(_) | Type::Set(_)) => {
                 Value::tuple(vec![spelt_out(element)])
             }
-            (Kind::Unknown(Type::Mapping(element, None)), Type::Map(_)) => {
-                Value::object(vec![("*".into(), spelt_out(element))])
+            (Kind::Unknown(Type::Mapping(mapping)), Type::Map(_)) if mapping.record.is_none() => {
+                Value::object(vec![("*".into(), spelt_out(&mapping.element))])
             }
             _ => return,
         };

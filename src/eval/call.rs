@@ -20,6 +20,7 @@ const MAX_TEMPLATE_DEPTH: usize = 8;
 type Arguments = SmallVec<[Value; 3]>;
 
 impl Machine<'_> {
+    #[inline(never)]
     pub fn call(&mut self, expr: &Expr, call: &Call) -> Value {
         match (call.name(), &*call.args) {
             ("try", [_, ..]) if !call.expands => return self.try_each(expr, &call.args),
@@ -239,7 +240,7 @@ impl Machine<'_> {
 }
 
 fn is_unknown_grouping(value: &Value) -> bool {
-    value.is_unknown() && matches!(value.ty(), Type::Mapping(group, _) if matches!(*group, Type::Sequence(_)))
+    value.is_unknown() && matches!(value.ty(), Type::Mapping(groups) if matches!(groups.element, Type::Sequence(_)))
 }
 
 /// `list(a, b)` and `map(key, value)`, where the engine still has them.

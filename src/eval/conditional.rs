@@ -1,6 +1,7 @@
 //! `?:`, whose untaken result hides its errors but still gives its type.
 
 use super::fault::Problem;
+use super::gate::Gate;
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::syntax::{Expr, ExprKind};
@@ -28,11 +29,12 @@ enum Failure {
 }
 
 impl Machine<'_> {
+    #[inline(never)]
     pub fn conditional(&mut self, expr: &Expr, [condition, then, otherwise]: &[Expr; 3]) -> Value {
-        let taken = self.bool_operand(condition);
+        let taken = self.condition(condition);
         let unsure = if taken.is_none() { self.reach_behind(condition) } else { Reach::Maybe };
-        let a = self.branch(then, taken, unsure);
-        let b = self.branch(otherwise, taken.map(|taken| !taken), unsure);
+        let a = self.branch(then, Gate::of_condition(condition, true), taken, unsure);
+        let b = self.branch(otherwise, Gate::of_condition(condition, false), taken.map(|taken| !taken), unsure);
         let (chosen, other) = if taken == Some(false) { (&b, &a) } else { (&a, &b) };
         let has = |failure: Failure| a.failure == failure || b.failure == failure;
         if taken.is_some() && (other.failure == Failure::Untyped || is_untyped_null(&other.value)) {
@@ -77,14 +79,14 @@ impl Machine<'_> {
         if self.is_open() && !tests_shape(condition) { Reach::Either } else { Reach::Maybe }
     }
 
-    fn branch(&mut self, expr: &Expr, is_taken: Option<bool>, unsure: Reach) -> Branch {
+    fn branch(&mut self, expr: &Expr, gate: Gate, is_taken: Option<bool>, unsure: Reach) -> Branch {
         let reach = match is_taken {
             Some(true) => return Branch { value: self.eval(expr), failure: Failure::Harmless },
             Some(false) => Reach::Never,
             None => unsure,
         };
         let before = self.frame.doubts;
-        let ((value, doubts), failed) = self.aside(reach, |machine| (machine.eval(expr), machine.frame.doubts));
+        let ((value, doubts), failed) = self.behind(gate, reach, |machine| (machine.eval(expr), machine.frame.doubts));
         let failure = match &expr.bare().kind {
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Template(_) => Failure::Harmless,
             _ if failed && has_no_type_on_failure(expr, &value) => Failure::Untyped,

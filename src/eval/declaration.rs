@@ -67,11 +67,7 @@ impl<'a> Machine<'a> {
         self.depth += 1;
         let (step, changed) = match self.taken_over(home, item) {
             Some(step) => (step, Members::NONE),
-            None => {
-                let mut step = self.step(home, item);
-                let changed = self.compare_with_precedent(home, item, &mut step.result);
-                (Arc::new(step), changed)
-            }
+            None => self.evaluated(home, item),
         };
         self.depth -= 1;
         self.settled_work += step.work;
@@ -79,6 +75,17 @@ impl<'a> Machine<'a> {
             self.with_effects.push(item);
         }
         self.progress[item] = Progress::Done { step, changed };
+    }
+
+    /// Out of line, since most declarations are taken over and need none of its large frame.
+    #[inline(never)]
+    fn evaluated(&mut self, home: CurrentModule<'a>, item: usize) -> (Arc<Step>, Members) {
+        let mut step = self.step(home, item);
+        let changed = self.compare_with_precedent(home, item, &mut step.result);
+        if step.basis.callees.is_empty() {
+            self.novelty += step.work.steps + step.result.value.members().size_hint().0 as u64;
+        }
+        (Arc::new(step), changed)
     }
 
     /// Tells where a declaration's new value departs from the old one.

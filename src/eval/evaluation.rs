@@ -174,7 +174,7 @@ impl Evaluation {
             })
             .collect();
 
-        let (contexts, memo) = contexts(&open, &runs);
+        let (contexts, memo) = contexts(&open, &runs, earlier.map_or(0, |earlier| earlier.memo.len()));
         let offered_by = |(index, outcome): (usize, &Arc<Outcome>)| match earlier {
             Some(earlier) if earlier.open.get(index).is_some_and(|old| Arc::ptr_eq(old, outcome)) => {
                 earlier.offered[index].clone()
@@ -293,7 +293,8 @@ fn run(evaluator: &Evaluator<'_>, environment: &Environment) -> Run {
     Run { faults: faults.collect(), root: evaluator.outcome(Request::new(environment.root, Some(concrete))) }
 }
 
-fn contexts(open: &[Arc<Outcome>], runs: &[Run]) -> (Vec<Vec<Context>>, Memo) {
+/// `expected` is about how many there are.
+fn contexts(open: &[Arc<Outcome>], runs: &[Run], expected: usize) -> (Vec<Vec<Context>>, Memo) {
     let context = |outcome: &Arc<Outcome>, environment| Context {
         outcome: outcome.clone(),
         environment,
@@ -301,7 +302,8 @@ fn contexts(open: &[Arc<Outcome>], runs: &[Run]) -> (Vec<Vec<Context>>, Memo) {
         item_samples: OnceLock::new(),
     };
     let mut contexts: Vec<Vec<Context>> = open.iter().map(|outcome| vec![context(outcome, None)]).collect();
-    let mut seen: Memo = open.iter().cloned().map(Memoised).collect();
+    let mut seen = Memo::with_capacity_and_hasher(expected, Default::default());
+    seen.extend(open.iter().cloned().map(Memoised));
     for (environment, run) in runs.iter().enumerate() {
         let mut pending = vec![&run.root];
         while let Some(outcome) = pending.pop() {

@@ -117,7 +117,7 @@ impl Evaluator<'_> {
 
     /// Evaluates a module again, or one of its declarations, and keeps the value of every expression in it.
     pub fn samples(&self, request: &Request, item: Option<usize>) -> Samples {
-        let precedent = item.and_then(|_| self.precedents.get(request, self.versions));
+        let precedent = item.and_then(|_| self.precedent(request));
         let mut machine = self.machine(request, precedent.as_deref());
         machine.samples = Some(Recording::new());
         machine.sampled_item = item;
@@ -130,7 +130,7 @@ impl Evaluator<'_> {
 
     /// Evaluates a declaration again, and gives the value that `code` has each time that the expression at `place` has one.
     pub fn answers(&self, request: &Request, item: usize, place: Span, code: &Expr) -> Vec<Answer> {
-        let precedent = self.precedents.get(request, self.versions);
+        let precedent = self.precedent(request);
         let mut machine = self.machine(request, precedent.as_deref());
         machine.question = Some(Question { place, code, answers: Vec::new() });
         machine.evaluate_anew(item);
@@ -139,7 +139,7 @@ impl Evaluator<'_> {
 
     /// Evaluates an expression as if it stood in the module. The faults are its own.
     pub fn ask(&self, request: &Request, expr: &Expr) -> (Marked, Vec<super::Fault>) {
-        let precedent = self.precedents.get(request, self.versions);
+        let precedent = self.precedent(request);
         let mut machine = self.machine(request, precedent.as_deref());
         let answer = machine.marked(|machine| machine.eval(expr));
         machine.faults.retain(|fault| fault.problem.is_error());
@@ -186,6 +186,14 @@ impl Evaluator<'_> {
         is_followed(self.heights, callee)
     }
 
+    /// An earlier evaluation of this very request if one is kept, or else the module's last.
+    fn precedent(&self, request: &Request) -> Option<Arc<Precedent>> {
+        let has_same_text =
+            |precedent: &Arc<Precedent>| precedent.versions.own(request.module) == self.versions.own(request.module);
+        let own = self.earlier.and_then(|(memo, _)| memo.get(request)?.0.precedent.clone());
+        own.filter(has_same_text).or_else(|| self.precedents.get(request, self.versions))
+    }
+
     fn machine<'m>(&'m self, request: &'m Request, precedent: Option<&'m Precedent>) -> Machine<'m> {
         let module = self.project.module(request.module);
         let home = CurrentModule { evaluator: self, module, concrete: request.concrete.as_deref() };
@@ -202,7 +210,7 @@ impl Evaluator<'_> {
     /// As [`Self::run`]. Declarations that are neither `wanted` nor read by those are left out, and read as null.
     pub fn run_only(&self, request: Request, wanted: Option<&FxHashSet<Symbol>>) -> Arc<Outcome> {
         let module = self.project.module(request.module);
-        let precedent = self.precedents.get(&request, self.versions);
+        let precedent = self.precedent(&request);
         let mut machine = self.machine(&request, precedent.as_deref());
         machine.evaluate_all(wanted);
         if precedent.is_some() && (machine.limit.is_some() || machine.is_exhausted()) {
@@ -213,7 +221,7 @@ impl Evaluator<'_> {
 
         let is_whole = machine.limit.is_none() && !machine.is_exhausted();
         let has_same_outputs = machine.guide.is_some() && !machine.has_new_output;
-        let Machine { progress, with_effects, limit, work, .. } = machine;
+        let Machine { progress, with_effects, limit, work, novelty, .. } = machine;
         let (mut faults, mut doomed, mut instances, mut children) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let steps: Box<[Arc<Step>]> = progress.into_iter().filter_map(Progress::into_step).collect();
         for effects in with_effects.into_iter().filter_map(|item| steps.get(item)?.effects.as_deref()) {
@@ -230,18 +238,34 @@ impl Evaluator<'_> {
         children.shrink_to_fit();
         faults.shrink_to_fit();
         let outputs = match &precedent {
-            Some(precedent) if has_same_outputs => precedent.outcome.outputs.clone(),
+            Some(precedent) if has_same_outputs => precedent.outputs.clone(),
             _ => outputs(module, &steps),
         };
         let item_marks = steps.iter().map(|step| step.result.marks).collect();
         let stamp = self.versions.deep(request.module);
-        let outcome =
-            Arc::new(Outcome { request, stamp, outputs, instances, children, faults, doomed, item_marks, limit, work });
+        let mut kept = None;
         if is_whole {
             let (versions, modules_in_focus) = (self.versions.clone(), self.focus.map(|focus| focus.modules.clone()));
-            self.precedents.keep(Precedent { outcome: outcome.clone(), steps, versions, modules_in_focus });
+            let (request, outputs) = (request.clone(), outputs.clone());
+            let precedent = Arc::new(Precedent { request, outputs, steps, versions, modules_in_focus });
+            if self.focus.is_none() && !children.is_empty() && precedent.is_worth_keeping(novelty) {
+                kept = Some(precedent.clone());
+            }
+            self.precedents.keep(precedent);
         }
-        outcome
+        Arc::new(Outcome {
+            request,
+            stamp,
+            outputs,
+            instances,
+            children,
+            faults,
+            doomed,
+            item_marks,
+            limit,
+            work,
+            precedent: kept,
+        })
     }
 }
 

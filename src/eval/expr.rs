@@ -15,28 +15,43 @@ impl Machine<'_> {
         if self.is_exhausted() {
             return self.run_out(expr.span);
         }
-        self.answer_at(expr);
+        if self.question.is_some() {
+            self.answer_at(expr);
+        }
         let mut value = self.operation(|| operation_of(expr), |machine| machine.compute(expr));
-        // Values that pass the full size turn unknown without a word. Stopping at half lets us say so.
-        if !value.is_unknown() && value.size() > MAX_SIZE / 2 {
-            value = self.give_up(expr.span, "a million elements in one value");
+        match &value.kind {
+            Kind::Unknown(_) => self.doubt_if(true),
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => {}
+            // Values that pass the full size turn unknown without a word. Stopping at half lets us say so.
+            _ if value.size() > MAX_SIZE / 2 => {
+                value = self.give_up(expr.span, "a million elements in one value");
+                self.doubt_if(true);
+            }
+            // A list or map with unknown parts has been converted, and may not have been convertible.
+            Kind::List(_) | Kind::Map(_) => self.doubt_if(matches!(expr.kind, ExprKind::Call(_)) && !value.is_known()),
+            Kind::Tuple(_) | Kind::Set(_) | Kind::Object(_) | Kind::Partial(_) => {}
         }
         if value.origin == Span::NOWHERE {
             value.origin = expr.span;
         }
-        // A list or map with unknown parts has been converted, and may not have been convertible.
-        let is_converted = matches!((&expr.kind, &value.kind), (ExprKind::Call(_), Kind::List(_) | Kind::Map(_)));
-        self.doubt_if(value.is_unknown() || (is_converted && !value.is_known()));
+        if self.samples.is_some() {
+            self.record(expr, &value);
+        }
+        value
+    }
+
+    #[inline(never)]
+    fn record(&mut self, expr: &Expr, value: &Value) {
         if let Some(samples) = &mut self.samples
             && self.sampled_item.is_none_or(|item| self.frame.item == Some(item))
         {
             samples
                 .push((expr.span, Sample { value: value.clone(), marks: self.frame.marks, reach: self.frame.reach }));
         }
-        value
     }
 
-    #[inline]
+    /// The larger constructs are kept out of line, so that the frame of [`Self::eval`] stays small.
+    #[inline(always)]
     fn compute(&mut self, expr: &Expr) -> Value {
         match &expr.kind {
             ExprKind::Null => Value::null(Type::Any),
@@ -48,13 +63,10 @@ impl Machine<'_> {
                 Some(inner) => self.eval(inner),
                 None => self.template(parts, expr.span),
             },
-            ExprKind::Tuple(elements) => Value::tuple(elements.iter().map(|element| self.eval(element)).collect()),
+            ExprKind::Tuple(elements) => self.tuple(elements),
             ExprKind::Object(items) => self.object(items),
             ExprKind::Name(name) => self.name(name, expr.span),
-            ExprKind::Attr(base, attr) => match self.reference(expr, base, &attr.name) {
-                Some(value) => value,
-                None => self.attribute(expr, base, &attr.name),
-            },
+            ExprKind::Attr(base, attr) => self.dotted(expr, base, &attr.name),
             ExprKind::Index(base, key) => self.index(expr, base, key),
             ExprKind::Splat(splat) => self.splat(expr, splat),
             ExprKind::Element => self.frame.element.clone(),
@@ -82,6 +94,12 @@ impl Machine<'_> {
         Value::unknown(ty.clone())
     }
 
+    #[inline(never)]
+    fn tuple(&mut self, elements: &[Expr]) -> Value {
+        Value::tuple(elements.iter().map(|element| self.eval(element)).collect())
+    }
+
+    #[inline(never)]
     fn object(&mut self, items: &[Item]) -> Value {
         let mut entries = Vec::with_capacity(items.len());
         let mut has_unknown_key = false;

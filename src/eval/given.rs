@@ -39,10 +39,7 @@ impl Given {
                 given.excuse(run.body.value("expect_failures").and_then(Expr::as_tuple).unwrap_or_default());
             }
         }
-        let is_missing = |(name, block): (&Name, &Block)| {
-            !given.arguments.contains_key(name) && block.body.value("default").is_none()
-        };
-        given.is_partial |= root.variables().any(is_missing);
+        given.is_partial |= root.required.iter().any(|name| !given.arguments.contains_key(name));
         given.faults.iter_mut().for_each(|fault| fault.module = root.id);
         given
     }

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::fault::{Problem, Role};
+use super::gate::Gate;
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::syntax::{Expr, For, Loop};
@@ -50,7 +51,7 @@ impl Machine<'_> {
         match value.shape() {
             _ if value.is_null() => self.fail(Problem::Null(role), expr.span, expr.span, &value),
             Shape::Primitive => self.fail(Problem::WrongType(role), expr.span, expr.span, &value),
-            _ => value,
+            _ => self.shut_collection(expr, &value).unwrap_or(value),
         }
     }
 
@@ -75,12 +76,13 @@ impl Machine<'_> {
                 true
             }
             Iteration::Unknown(key, value) => {
-                self.aside(Reach::Each, |machine| run(machine, key, value));
+                self.behind(Gate::of_loop(&head.collection), Reach::Each, |machine| run(machine, key, value));
                 false
             }
         }
     }
 
+    #[inline(never)]
     pub fn for_expr(&mut self, expr: &Expr, for_: &For) -> Value {
         let mut rows: Vec<(Option<Name>, Value)> = Vec::new();
         let mut is_certain = true;
@@ -92,12 +94,12 @@ impl Machine<'_> {
         let (mut is_empty, mut has_failed) = (true, false);
         let is_known = self.iterate(&for_.head, |machine| {
             is_empty = false;
-            match for_.condition.as_ref().map_or(Some(true), |condition| machine.bool_operand(condition)) {
-                Some(true) => rows.push(row(machine)),
-                Some(false) => {}
-                None => {
+            match for_.condition.as_ref().map(|condition| (condition, machine.condition(condition))) {
+                None | Some((_, Some(true))) => rows.push(row(machine)),
+                Some((_, Some(false))) => {}
+                Some((condition, None)) => {
                     is_certain = false;
-                    rows.push(machine.aside(Reach::Maybe, row).0);
+                    rows.push(machine.behind(Gate::of_condition(condition, true), Reach::Maybe, row).0);
                 }
             }
             has_failed |= machine.frame.failures != failures;

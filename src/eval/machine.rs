@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::budget::{MOST_FOR_ONE, Work};
 use super::evaluator::Evaluator;
 use super::fault::{Fault, Oddity, Problem};
+use super::gate::{Doom, Gate};
 use super::marks::{Marked, Marks, Reach};
 use super::members::Members;
 use super::outcome::{Child, Concrete, Instance, Limit};
@@ -66,9 +67,13 @@ pub struct Frame {
     /// The current element of the innermost splat.
     pub element: Value,
     pub reach: Reach,
+    /// The nearest one that is unknown.
+    pub gate: Option<Gate>,
     /// Whether all that is unsure about reaching this place is that the block has an instance.
     pub is_in_every_instance: bool,
     pub every_instance_fails: bool,
+    /// Whether the current instance surely fails on a probe. Nothing of it is compared then, so the rest is left out.
+    pub is_lost: bool,
     pub marks: Marks,
     /// Rises with each sure failure, which is how `try` learns of one.
     pub failures: u32,
@@ -95,8 +100,10 @@ impl Frame {
             count: None,
             element: Value::UNKNOWN,
             reach: Reach::Sure,
+            gate: None,
             is_in_every_instance: false,
             every_instance_fails: false,
+            is_lost: false,
             marks,
             failures: 0,
             doubts: 0,
@@ -115,6 +122,7 @@ pub struct Checkpoint {
     faults: usize,
     failures: u32,
     every_instance_fails: bool,
+    is_lost: bool,
     marks: Marks,
 }
 
@@ -150,6 +158,8 @@ pub struct Machine<'a> {
     /// How many declarations are being evaluated within one another.
     pub depth: usize,
     pub guide: Option<Guide<'a>>,
+    /// A measure of the values that were made here, and not taken over or left to a called module.
+    pub novelty: u64,
     /// Whether an output differs from the precedent's.
     pub has_new_output: bool,
     /// Whether unknowns keep their identity. Every expression asks.
@@ -165,8 +175,7 @@ pub struct Machine<'a> {
     pub last_calls: LastCalls,
     /// This and the next three hold only what belongs to no declaration that is done.
     pub faults: Vec<Fault>,
-    pub doomed: Vec<Span>,
-
+    pub doomed: Vec<Doom>,
     pub instances: Vec<Instance>,
     pub children: Vec<Child>,
     pub limit: Option<Limit>,
@@ -187,6 +196,7 @@ impl<'a> Machine<'a> {
             frame: Frame::new(None, marks),
             progress: vec![Progress::Pending; declarations],
             guide: None,
+            novelty: 0,
             has_new_output: false,
             is_symbolic: home.is_some_and(|home| home.evaluator.focus.is_some()),
             noted_at: vec![0; declarations],
@@ -252,6 +262,7 @@ impl<'a> Machine<'a> {
             _ => false,
         };
         if counts {
+            self.frame.is_lost |= self.frame.marks.has(Marks::MADE_UP) && problem.is_error();
             self.report(problem, site, operand, found);
         } else {
             self.doom_surely(site);
@@ -263,7 +274,7 @@ impl<'a> Machine<'a> {
     pub fn doom(&mut self, site: Span) {
         if self.is_symbolic() && self.frame.reach <= Reach::Maybe {
             self.frame.marks |= Marks::DOOMED;
-            self.doomed.push(site);
+            self.doomed.push(Doom { site, gate: self.frame.gate });
             self.frame.parts.spoil();
         }
     }
@@ -322,8 +333,8 @@ impl<'a> Machine<'a> {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        let Frame { failures, every_instance_fails, marks, .. } = self.frame;
-        Checkpoint { faults: self.faults.len(), failures, every_instance_fails, marks }
+        let Frame { failures, every_instance_fails, is_lost, marks, .. } = self.frame;
+        Checkpoint { faults: self.faults.len(), failures, every_instance_fails, is_lost, marks }
     }
 
     pub fn has_failed_since(&self, checkpoint: &Checkpoint) -> bool {
@@ -344,6 +355,7 @@ impl<'a> Machine<'a> {
         }
         self.frame.failures = checkpoint.failures;
         self.frame.every_instance_fails = checkpoint.every_instance_fails;
+        self.frame.is_lost = checkpoint.is_lost;
         if self.faults.len() == checkpoint.faults {
             self.frame.marks = checkpoint.marks | self.frame.marks.without(Marks::FAILED);
         }

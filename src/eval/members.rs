@@ -68,15 +68,14 @@ fn attributes(value: &Value) -> Option<&[Entry]> {
 }
 
 impl Machine<'_> {
-    /// The value of `base.name`, if `base` is a variable or local that holds an object with this attribute.
-    pub fn member_of_declaration(&mut self, base: &Expr, name: &str) -> Option<Value> {
-        let named = Named::by(base).filter(|named| matches!(named, Named::Variable(_) | Named::Local(_)))?;
+    /// The value of `base.name`, if the variable or local that `base` has `named` holds an object with this attribute.
+    pub fn member_of_declaration(&mut self, base: &Expr, named: &Named<'_>, name: &str) -> Option<Value> {
         // In the open context few objects are known, and a replay has to visit every expression.
         if self.is_open() || self.is_replay() || self.bound(base.root().as_name()?).is_some() {
             return None;
         }
         let home = self.in_module()?;
-        let item = home.module.declarations.get_index_of(&named)?;
+        let item = home.module.declarations.get_index_of(named)?;
         self.settle(home, item);
         let Progress::Done { step, .. } = &self.progress[item] else { return None };
         attributes(&step.result.value)?;

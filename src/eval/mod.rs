@@ -15,6 +15,7 @@ mod evaluator;
 mod expr;
 mod fault;
 pub mod functions;
+pub mod gate;
 mod given;
 mod loops;
 mod machine;

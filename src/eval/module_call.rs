@@ -193,8 +193,8 @@ impl<'a> Machine<'a> {
                 );
             }
         }
-        for (name, variable) in callee.variables() {
-            if variable.body.value("default").is_none() && block.body.attribute(name).is_none() && callee.is_complete {
+        for name in &callee.required {
+            if block.body.attribute(name).is_none() && callee.is_complete {
                 self.fail(Problem::MissingArgument(name.clone()), block.header(), block.header(), &Value::UNKNOWN);
             }
         }

@@ -2,6 +2,7 @@
 
 use super::conditional::has_no_type_on_failure;
 use super::fault::{Oddity, Problem, Role};
+use super::gate::Gate;
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::source::exact_result;
@@ -9,6 +10,7 @@ use crate::syntax::{BinaryOp, Expr, UnaryOp};
 use crate::value::{Truth, Type, Value, convert};
 
 impl Machine<'_> {
+    #[inline(never)]
     pub fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Value {
         match op {
             UnaryOp::Not => self.bool_operand(operand).map_or(Value::unknown(Type::Bool), |value| Value::bool(!value)),
@@ -16,6 +18,7 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(never)]
     pub fn binary(&mut self, expr: &Expr, op: BinaryOp, [left, right]: &[Expr; 2]) -> Value {
         match op {
             BinaryOp::Or => self.logical(true, left, right),
@@ -50,11 +53,13 @@ impl Machine<'_> {
         let a = self.eval(left);
         let left_failed = self.has_failed_since(&before);
         let Ok(first) = self.logical_operand(left, &a) else { return Value::unknown(Type::Bool) };
-        let first = if left_failed { None } else { first };
+        let first = if left_failed { None } else { first.or_else(|| self.shut_condition(left)) };
         let (b, right_failed) = match first {
             Some(first) if first == decisive => self.aside(Reach::Never, |machine| machine.eval(right)),
             Some(_) => (self.eval(right), false),
-            None => self.aside(self.reach_behind(left), |machine| machine.eval(right)),
+            None => {
+                self.behind(Gate::of_condition(left, !decisive), self.reach_behind(left), |machine| machine.eval(right))
+            }
         };
         // An operand that fails may have no type left to be wrong.
         let is_typed = !right_failed && (!b.is_unknown() || self.is_open() || first == Some(!decisive));

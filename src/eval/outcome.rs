@@ -7,7 +7,9 @@ use rustc_hash::FxHasher;
 
 use super::budget::Work;
 use super::fault::{Fault, Problem};
+use super::gate::Doom;
 use super::marks::{Marked, Marks};
+use super::precedent::Precedent;
 use super::version::Stamp;
 use crate::project::ModuleId;
 use crate::source::Span;
@@ -95,7 +97,7 @@ pub struct Instance {
     pub marks: Marks,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Child {
     pub call: Name,
     pub key: InstanceKey,
@@ -109,7 +111,7 @@ pub struct Limit {
     pub what: &'static str,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Outcome {
     pub request: Request,
     /// That of the module and all below it.
@@ -120,13 +122,15 @@ pub struct Outcome {
     pub(super) instances: Vec<Arc<[Instance]>>,
     pub children: Vec<Child>,
     pub faults: Vec<Fault>,
-    /// The places that fail if they are reached, which is unknown. Only a symbolic evaluation keeps them.
-    pub doomed: Vec<Span>,
+    /// Only a symbolic evaluation keeps these.
+    pub doomed: Vec<Doom>,
     /// The marks of each declaration, in the module's order.
     pub item_marks: Box<[Marks]>,
     pub limit: Option<Limit>,
     /// Here and in all children.
     pub work: Work,
+    /// How it came about, where that is kept for evaluating the same request again.
+    pub(super) precedent: Option<Arc<Precedent>>,
 }
 
 impl Outcome {

@@ -12,14 +12,14 @@ use smallvec::SmallVec;
 use super::budget::Work;
 use super::evaluator::Evaluator;
 use super::fault::Fault;
+use super::gate::Doom;
 use super::machine::{CurrentModule, Machine, Progress};
 use super::marks::{Marked, Marks};
 use super::members::Members;
-use super::outcome::{Argument, Child, Concrete, Instance, Outcome, Request};
+use super::outcome::{Argument, Child, Concrete, Instance, Request};
 use super::part::Parts;
 use super::version::{Stamp, Versions};
 use crate::project::ModuleId;
-use crate::source::Span;
 use crate::terraform::Symbol;
 
 /// One declaration, evaluated.
@@ -56,21 +56,32 @@ pub struct Read {
 /// What a declaration leaves in the outcome.
 pub struct Effects {
     pub faults: Box<[Fault]>,
-    pub doomed: Box<[Span]>,
+    pub doomed: Box<[Doom]>,
     pub instances: Option<Arc<[Instance]>>,
     pub children: Box<[Child]>,
 }
 
 /// A module's evaluation, declaration by declaration.
 pub struct Precedent {
-    pub outcome: Arc<Outcome>,
+    pub request: Request,
+    pub outputs: Marked,
     pub steps: Box<[Arc<Step>]>,
     pub versions: Versions,
     /// Those of the [focus](super::symbolic::Focus), if it is symbolic.
     pub modules_in_focus: Option<Arc<[bool]>>,
 }
 
+/// A smaller module is quick to evaluate from any precedent.
+const LARGE_MODULE: usize = 100;
+/// For each declaration. This bounds the memory of a precedent that is kept.
+const MAX_NOVELTY: u64 = 4;
+
 impl Precedent {
+    /// Whether to keep it with its outcome, for when an edit below the module makes that out of date.
+    pub fn is_worth_keeping(&self, novelty: u64) -> bool {
+        self.steps.len() >= LARGE_MODULE && novelty <= MAX_NOVELTY * self.steps.len() as u64
+    }
+
     /// Whether a module that it has looked into is still evaluated as it was then.
     fn holds_for(&self, callee: ModuleId, now: &Evaluator<'_>) -> bool {
         let is_focused_alike = match (&self.modules_in_focus, now.focus) {
@@ -113,9 +124,9 @@ impl Precedents {
         self.lock().get(&Setting::of(request, versions)).cloned()
     }
 
-    pub fn keep(&self, precedent: Precedent) {
-        let setting = Setting::of(&precedent.outcome.request, &precedent.versions);
-        let replaced = self.lock().insert(setting, Arc::new(precedent));
+    pub fn keep(&self, precedent: Arc<Precedent>) {
+        let setting = Setting::of(&precedent.request, &precedent.versions);
+        let replaced = self.lock().insert(setting, precedent);
         // Freeing it takes a while, and needs no lock.
         drop(replaced);
     }
@@ -148,7 +159,7 @@ pub struct Guide<'a> {
 impl<'a> Guide<'a> {
     pub fn new(precedent: &'a Precedent, home: CurrentModule<'_>) -> Self {
         let mut guide = Self { precedent, has_same_place: true, is_void: vec![false; precedent.steps.len()] };
-        if let (Some(old), Some(new)) = (&precedent.outcome.request.concrete, home.concrete) {
+        if let (Some(old), Some(new)) = (&precedent.request.concrete, home.concrete) {
             guide.has_same_place = (old.root, &old.workspace) == (new.root, &new.workspace);
             for Argument { name, .. } in differing_arguments(old, new) {
                 if let Some(item) = home.module.declarations.get_index_of(&Symbol::Variable(name.clone())) {

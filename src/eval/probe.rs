@@ -6,13 +6,21 @@ use rustc_hash::FxHashSet;
 use super::Scenario;
 use crate::project::Module;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
-use crate::terraform::Symbol;
+use crate::terraform::{ArgumentKind, BlockKind, Symbol};
 use crate::value::{Name, Type, Value};
 
 /// Below this depth of a type, values are left unknown.
 const MAX_DEPTH: usize = 7;
 const MAX_PROBES: usize = 96;
 const MAX_TEXTS: usize = 4;
+
+/// A declaration that probes are to try.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Subject {
+    pub symbol: Symbol,
+    /// The arguments and nested blocks that are in question. `None` for all of it.
+    pub arguments: Option<Vec<Name>>,
+}
 
 /// What the code in question reads, so that nothing else need be varied.
 #[derive(Default)]
@@ -29,8 +37,39 @@ pub struct Reads {
 impl Reads {
     /// What these declarations read, and all that they refer to.
     pub fn of(module: &Module, declarations: impl IntoIterator<Item = Symbol>) -> Self {
-        let mut reads = Self::default();
-        let mut pending: Vec<Symbol> = declarations.into_iter().collect();
+        Self::default().following(module, declarations.into_iter().collect())
+    }
+
+    /// As [`Self::of`], but of a resource only what makes its instances and the arguments in question.
+    pub fn of_subjects(module: &Module, subjects: &[Subject]) -> Self {
+        let (mut reads, mut pending) = (Self::default(), Vec::new());
+        for Subject { symbol, arguments } in subjects {
+            let (Some(block), Some(arguments)) = (module.block(symbol), arguments) else {
+                pending.push(symbol.clone());
+                continue;
+            };
+            let mut visit = |expr: &Expr| {
+                pending.extend(Symbol::named_by(expr));
+                reads.note(expr);
+            };
+            for attribute in &block.body.attributes {
+                let name = &attribute.key.name;
+                if arguments.contains(name) || BlockKind::Resource.argument(name) != ArgumentKind::Value {
+                    attribute.value.walk(&mut visit);
+                }
+            }
+            for nested in &block.body.blocks {
+                let name = &nested.made_type().name;
+                if arguments.contains(name) || BlockKind::Resource.nested(name).is_meta() {
+                    nested.body.walk(&mut visit);
+                }
+            }
+        }
+        reads.following(module, pending)
+    }
+
+    fn following(self, module: &Module, mut pending: Vec<Symbol>) -> Self {
+        let mut reads = self;
         while let Some(symbol) = pending.pop() {
             let Some(declaration) = module.declarations.get(&symbol) else { continue };
             if let Symbol::Variable(name) = &symbol {
@@ -162,13 +201,9 @@ fn add_twists(ty: &Type, at: &Twist, reads: &Reads, twists: &mut Vec<Twist>) {
             let map = Value::object(vec![("a".into(), text.clone()), ("b".into(), number.clone())]);
             [no_list, no_map, list, map, text, number].into_iter().for_each(add);
         }
-        Type::List(element)
-        | Type::Set(element)
-        | Type::Sequence(element)
-        | Type::Map(element)
-        | Type::Mapping(element, _) => {
-            add(if matches!(ty, Type::Map(_) | Type::Mapping(..)) { no_map } else { no_list });
-            add_twists(element, &Twist { nesting: at.nesting + 1, ..at.clone() }, reads, twists);
+        Type::List(_) | Type::Set(_) | Type::Sequence(_) | Type::Map(_) | Type::Mapping(_) => {
+            add(if matches!(ty, Type::Map(_) | Type::Mapping(_)) { no_map } else { no_list });
+            add_twists(&ty.element(), &Twist { nesting: at.nesting + 1, ..at.clone() }, reads, twists);
         }
         Type::Tuple(_) => {}
         Type::Object(fields) => {
@@ -257,7 +292,8 @@ impl Builder<'_> {
                 default.filter(|default| !default.is_placeholder()).cloned().unwrap_or(Value::UNKNOWN)
             }
             Type::List(of) | Type::Set(of) | Type::Sequence(of) => Value::tuple(vec![element(of, 0), element(of, 1)]),
-            Type::Map(of) | Type::Mapping(of, _) => {
+            Type::Map(_) | Type::Mapping(_) => {
+                let of = &ty.element();
                 let key = |index: usize| {
                     let written = default.and_then(|default| default.entries()?.get(index));
                     written.map_or_else(|| place.element(index).text(), |entry| entry.0.clone())

@@ -20,6 +20,7 @@ pub struct Answer {
 
 impl Machine<'_> {
     /// Answers the question, if there is one about `expr`. Evaluation then goes on as if none had been asked.
+    #[inline(never)]
     pub fn answer_at(&mut self, expr: &Expr) {
         // While it is taken out, code that holds the place itself asks nothing.
         let Some(mut question) = self.question.take_if(|question| question.place == expr.span) else { return };

@@ -115,8 +115,8 @@ impl<'a> Machine<'a> {
 
     /// Checks `base[key]` where `base` has one instance.
     pub fn has_needless_instance_key(&mut self, expr: &Expr, base: &Expr, key: &Expr) -> bool {
-        let named = self.instances_named(base).filter(|(.., block)| Repetition::of(block).is_single());
-        let is_needless = named.is_some() && (key.as_number().is_some() || key.is_count_index());
+        let is_needless = (key.as_number().is_some() || key.is_count_index())
+            && self.instances_named(base).is_some_and(|(.., block)| Repetition::of(block).is_single());
         if is_needless {
             self.fail(Problem::UnexpectedInstanceKey, expr.span, base.span, &Value::UNKNOWN);
         }

@@ -24,6 +24,7 @@ impl Machine<'_> {
             let may_be_absent = key.is_unknown() && !machine.is_open();
             let evaluate = |machine: &mut Self| {
                 machine.frame.is_in_every_instance = may_be_absent;
+                machine.frame.is_lost = false;
                 machine.enter_instance();
                 instance(machine, key)
             };

@@ -2,6 +2,7 @@
 
 use super::evaluator::Checked;
 use super::fault::{Problem, Role};
+use super::gate::Gate;
 use super::loops::Iteration;
 use super::machine::Machine;
 use super::marks::{Marks, Reach};
@@ -58,6 +59,7 @@ impl Machine<'_> {
     pub fn provider(&mut self, block: &Block) {
         let alias = block.body.value("alias").and_then(Expr::as_str).unwrap_or("default");
         let kind = format!("provider.{}", block.label(0).unwrap_or_default());
+        self.frame.is_lost = false;
         self.marked(|machine| {
             let settings = Value::object(machine.body(BlockKind::Provider, &block.body, Expected::default()));
             machine.plan(
@@ -93,6 +95,9 @@ impl Machine<'_> {
 
     /// The arguments, and a list for each type of nested block.
     fn body(&mut self, kind: BlockKind, body: &Body, Expected { schema, strict }: Expected<'_>) -> Vec<Entry> {
+        if self.frame.is_lost {
+            return Vec::new();
+        }
         let mut entries = Vec::with_capacity(body.attributes.len() + body.blocks.len());
         let mut marks = Marks::NONE;
         let is_outermost = matches!(kind, BlockKind::Resource | BlockKind::Provider);
@@ -124,6 +129,9 @@ impl Machine<'_> {
         }
         let arguments = entries.len();
         for block in &body.blocks {
+            if self.frame.is_lost {
+                break;
+            }
             let name = block.made_type();
             let nested_kind = kind.nested(&name.name);
             // A check's own data source is a declaration, and is evaluated as one.
@@ -199,7 +207,7 @@ impl Machine<'_> {
                 Value::tuple(pairs.into_iter().map(|(key, value)| one(self, key, value)).collect())
             }
             Iteration::Unknown(key, value) => {
-                self.aside(Reach::Each, |machine| one(machine, key, value));
+                self.behind(Gate::of_loop(source), Reach::Each, |machine| one(machine, key, value));
                 Value::UNKNOWN
             }
         };

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::evaluation::Evaluation;
 use super::evaluator::{Evaluator, Outcomes};
+use super::gate::ShutGates;
 use super::given::Given;
 use super::machine::Machine;
 use super::outcome::{Argument, Concrete, Outcome, Request};
@@ -46,12 +47,15 @@ pub struct Focus<'a> {
     pub open: &'a [Arc<Outcome>],
     /// The places that are known to fail for some input.
     pub faults: &'a FxHashSet<Span>,
+    /// The gates that are taken to be shut wherever they are unknown.
+    pub shut: &'a ShutGates,
 }
 
 /// Symbolic evaluations with one focus. Those of several states of a project share all that no edit has reached.
 pub struct Session {
     modules: Arc<[bool]>,
     faults: Arc<FxHashSet<Span>>,
+    shut: ShutGates,
     memo: Outcomes,
     precedents: Precedents,
 }
@@ -68,8 +72,14 @@ pub struct Proofs {
 impl Session {
     /// `modules` are those of the [`Focus`].
     pub fn new(modules: Vec<bool>) -> Self {
-        let (faults, memo, precedents) = Default::default();
-        Self { modules: modules.into(), faults, memo, precedents }
+        let (faults, shut, memo, precedents) = Default::default();
+        Self { modules: modules.into(), faults, shut, memo, precedents }
+    }
+
+    /// One with the same focus that takes these gates to be shut. It shares no results with this one.
+    pub fn with_shut(&self, shut: ShutGates) -> Self {
+        let (memo, precedents) = Default::default();
+        Self { modules: self.modules.clone(), faults: self.faults.clone(), shut, memo, precedents }
     }
 
     /// Runs `prove` in a session that knows the baseline's errors, and goes on from where the last proof ended.
@@ -90,7 +100,8 @@ impl Session {
     }
 
     pub fn on<'a>(&'a self, evaluation: &'a Evaluation) -> Symbolic<'a> {
-        let focus = Some(Focus { modules: &self.modules, open: &evaluation.open, faults: &self.faults });
+        let focus =
+            Some(Focus { modules: &self.modules, open: &evaluation.open, faults: &self.faults, shut: &self.shut });
         Symbolic(Evaluator { earlier: None, precedents: &self.precedents, focus, ..evaluation.evaluator(&self.memo) })
     }
 }
@@ -153,17 +164,21 @@ impl<'a> Machine<'a> {
     /// Runs an operation. The unknowns that it makes are identified by it and by all that it evaluates.
     #[inline]
     pub fn operation(&mut self, name: impl FnOnce() -> Identity, run: impl FnOnce(&mut Self) -> Value) -> Value {
-        if !self.is_symbolic() {
-            return run(self);
-        }
         let outer = std::mem::replace(&mut self.frame.operation, Identity::NONE);
         let mut value = run(self);
+        if self.is_symbolic() {
+            self.end_operation(outer, name, &mut value);
+        }
+        value
+    }
+
+    #[inline(never)]
+    fn end_operation(&mut self, outer: Identity, name: impl FnOnce() -> Identity, value: &mut Value) {
         // Most results are known, or were made elsewhere.
         if value.has_anonymous_part() {
-            value = value.identified(self.frame.operation.and(name()));
+            *value = std::mem::replace(value, Value::UNKNOWN).identified(self.frame.operation.and(name()));
         }
         self.frame.operation = outer.and(value.digest());
-        value
     }
 
     /// Counts something that is no expression's value among the operands of the current operation.

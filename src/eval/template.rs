@@ -1,6 +1,7 @@
 //! String templates.
 
 use super::fault::Role;
+use super::gate::Gate;
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::source::Span;
@@ -10,6 +11,7 @@ use crate::value::{MAX_TEXT, Type, Value};
 const USUAL_LENGTH: usize = 96;
 
 impl Machine<'_> {
+    #[inline(never)]
     pub fn template(&mut self, parts: &[Part], site: Span) -> Value {
         let mut text = String::with_capacity(USUAL_LENGTH);
         let is_known = self.write_parts(parts, &mut text);
@@ -37,12 +39,13 @@ impl Machine<'_> {
                     .as_str()
                     .map(|piece| text.push_str(piece))
                     .is_some(),
-                Part::If(condition, then, otherwise) => match self.bool_operand(condition) {
+                Part::If(condition, then, otherwise) => match self.condition(condition) {
                     Some(taken) => self.write_parts(if taken { then } else { otherwise }, text),
                     None => {
-                        self.aside(Reach::Maybe, |machine| {
-                            [then, otherwise].map(|parts| machine.write_parts(parts, text))
-                        });
+                        for (parts, opens) in [(then, true), (otherwise, false)] {
+                            let gate = Gate::of_condition(condition, opens);
+                            self.behind(gate, Reach::Maybe, |machine| machine.write_parts(parts, text));
+                        }
                         false
                     }
                 },

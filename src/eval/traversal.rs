@@ -1,21 +1,42 @@
 //! Attributes, indexes and splats.
 
 use super::fault::{Oddity, Problem, Role};
+use super::gate::Gate;
 use super::machine::Machine;
 use super::marks::{Marked, Marks, Reach};
 use crate::source::Span;
 use crate::source::spelling::{misspelling_of, other_number};
 use crate::syntax::{BYTE_ORDER_MARK, Expr, ExprKind, Splat};
+use crate::terraform::Named;
 use crate::value::{Kind, Name, Shape, Type, Value, convert};
 
 impl Machine<'_> {
-    pub fn attribute(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Value {
-        if let Some(member) = self.member_of_declaration(base, name) {
+    /// `base.name`, which is a reference or an attribute.
+    #[inline(never)]
+    pub fn dotted(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Value {
+        match self.reference(expr, base, name) {
+            Some(value) => value,
+            None => self.attribute(expr, base, name),
+        }
+    }
+
+    fn attribute(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Value {
+        let named = Named::by(base);
+        if let Some(named @ (Named::Variable(_) | Named::Local(_))) = &named
+            && let Some(member) = self.member_of_declaration(base, named, name)
+        {
             return member;
         }
         let value = self.eval(base);
-        if self.lacks_instance_key(expr, base, name, &value) {
+        if matches!(named, Some(Named::Call(_) | Named::Resource { .. }))
+            && self.lacks_instance_key(expr, base, name, &value)
+        {
             return Value::UNKNOWN;
+        }
+        if let Kind::Object(_) | Kind::Map(_) = value.kind
+            && let Some(member) = value.get(name)
+        {
+            return member.clone();
         }
         let result = match value.shape() {
             _ if value.is_null() => Err(Problem::Null(Role::Base)),
@@ -26,6 +47,7 @@ impl Machine<'_> {
         result.unwrap_or_else(|problem| self.fail_step(problem, expr, base, &value))
     }
 
+    #[inline(never)]
     pub fn index(&mut self, expr: &Expr, base: &Expr, key_expr: &Expr) -> Value {
         let value = self.eval(base);
         let Marked { value: key, marks } = self.marked(|machine| machine.eval(key_expr));
@@ -124,8 +146,13 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(never)]
     pub fn splat(&mut self, expr: &Expr, splat: &Splat) -> Value {
-        let source = self.eval(&splat.source);
+        let mut source = self.eval(&splat.source);
+        // The steps are checked against the element type of an empty list too, but an empty tuple has none.
+        if let Kind::Unknown(Type::Sequence(_)) = source.kind {
+            source = self.shut_collection(&splat.source, &source).unwrap_or(source);
+        }
         if self.splats_keyed_instances(expr, splat, &source) {
             return Value::UNKNOWN;
         }
@@ -142,7 +169,11 @@ impl Machine<'_> {
             machine.eval(&splat.each)
         };
         let probe = |machine: &mut Self, element: Type| {
-            let result = machine.aside(Reach::Each, |machine| apply(machine, Value::unknown(element.clone()))).0;
+            let result = machine
+                .behind(Gate::of_loop(&splat.source), Reach::Each, |machine| {
+                    apply(machine, Value::unknown(element.clone()))
+                })
+                .0;
             // An empty list may have no element type, and then the steps give none either.
             if element == Type::Unknown { element } else { result.ty() }
         };

@@ -22,6 +22,8 @@ pub struct Module {
     pub declarations: IndexMap<Symbol, Declaration, FxBuildHasher>,
     /// The name of each output and its position among the declarations, sorted by name.
     pub outputs: Vec<(Name, usize)>,
+    /// The variables that have no default, in the order written.
+    pub required: Vec<Name>,
     /// `terraform`, `provider`, `moved`, `import`, `check` and the like.
     pub other_blocks: Vec<Arc<Block>>,
     /// False where a file does not parse or the directory is a fragment, so that declarations and references may be missing.
@@ -49,6 +51,7 @@ impl Module {
             files,
             declarations: IndexMap::default(),
             outputs: Vec::new(),
+            required: Vec::new(),
             other_blocks: Vec::new(),
             is_complete,
             providers: Providers::default(),
@@ -61,6 +64,8 @@ impl Module {
         let outputs = module.declarations.keys().zip(0..).filter(|(symbol, _)| matches!(symbol, Symbol::Output(_)));
         module.outputs = outputs.map(|(symbol, item)| (symbol.name().clone(), item)).sorted().collect();
         module.providers = Providers::required_by(&module);
+        let required = module.variables().filter(|(_, variable)| variable.body.value("default").is_none());
+        module.required = required.map(|(name, _)| name.clone()).collect();
         module
     }
 

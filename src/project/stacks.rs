@@ -1,6 +1,7 @@
 //! Guesses which of a root's var files are used together.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -146,9 +147,9 @@ impl<'a> Shelves<'a> {
             |other: &Values<'_>| !other.names.is_empty() && stack.iter().all(|own| own.names.is_disjoint(&other.names));
         let has_stage = stack.iter().any(|own| is_named_for_a_stage(own.path));
         let fits = |other: &&Values<'_>| !(has_stage && is_named_for_a_stage(other.path)) && is_apart(other);
-        let own_and_above: FxHashSet<&Path> = directory.ancestors().collect();
+        let own_and_above: Vec<&OsStr> = directory.ancestors().map(Path::as_os_str).collect();
         self.0.iter().any(|(other, shelf)| {
-            if shelf.is_for_all || own_and_above.contains(other) {
+            if shelf.is_for_all || own_and_above.contains(&other.as_os_str()) {
                 return shelf.shared.iter().chain(&shelf.alternatives).any(fits);
             }
             // As with `regions/` and `stages/`, where a plan takes one file from each.

@@ -140,7 +140,9 @@ fn named_attribute(object: &Type, receiver: &str) -> Option<String> {
     let noun = singular(receiver);
     let has = |name: &&str| match object {
         // Of a resource without a schema, only these are sure.
-        Type::Mapping(element, None) => **element == Type::Unknown && matches!(*name, "id" | "arn"),
+        Type::Mapping(mapping) if mapping.record.is_none() => {
+            mapping.element == Type::Unknown && matches!(*name, "id" | "arn")
+        }
         _ => object.attribute(name).is_some(),
     };
     let last_word = noun.rsplit('_').next()?;

@@ -36,14 +36,17 @@ struct Match<'a> {
 }
 
 pub fn check(header: Header, cases: Vec<Case>) -> Check {
+    let kinds: Option<Vec<_>> = cases.iter().map(|case| case.pattern.kind()).collect();
     Check::Expr(Arc::new(move |model, expr| {
-        if !cases.iter().any(|case| case.pattern.may_match(expr)) {
+        let is_of_a_kind = kinds.as_ref().is_none_or(|kinds| kinds.contains(&std::mem::discriminant(&expr.kind)));
+        if !is_of_a_kind || !cases.iter().any(|case| case.pattern.may_match(expr)) {
             return None;
         }
         header.requires.apply(model.project, find(model, &header, &cases, expr)?)
     }))
 }
 
+#[inline(never)]
 fn find(model: &Model<'_>, header: &Header, cases: &[Case], expr: &Expr) -> Option<Finding> {
     let Match { case, site, fillings } = first_match(model, cases, expr)?;
     // What a wider match spells out is part of that finding.

@@ -20,6 +20,11 @@ impl Pattern {
         Ok(Self { reader: reader.clone(), holes: Holes::of_pattern(reader, &root)?, root, is_open })
     }
 
+    /// The one kind of expression that it can match, if there is just one.
+    pub fn kind(&self) -> Option<std::mem::Discriminant<ExprKind>> {
+        if self.is_open { None } else { Some(std::mem::discriminant(&self.root.kind)) }
+    }
+
     /// A quick test that nearly every expression fails.
     #[inline]
     pub fn may_match(&self, code: &Expr) -> bool {

@@ -101,7 +101,7 @@ pub fn without_toset(expr: &Expr) -> &Expr {
 /// Whether a collection has elements, and each has the attribute.
 pub fn elements_have(collection: &Value, name: &str) -> bool {
     let has = |element: &Value| match element.ty() {
-        Type::Mapping(_, None) => true,
+        Type::Mapping(mapping) if mapping.record.is_none() => true,
         ty => element.get(name).is_some() || ty.attribute(name).is_some(),
     };
     if collection.members().next().is_some() {

@@ -37,7 +37,7 @@ impl Model<'_> {
             return Truth::Yes;
         }
         let is_many = match ty {
-            Type::Unknown | Type::Any | Type::Object(_) | Type::Mapping(..) => return Truth::Unknown,
+            Type::Unknown | Type::Any | Type::Object(_) | Type::Mapping(_) => return Truth::Unknown,
             _ => ty.shape() != Shape::Primitive,
         };
         // A key is taken from a map as an attribute is from one object.

@@ -3,9 +3,10 @@
 //! This finds readers "by meaning": that `s.url` in `[for s in module.site : s.url]` reads an
 //! output. It needs no values, so it also holds for code that no known environment reaches.
 
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::model::Model;
 use crate::eval::Problem;
@@ -88,7 +89,7 @@ impl<'a> Model<'a> {
         while let Some((want, expr)) = tracer.queue.pop_front() {
             if tracer.seen.len() > MAX_VISITS || want.path.len() > MAX_HOPS {
                 tracer.trace.is_partial = true;
-            } else if tracer.seen.insert((want.clone(), expr.span)) {
+            } else if tracer.seen.insert(FxBuildHasher.hash_one((&want, expr.span))) {
                 tracer.visit(&want, expr);
             }
         }
@@ -171,7 +172,8 @@ impl Want {
 struct Tracer<'a, 'm> {
     model: &'a Model<'m>,
     trace: Trace,
-    seen: FxHashSet<(Want, Span)>,
+    /// A hash of each want with the place at which it was followed.
+    seen: FxHashSet<u64>,
     queue: std::collections::VecDeque<(Want, &'a Expr)>,
 }
 

@@ -78,9 +78,9 @@ impl Converter {
             | (Kind::String(_), Type::String | Type::Unknown)
             | (Kind::Number(_), Type::Number)
             | (Kind::Bool(_), Type::Bool) => return value.clone(),
-            (Kind::Null(_), Type::Unknown | Type::Sequence(_) | Type::Mapping(..)) => Some(Value::null(ty.clone())),
+            (Kind::Null(_), Type::Unknown | Type::Sequence(_) | Type::Mapping(_)) => Some(Value::null(ty.clone())),
             (_, Type::Unknown) => Some(Value::UNKNOWN),
-            (_, Type::Sequence(_) | Type::Mapping(..)) => Some(Value::unknown(ty.clone())),
+            (_, Type::Sequence(_) | Type::Mapping(_)) => Some(Value::unknown(ty.clone())),
             (Kind::Null(Type::Any), _) => Some(Value::null(ty.clone())),
             (Kind::Null(from), _) => fit(from, &ty.without_defaults()).map(Value::null),
             (Kind::Unknown(from), _) => {
@@ -275,7 +275,7 @@ fn settle(source: &Value, mut members: Vec<Value>, ty: &Type, element: &Type) ->
         let given: Vec<Value> = source.members().cloned().collect();
         return Some((Type::String, convert_all(&given, &Type::String)?));
     }
-    if types.iter().any(|ty| ty.same(&types[0]) == Truth::No) {
+    if types.iter().skip(1).any(|ty| ty.same(&types[0]) == Truth::No) {
         return None;
     }
     let element = if types.is_empty() { Type::Any } else { Type::common(types) };

@@ -28,8 +28,8 @@ impl Type {
             Self::String => "string",
             Self::List(_) | Self::Tuple(_) | Self::Sequence(_) => "list",
             Self::Set(_) => "set",
-            Self::Mapping(element, _) if **element == Self::Unknown => "object",
-            Self::Map(_) | Self::Mapping(..) => "map",
+            Self::Mapping(mapping) if mapping.element == Self::Unknown => "object",
+            Self::Map(_) | Self::Mapping(_) => "map",
             Self::Object(_) => "object",
         })
     }
@@ -40,7 +40,7 @@ impl Value {
     pub fn describe(&self) -> String {
         match self.ty() {
             _ if self.is_null() => "null".to_owned(),
-            Type::Mapping(element, _) if *element == Type::Unknown => "an object".to_owned(),
+            Type::Mapping(mapping) if mapping.element == Type::Unknown => "an object".to_owned(),
             ty => ty.describe(),
         }
     }
@@ -68,7 +68,7 @@ impl Display for Type {
             Self::Set(element) => write!(f, "set({element})"),
             Self::Map(element) => write!(f, "map({element})"),
             Self::Sequence(element) => write!(f, "list-or-tuple({element})"),
-            Self::Mapping(element, _) => write!(f, "map-or-object({element})"),
+            Self::Mapping(mapping) => write!(f, "map-or-object({})", mapping.element),
             Self::Tuple(elements) => write!(f, "tuple([{}])", joined(elements.iter().map(Self::to_string))),
             Self::Object(fields) => {
                 write!(f, "object({})", braced(fields.iter().map(|field| entry(&field.name, &field.ty))))

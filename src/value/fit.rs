@@ -9,7 +9,8 @@ pub fn fit(from: &Type, to: &Type) -> Option<Type> {
     match (from, to) {
         (_, Type::Any) => Some(from.clone()),
         (Type::Any, _) => Some(to.clone()),
-        (Type::Unknown, _) | (_, Type::Unknown | Type::Sequence(_) | Type::Mapping(..)) => Some(to.opened()),
+        _ if to.is_exact() && !to.has_any() && from == to => Some(to.clone()),
+        (Type::Unknown, _) | (_, Type::Unknown | Type::Sequence(_) | Type::Mapping(_)) => Some(to.opened()),
         (Type::Bool, Type::Number) | (Type::Number, Type::Bool) => None,
         (Type::List(from) | Type::Set(from), Type::List(element) | Type::Set(element))
         | (Type::Map(from), Type::Map(element)) => around(fit(from, element)?),
@@ -19,14 +20,12 @@ pub fn fit(from: &Type, to: &Type) -> Option<Type> {
         // These may be empty, and an empty tuple or object converts whatever its elements would have been.
         // Its `any` then stays as it is, which only a vague type allows for. Sets have none, so the element
         // type of an unknown set says nothing of an empty one.
-        (Type::Sequence(_), Type::List(element)) | (Type::Mapping(..), Type::Map(element))
-            if **element == Type::Any =>
-        {
+        (Type::Sequence(_), Type::List(element)) | (Type::Mapping(_), Type::Map(element)) if **element == Type::Any => {
             Some(if from.element() == Type::Unknown { to.opened() } else { from.clone() })
         }
         (Type::Sequence(from), Type::Set(element)) if **element == Type::Any => Some(Type::Set(from.clone())),
-        (Type::Sequence(_), Type::List(_) | Type::Set(_)) | (Type::Mapping(..), Type::Map(_)) => Some(to.opened()),
-        (Type::Sequence(_), Type::Tuple(_)) | (Type::Mapping(..), Type::Object(_)) => Some(to.opened()),
+        (Type::Sequence(_), Type::List(_) | Type::Set(_)) | (Type::Mapping(_), Type::Map(_)) => Some(to.opened()),
+        (Type::Sequence(_), Type::Tuple(_)) | (Type::Mapping(_), Type::Object(_)) => Some(to.opened()),
         (Type::Tuple(from), Type::Tuple(to)) if from.len() == to.len() => {
             Some(Type::Tuple(from.iter().zip(to.iter()).map(|(from, to)| fit(from, to)).collect::<Option<_>>()?))
         }

@@ -5,7 +5,7 @@
 
 use std::hash::{BuildHasher, Hash};
 use std::mem::discriminant;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxBuildHasher;
 
@@ -27,6 +27,17 @@ impl Identity {
 
     pub fn and(self, more: impl Hash) -> Self {
         Self::of((self, more))
+    }
+
+    /// The one in `slot`, which is worked out and put there if that is still zero.
+    pub(super) fn kept_in(slot: &AtomicU32, work_out: impl FnOnce() -> Self) -> Self {
+        let kept = Self(slot.load(Ordering::Relaxed));
+        if kept != Self::NONE {
+            return kept;
+        }
+        let identity = work_out();
+        slot.store(identity.0, Ordering::Relaxed);
+        identity
     }
 
     pub fn is_same(self, other: Self) -> bool {
@@ -54,13 +65,9 @@ impl Value {
     }
 
     fn digest_of<T>(&self, items: &Items<T>, add: impl Fn(Identity, &T) -> Identity) -> Identity {
-        let kept = Identity(items.digest.load(Ordering::Relaxed));
-        if kept != Identity::NONE {
-            return kept;
-        }
-        let digest = if items.is_empty() { self.ty().digest() } else { items.iter().fold(Identity::NONE, add) };
-        items.digest.store(digest.0, Ordering::Relaxed);
-        digest
+        Identity::kept_in(&items.digest, || {
+            if items.is_empty() { self.ty().digest() } else { items.iter().fold(Identity::NONE, add) }
+        })
     }
 
     /// Gives each unknown part that has no identity one, from `maker` and its place in the value.
@@ -114,9 +121,12 @@ impl Type {
     /// A hash of all that decides how a value converts to this type.
     pub fn digest(&self) -> Identity {
         let own = Identity::of(discriminant(self));
-        let Self::Object(fields) = self else { return self.parts().fold(own, |all, part| all.and(part.digest())) };
-        fields
-            .iter()
-            .fold(own, |all, field| all.and((&field.name, field.ty.digest(), field.default().map(Value::digest))))
+        match self {
+            Self::Object(fields) => fields.digest(own, |all, field| {
+                all.and((&field.name, field.ty.digest(), field.default().map(Value::digest)))
+            }),
+            Self::Tuple(elements) => elements.digest(own, |all, element| all.and(element.digest())),
+            _ => self.parts().fold(own, |all, part| all.and(part.digest())),
+        }
     }
 }

@@ -5,6 +5,7 @@ mod convert;
 mod display;
 mod fit;
 mod identity;
+mod parts;
 mod record;
 mod truth;
 mod types;
@@ -22,6 +23,7 @@ pub use compare::Content;
 pub use convert::{Mismatch, MismatchKind, Step, convert, convert_declared};
 pub use display::path_text;
 pub use identity::Identity;
+pub use parts::Parts;
 pub use record::{Member, Record};
 pub use truth::Truth;
 pub use types::{Field, Optional, Shape, Type};
@@ -34,6 +36,8 @@ pub const MAX_SIZE: u32 = 2_000_000;
 /// The most bytes in one string.
 pub const MAX_TEXT: usize = 4 << 20;
 const MAX_DEPTH: u8 = 128;
+/// Up to this many entries are searched one by one.
+const FEW_ENTRIES: usize = 12;
 
 /// A value, known or not. Unknown parts may sit inside known collections.
 #[derive(Clone, Debug)]
@@ -217,9 +221,10 @@ impl Value {
             Kind::Object(items) | Kind::Map(items) => (items.size, items.depth, items.is_known),
             Kind::Partial(items) => (items.size, items.depth, false),
             Kind::Unknown(Type::Unknown | Type::String | Type::Number | Type::Bool) => (1, 0, false),
+            // Its type counts toward the limits too, or types alone could double without end.
             Kind::Unknown(ty) => {
-                let (size, depth) = measure_type(ty);
-                (size, depth, false)
+                let summary = ty.summary();
+                (summary.size, summary.depth, false)
             }
             Kind::String(text) => (1 + (text.len() / 64) as u32, 0, true),
             _ => (1, 0, true),
@@ -350,6 +355,10 @@ impl Value {
     /// An entry that is known to be there.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let (Kind::Object(items) | Kind::Map(items) | Kind::Partial(items)) = &self.kind else { return None };
+        // Equality is mostly settled by the lengths, and order is not.
+        if items.len() <= FEW_ENTRIES {
+            return items.iter().find(|entry| entry.0 == key).map(|entry| &entry.1);
+        }
         items.binary_search_by(|entry| by_name(&entry.0, key)).ok().map(|index| &items[index].1)
     }
 
@@ -403,16 +412,4 @@ fn sorted(mut entries: Vec<Entry>) -> Vec<Entry> {
         });
     }
     entries
-}
-
-/// The type of an unknown value counts toward the limits too, or types alone could double without end.
-fn measure_type(ty: &Type) -> (u32, u8) {
-    let (mut size, mut depth) = (1u32, 0u8);
-    for part in ty.parts() {
-        let is_leaf = matches!(part.shape(), Shape::Primitive | Shape::Unknown);
-        let (part_size, part_depth) = if is_leaf { (1, 0) } else { measure_type(part) };
-        size = size.saturating_add(part_size);
-        depth = depth.max(part_depth.saturating_add(1)).min(MAX_DEPTH);
-    }
-    (size, depth)
 }

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::types::Mapping;
 use super::{Name, Type};
 
 #[derive(Debug)]
@@ -53,11 +54,12 @@ impl PartialEq for Record {
 impl Type {
     pub fn of_record(mut members: Vec<Member>, is_complete: bool) -> Self {
         members.sort_by(|a, b| a.name.cmp(&b.name));
-        Self::Mapping(Arc::new(Self::Unknown), Some(Arc::new(Record { members: members.into(), is_complete })))
+        let record = Some(Arc::new(Record { members: members.into(), is_complete }));
+        Self::Mapping(Arc::new(Mapping { element: Self::Unknown, record }))
     }
 
     pub fn record(&self) -> Option<&Record> {
-        if let Self::Mapping(_, record) = self { record.as_deref() } else { None }
+        if let Self::Mapping(mapping) = self { mapping.record.as_deref() } else { None }
     }
 
     /// The type of an attribute that an object or record is known to have.

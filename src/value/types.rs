@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::parts::Parts;
 use super::{Name, Truth, Value};
 use crate::source::Span;
 use crate::value::Record;
@@ -18,13 +19,19 @@ pub enum Type {
     List(Arc<Type>),
     Set(Arc<Type>),
     Map(Arc<Type>),
-    Tuple(Arc<[Type]>),
+    Tuple(Parts<Type>),
     /// Fields are sorted by name.
-    Object(Arc<[Field]>),
+    Object(Parts<Field>),
     /// A list, or a tuple of unknown length, such as a `for` over an unknown collection.
     Sequence(Arc<Type>),
     /// A map, or an object with unknown attributes, such as a resource.
-    Mapping(Arc<Type>, Option<Arc<Record>>),
+    Mapping(Arc<Mapping>),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Mapping {
+    pub element: Type,
+    pub record: Option<Arc<Record>>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,9 +60,9 @@ impl PartialEq for Type {
             | (Self::Set(a), Self::Set(b))
             | (Self::Map(a), Self::Map(b))
             | (Self::Sequence(a), Self::Sequence(b)) => same(a, b),
-            (Self::Tuple(a), Self::Tuple(b)) => same(a, b),
-            (Self::Object(a), Self::Object(b)) => same(a, b),
-            (Self::Mapping(a, a_record), Self::Mapping(b, b_record)) => a_record == b_record && same(a, b),
+            (Self::Tuple(a), Self::Tuple(b)) => a == b,
+            (Self::Object(a), Self::Object(b)) => a == b,
+            (Self::Mapping(a), Self::Mapping(b)) => same(a, b),
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
@@ -107,12 +114,12 @@ impl Type {
     }
 
     pub fn mapping(element: Self) -> Self {
-        Self::Mapping(Arc::new(element), None)
+        Self::Mapping(Arc::new(Mapping { element, record: None }))
     }
 
     pub fn object(mut fields: Vec<Field>) -> Self {
         fields.sort_by(|a, b| a.name.cmp(&b.name));
-        Self::Object(fields.into())
+        Self::Object(fields.into_iter().collect())
     }
 
     pub fn shape(&self) -> Shape {
@@ -121,7 +128,7 @@ impl Type {
             Self::Bool | Self::Number | Self::String => Shape::Primitive,
             Self::List(_) | Self::Tuple(_) | Self::Sequence(_) => Shape::Sequence,
             Self::Set(_) => Shape::Set,
-            Self::Map(_) | Self::Object(_) | Self::Mapping(..) => Shape::Mapping,
+            Self::Map(_) | Self::Object(_) | Self::Mapping(_) => Shape::Mapping,
         }
     }
 
@@ -133,11 +140,10 @@ impl Type {
     /// The types directly within this one.
     pub fn parts(&self) -> impl Iterator<Item = &Self> {
         let (single, elements, fields): (Option<&Self>, &[Self], &[Field]) = match self {
-            Self::List(element)
-            | Self::Set(element)
-            | Self::Map(element)
-            | Self::Sequence(element)
-            | Self::Mapping(element, _) => (Some(element), &[], &[]),
+            Self::List(element) | Self::Set(element) | Self::Map(element) | Self::Sequence(element) => {
+                (Some(element), &[], &[])
+            }
+            Self::Mapping(mapping) => (Some(&mapping.element), &[], &[]),
             Self::Tuple(elements) => (None, elements, &[]),
             Self::Object(fields) => (None, &[], fields),
             _ => (None, &[], &[]),
@@ -148,13 +154,26 @@ impl Type {
     /// What is known of every element of a collection of this type.
     pub fn element(&self) -> Self {
         match self {
-            Self::List(element)
-            | Self::Set(element)
-            | Self::Map(element)
-            | Self::Sequence(element)
-            | Self::Mapping(element, _) => Self::clone(element),
-            _ => Self::common(self.parts().cloned()),
+            Self::List(element) | Self::Set(element) | Self::Map(element) | Self::Sequence(element) => {
+                Self::clone(element)
+            }
+            Self::Mapping(mapping) => mapping.element.clone(),
+            _ => Self::common_of(self.parts()),
         }
+    }
+
+    /// As [`Self::common`], without a copy of each.
+    fn common_of<'a>(mut types: impl Iterator<Item = &'a Self>) -> Self {
+        let mut common = types.next().cloned().unwrap_or(Self::Unknown);
+        for ty in types {
+            if matches!(common, Self::Unknown) {
+                break;
+            }
+            if common != *ty {
+                common = common.or(ty);
+            }
+        }
+        common
     }
 
     /// What holds for a value that has one of these types, with no conversion.
@@ -163,10 +182,10 @@ impl Type {
     }
 
     fn or(&self, other: &Self) -> Self {
-        let element = || Self::common(self.parts().chain(other.parts()).cloned());
+        let element = || Self::common_of(self.parts().chain(other.parts()));
         match (self, other) {
             _ if self == other => self.clone(),
-            (Self::Mapping(_, Some(a)), Self::Mapping(_, Some(b))) if a.is_twin_of(b) => self.clone(),
+            _ if self.record().zip(other.record()).is_some_and(|(a, b)| a.is_twin_of(b)) => self.clone(),
             (Self::Object(a), Self::Object(b))
                 if a.iter().map(|field| &field.name).eq(b.iter().map(|field| &field.name)) =>
             {
@@ -183,21 +202,23 @@ impl Type {
 
     /// Whether tfmod knows this type in full.
     pub fn is_exact(&self) -> bool {
-        !matches!(self, Self::Unknown | Self::Sequence(_) | Self::Mapping(..)) && self.parts().all(Self::is_exact)
+        self.summary().is_exact
     }
 
     pub fn has_any(&self) -> bool {
-        matches!(self, Self::Any) || self.parts().any(Self::has_any)
+        self.summary().has_any
     }
 
     /// Whether an `optional()` at any depth has a default.
     pub fn has_defaults(&self) -> bool {
-        matches!(self, Self::Object(fields) if fields.iter().any(|field| field.default().is_some()))
-            || self.parts().any(Self::has_defaults)
+        self.summary().has_defaults
     }
 
     /// The type for a value that defaults never reach: a null, or an empty collection.
     pub fn without_defaults(&self) -> Self {
+        if !self.has_defaults() {
+            return self.clone();
+        }
         let Self::Object(fields) = self else {
             return self.map_parts(Self::without_defaults).unwrap_or_else(|| self.clone());
         };
@@ -221,7 +242,9 @@ impl Type {
             Self::Set(element) => Self::set(change(element)),
             Self::Map(element) => Self::map(change(element)),
             Self::Sequence(element) => Self::sequence(change(element)),
-            Self::Mapping(element, record) => Self::Mapping(Arc::new(change(element)), record.clone()),
+            Self::Mapping(mapping) => {
+                Self::Mapping(Arc::new(Mapping { element: change(&mapping.element), record: mapping.record.clone() }))
+            }
             Self::Tuple(elements) => Self::Tuple(elements.iter().map(change).collect()),
             Self::Object(fields) => {
                 Self::Object(fields.iter().map(|field| Field { ty: change(&field.ty), ..field.clone() }).collect())
@@ -235,7 +258,7 @@ impl Type {
         let parts = || Truth::all(self.parts().zip(other.parts()).map(|(a, b)| a.same(b)));
         match (self, other) {
             (Self::Unknown, _) | (_, Self::Unknown) => Truth::Unknown,
-            (Self::Sequence(_) | Self::Mapping(..), _) | (_, Self::Sequence(_) | Self::Mapping(..)) => {
+            (Self::Sequence(_) | Self::Mapping(_), _) | (_, Self::Sequence(_) | Self::Mapping(_)) => {
                 if self.shape() == other.shape() { Truth::Unknown } else { Truth::No }
             }
             (Self::Tuple(a), Self::Tuple(b)) if a.len() != b.len() => Truth::No,

@@ -66,7 +66,7 @@ fn unify_beside_null(types: &[Type]) -> Option<Type> {
 }
 
 fn is_vague(ty: &Type) -> bool {
-    matches!(ty, Type::Sequence(_) | Type::Mapping(..))
+    matches!(ty, Type::Sequence(_) | Type::Mapping(_))
 }
 
 fn is_structure(ty: &Type) -> bool {

@@ -3,6 +3,7 @@
 mod terragrunt;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -86,8 +87,8 @@ struct Loader<'a> {
     scope: &'a Scope,
     files: Vec<FileInfo>,
     documents: Vec<Arc<Document>>,
-    /// By real path; `None` for a file that could not be read.
-    file_ids: FxHashMap<PathBuf, Option<FileId>>,
+    /// By real path, which has one spelling and is quicker to hash as text. `None` for a file that could not be read.
+    file_ids: FxHashMap<OsString, Option<FileId>>,
     folders: Vec<Folder>,
     /// By module: its `module` blocks, by their `source`.
     calls: Vec<BTreeMap<Name, Vec<Arc<Block>>>>,
@@ -134,7 +135,8 @@ impl Loader<'_> {
     fn read(&mut self, wanted: Vec<(Entry, Access)>) {
         let mut seen = FxHashSet::default();
         let is_new = |(entry, _): &&(Entry, Access)| {
-            !self.file_ids.contains_key(entry.real_path()) && seen.insert(entry.real_path().to_owned())
+            let real_path = entry.real_path().as_os_str();
+            !self.file_ids.contains_key(real_path) && seen.insert(real_path.to_owned())
         };
         let new: Vec<_> = wanted.iter().filter(is_new).collect();
         let contents: Vec<_> =
@@ -143,7 +145,7 @@ impl Loader<'_> {
         for ((entry, access), content) in new.into_iter().zip(contents) {
             let (real_path, id) = (entry.real_path().to_owned(), FileId(self.files.len() as u32));
             let shown = self.scope.show(if is_disguised(entry) { &entry.path } else { &real_path });
-            self.file_ids.insert(real_path.clone(), if content.is_ok() { Some(id) } else { None });
+            self.file_ids.insert(real_path.clone().into(), if content.is_ok() { Some(id) } else { None });
             match content {
                 Ok(text) => {
                     sources.push((id, Source::new(shown, text), entry.role));
@@ -167,7 +169,7 @@ impl Loader<'_> {
     }
 
     fn id_of(&self, real_path: &Path) -> Option<FileId> {
-        self.file_ids.get(real_path).copied().flatten()
+        self.file_ids.get(real_path.as_os_str()).copied().flatten()
     }
 
     fn is_foreign(&self, entry: &Entry) -> bool {

@@ -47,7 +47,7 @@ fn match_type(regex: &Regex) -> Result<Type, Refusal> {
         regex.capture_names().flatten().map(|name| Field::new(name.into(), Type::String)).collect();
     match fields.len() {
         0 if groups == 0 => Ok(Type::String),
-        0 => Ok(Type::Tuple(vec![Type::String; groups].into())),
+        0 => Ok(Type::Tuple(std::iter::repeat_n(Type::String, groups).collect())),
         named if named == groups => Ok(Type::object(fields)),
         _ => Err(Refusal::Value("cannot mix named and unnamed groups")),
     }

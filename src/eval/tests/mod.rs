@@ -58,9 +58,9 @@ fn is_compatible(a: &Value, b: &Value) -> bool {
 /// The element type of a vague collection says nothing of its null elements.
 fn may_have_type(value: &Value, ty: &Type) -> bool {
     match ty {
-        Type::Sequence(element) | Type::Mapping(element, _) if value.members().next().is_some() => {
+        Type::Sequence(_) | Type::Mapping(_) if value.members().next().is_some() => {
             value.shape() == ty.shape()
-                && value.members().all(|member| member.is_null() || may_have_type(member, element))
+                && value.members().all(|member| member.is_null() || may_have_type(member, &ty.element()))
         }
         // Nor does any element type say much of a collection that turns out empty.
         _ if value.elements().is_some_and(<[_]>::is_empty) && value.ty().has_any() => {
@@ -75,10 +75,11 @@ fn types_overlap(a: &Type, b: &Type) -> bool {
         (Type::Unknown, _) | (_, Type::Unknown) => true,
         // An unknown set that turns out empty may have no element type.
         (Type::Set(a), Type::Set(b)) if **a == Type::Any || **b == Type::Any => true,
-        (Type::Sequence(_), Type::Sequence(_)) | (Type::Mapping(..), Type::Mapping(..)) => true,
-        (Type::Sequence(element) | Type::Mapping(element, _), other)
-        | (other, Type::Sequence(element) | Type::Mapping(element, _)) => {
-            a.shape() == b.shape() && other.parts().all(|part| *part == Type::Any || types_overlap(part, element))
+        (Type::Sequence(_), Type::Sequence(_)) | (Type::Mapping(_), Type::Mapping(_)) => true,
+        (vague @ (Type::Sequence(_) | Type::Mapping(_)), other)
+        | (other, vague @ (Type::Sequence(_) | Type::Mapping(_))) => {
+            a.shape() == b.shape()
+                && other.parts().all(|part| *part == Type::Any || types_overlap(part, &vague.element()))
         }
         _ => {
             let outline = |ty: &Type| ty.map_parts(|_| Type::Unknown).unwrap_or_else(|| ty.clone());

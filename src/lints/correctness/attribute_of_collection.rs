@@ -54,7 +54,7 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
         }
         Problem::NoSuchKey(_) | Problem::Call(_, Refusal::MissingKey(_)) => {
             elements_have(found, member.name)
-                && !matches!(found.ty().element(), Type::Mapping(..))
+                && !matches!(found.ty().element(), Type::Mapping(_))
                 && !is_iterator(model, member.base)
         }
         _ => false,

@@ -117,7 +117,7 @@ fn shown_keys(model: &Model<'_>, incident: &Incident<'_>) -> Vec<Name> {
     }
     match incident.found.ty() {
         Type::Object(fields) => fields.iter().map(|field| field.name.clone()).collect(),
-        Type::Mapping(_, Some(record)) => record.names().map(Name::from).collect(),
+        ref ty if let Some(record) = ty.record() => record.names().map(Name::from).collect(),
         _ => incident.found.entries().unwrap_or_default().iter().map(|entry| entry.0.clone()).collect(),
     }
 }

@@ -48,7 +48,7 @@ pub fn loosened(ty: &Type) -> Type {
     let is_uniform = element.is_exact() && !element.has_any() && ty.parts().all(|part| *part == element);
     match &ty {
         Type::Tuple(_) | Type::Sequence(_) if is_uniform => Type::list(element),
-        Type::Mapping(..) if is_uniform => Type::map(element),
+        Type::Mapping(_) if is_uniform => Type::map(element),
         Type::Object(fields)
             if is_uniform && (element == Type::String || fields.len() > 1 && element.shape() != Shape::Primitive) =>
         {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::block::{AttributeSchema, BlockSchema, NestedBlock, NestedObject};
-use crate::value::{Field, Shape, Type};
+use crate::value::{Field, Parts, Shape, Type};
 
 /// `None` for no schemas at all.
 pub fn agreed(schemas: &[Arc<BlockSchema>]) -> Option<Arc<BlockSchema>> {
@@ -127,8 +127,8 @@ impl Agreement {
         }
     }
 
-    fn object(&mut self, a: &Arc<[Field]>, b: &Arc<[Field]>) -> Type {
-        if Arc::ptr_eq(a, b) {
+    fn object(&mut self, a: &Parts<Field>, b: &Parts<Field>) -> Type {
+        if std::ptr::eq::<[Field]>(&**a, &**b) {
             return Type::Object(a.clone());
         }
         if !a.iter().map(|field| &field.name).eq(b.iter().map(|field| &field.name)) {

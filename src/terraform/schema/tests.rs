@@ -83,7 +83,7 @@ fn a_dump_and_a_file_of_format_1_say_the_same() {
             ("name", Type::String),
             ("size", Type::Number),
             ("secret", Type::Unknown),
-            ("pair", Type::Tuple([Type::Bool, Type::map(Type::list(Type::String))].into())),
+            ("pair", Type::Tuple([Type::Bool, Type::map(Type::list(Type::String))].into_iter().collect())),
             ("rules", Type::set(object(&[("port", Type::Number)]))),
             ("disks", Type::map(object(&[("gb", Type::Number), ("kind", Type::String)]))),
             ("lid", Type::list(object(&[]))),
