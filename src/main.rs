@@ -1,10 +1,8 @@
 //! The `tfmod` command.
 
-use std::process::ExitCode;
+mod allocator;
 
-/// Parsing and evaluation make many small allocations on several threads, which this does faster.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+use std::process::ExitCode;
 
 fn main() -> ExitCode {
     tfmod::run_command()

@@ -1,0 +1,11 @@
+//! Parsing and evaluation make many small allocations on several threads, which the system's allocator is slow at.
+
+/// jemalloc hands out the block that was freed last, which is still in the cache. It needs `make` and a fixed page size, so
+/// it is used only where it was measured.
+#[cfg(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"))]
+#[global_allocator]
+static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
+
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu")))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
