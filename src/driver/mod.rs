@@ -20,6 +20,7 @@ mod plan;
 mod planned;
 mod present;
 mod proof;
+mod prover;
 mod regression;
 pub mod result;
 mod scripts;

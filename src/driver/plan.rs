@@ -159,7 +159,7 @@ impl Comparison {
                         }
                     }
                     match self.likeness {
-                        Likeness::Plan if before.retypes_a_null(&address.symbol, old, new) => Truth::No,
+                        Likeness::Plan if before.retypes_a_blank(&address.symbol, old, new) => Truth::No,
                         Likeness::Plan => old.is_like(new, Value::plans_as),
                         Likeness::Content => old.is_like(new, Value::holds_same),
                     }

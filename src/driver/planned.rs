@@ -169,16 +169,16 @@ impl<'a> Instance<'a> {
         items.any(|(symbol, marks)| matches!(symbol, Symbol::Variable(_)) && marks.has(Marks::FAILED))
     }
 
-    /// Where no schema converts a null, its type is planned too: within `triggers_replace`, another one replaces the
-    /// resource. A provider that tfmod does not know is taken to convert all of them, as nearly every one does.
-    pub fn retypes_a_null(self, symbol: &Symbol, old: &Planned<'_>, new: &Planned<'_>) -> bool {
+    /// Where no schema converts a null or an empty collection, its type is planned too: within `triggers_replace`, another
+    /// one replaces the resource. A provider that tfmod does not know is taken to convert all of them, as nearly every one does.
+    pub fn retypes_a_blank(self, symbol: &Symbol, old: &Planned<'_>, new: &Planned<'_>) -> bool {
         let (Content::Value { value: old, .. }, Content::Value { value: new, .. }) = (old.content, new.content) else {
             return false;
         };
         let module = self.project.module(self.outcome.request.module);
         // An output that is null is not stored, so its type matters only to a caller.
         let is_dropped = old.is_null() && self.project.exposure(module.id) != Exposure::Closed;
-        if is_dropped || !old.retypes_a_null(new) {
+        if is_dropped || !old.retypes_a_blank(new) {
             return false;
         }
         matches!(symbol, Symbol::Output(_)) || module.block(symbol).and_then(|block| module.schema_of(block)).is_some()

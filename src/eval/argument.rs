@@ -63,7 +63,7 @@ impl Machine<'_> {
             let input = Input { module, variable: argument.name.clone(), errors, dropped: Vec::new() };
             self.report(Problem::Input(input), argument.site, argument.site, &one);
         } else {
-            self.doom(argument.site);
+            self.doom_unless_empty(argument.site);
         }
     }
 }

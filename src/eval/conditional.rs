@@ -1,9 +1,9 @@
 //! `?:`, whose untaken result hides its errors but still gives its type.
 
 use super::fault::Problem;
-use super::gate::Gate;
+use super::gate::Shut;
 use super::machine::Machine;
-use super::marks::Reach;
+use super::marks::{Marks, Reach};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Kind, Shape, Type, Value, convert, unify};
 
@@ -33,8 +33,8 @@ impl Machine<'_> {
     pub fn conditional(&mut self, expr: &Expr, [condition, then, otherwise]: &[Expr; 3]) -> Value {
         let taken = self.condition(condition);
         let unsure = if taken.is_none() { self.reach_behind(condition) } else { Reach::Maybe };
-        let a = self.branch(then, Gate::of_condition(condition, true), taken, unsure);
-        let b = self.branch(otherwise, Gate::of_condition(condition, false), taken.map(|taken| !taken), unsure);
+        let a = self.branch(then, condition, Shut::Condition(false), taken, unsure);
+        let b = self.branch(otherwise, condition, Shut::Condition(true), taken.map(|taken| !taken), unsure);
         let (chosen, other) = if taken == Some(false) { (&b, &a) } else { (&a, &b) };
         let has = |failure: Failure| a.failure == failure || b.failure == failure;
         if taken.is_some() && (other.failure == Failure::Untyped || is_untyped_null(&other.value)) {
@@ -59,7 +59,8 @@ impl Machine<'_> {
             Some(_) if is_untyped_null(&chosen.value) => {
                 let is_typed =
                     other.failure == Failure::Harmless && (other.value.is_known() || other.value.is_unknown());
-                return Value::null(if is_typed { ty } else { Type::Unknown }).at(chosen.value.origin);
+                let null = Value::null(if is_typed { ty } else { Type::Unknown }).at(chosen.value.origin);
+                return if self.is_symbolic() { null.typed_by(&other.value) } else { null };
             }
             Some(_) if is_ragged(&chosen.value, &other.value, &ty) => Value::UNKNOWN,
             Some(_) => convert(&chosen.value, &ty).unwrap_or(Value::UNKNOWN),
@@ -79,14 +80,25 @@ impl Machine<'_> {
         if self.is_open() && !tests_shape(condition) { Reach::Either } else { Reach::Maybe }
     }
 
-    fn branch(&mut self, expr: &Expr, gate: Gate, is_taken: Option<bool>, unsure: Reach) -> Branch {
+    fn branch(
+        &mut self,
+        expr: &Expr,
+        condition: &Expr,
+        shut_by: Shut,
+        is_taken: Option<bool>,
+        unsure: Reach,
+    ) -> Branch {
         let reach = match is_taken {
-            Some(true) => return Branch { value: self.eval(expr), failure: Failure::Harmless },
+            Some(true) => {
+                let value = self.through(condition, shut_by, |machine| machine.eval(expr));
+                return Branch { value, failure: Failure::Harmless };
+            }
             Some(false) => Reach::Never,
             None => unsure,
         };
-        let before = self.frame.doubts;
-        let ((value, doubts), failed) = self.behind(gate, reach, |machine| (machine.eval(expr), machine.frame.doubts));
+        let (before, was_sensitive) = (self.frame.doubts, self.frame.marks.only(Marks::SENSITIVE));
+        let ((value, doubts), failed) =
+            self.behind(condition, shut_by, reach, |machine| (machine.eval(expr), machine.frame.doubts));
         let failure = match &expr.bare().kind {
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Template(_) => Failure::Harmless,
             _ if failed && has_no_type_on_failure(expr, &value) => Failure::Untyped,
@@ -101,6 +113,10 @@ impl Machine<'_> {
             _ if value.is_unknown() && doubts.wrapping_sub(before) > 1 => Failure::Possible,
             _ => Failure::Harmless,
         };
+        // With its type, a result that fails loses its mark.
+        if failure == Failure::Untyped && is_taken.is_some() {
+            self.frame.marks = self.frame.marks.without(Marks::SENSITIVE) | was_sensitive;
+        }
         Branch { value, failure }
     }
 }
@@ -121,6 +137,7 @@ fn is_ragged(chosen: &Value, other: &Value, ty: &Type) -> bool {
 pub fn has_no_type_on_failure(expr: &Expr, value: &Value) -> bool {
     match &expr.bare().kind {
         ExprKind::Call(_) => true,
+        ExprKind::For(_) => matches!(value.kind, Kind::Unknown(Type::Unknown)),
         ExprKind::Attr(..) | ExprKind::Index(..) => {
             matches!(value.kind, Kind::Unknown(Type::Unknown))
                 && !expr.any(|part| matches!(part.kind, ExprKind::Splat(_)))

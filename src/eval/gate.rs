@@ -1,12 +1,13 @@
 //! A *gate* is a condition or a collection that decides whether other code is reached.
 //!
 //! An input that works cannot reach a failure, so it has the gate before that failure shut. A symbolic evaluation notes
-//! such gates, and another one can take them to be shut.
+//! such gates where real inputs could shut them: where they are unknown, or rest on what a probe made up. Another
+//! evaluation can then take them to be shut.
 
 use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
-use super::marks::Reach;
+use super::marks::{Marks, Reach};
 use crate::source::{FileId, Span};
 use crate::syntax::{BinaryOp, Body, Expr, ExprKind, Part};
 use crate::value::{Name, Shape, Value};
@@ -21,25 +22,15 @@ pub struct Gate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shut {
     Condition(bool),
+    /// Also a `count` of zero.
     NoElements,
 }
 
-impl Gate {
-    /// The one before code that is reached where `condition` is `opens`.
-    pub fn of_condition(condition: &Expr, opens: bool) -> Self {
-        Self { site: condition.span, shut_by: Shut::Condition(!opens) }
-    }
-
-    pub fn of_loop(collection: &Expr) -> Self {
-        Self { site: collection.span, shut_by: Shut::NoElements }
-    }
-}
-
-/// A place that fails if it is reached, which is unknown.
+/// A place that fails if it is reached, which not every input need do.
 #[derive(Clone, Copy, Debug)]
 pub struct Doom {
     pub site: Span,
-    /// The nearest one before it in its declaration.
+    /// The one that decides whether it fails, if there is one.
     pub gate: Option<Gate>,
 }
 
@@ -53,36 +44,73 @@ pub struct Wording {
 pub type ShutGates = FxHashMap<Wording, Shut>;
 
 impl Machine<'_> {
-    /// As [`Self::aside`], for code that an unknown gate may keep from being reached.
-    pub fn behind<T>(&mut self, gate: Gate, reach: Reach, evaluate: impl FnOnce(&mut Self) -> T) -> (T, bool) {
-        let outer = self.frame.gate.replace(gate);
-        let result = self.aside(reach, evaluate);
+    /// As [`Self::aside`], for code behind a gate that is unknown.
+    pub fn behind<T>(
+        &mut self,
+        gate: &Expr,
+        shut_by: Shut,
+        reach: Reach,
+        evaluate: impl FnOnce(&mut Self) -> T,
+    ) -> (T, bool) {
+        self.aside(reach, |machine| {
+            machine.frame.gate = Some(Gate { site: gate.span, shut_by });
+            evaluate(machine)
+        })
+    }
+
+    /// Evaluates code behind a gate that is open.
+    #[inline]
+    pub fn through<T>(&mut self, gate: &Expr, shut_by: Shut, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.frame.gate;
+        if self.frame.marks.has(Marks::MADE_UP) && !gate.is_constant() {
+            self.frame.gate = Some(Gate { site: gate.span, shut_by });
+        }
+        let result = evaluate(self);
         self.frame.gate = outer;
         result
     }
 
+    /// Notes the gate before a failure, if there is one.
+    pub fn note_gate(&mut self, site: Span) {
+        if self.is_symbolic() && self.frame.gate.is_some() {
+            self.doomed.push(Doom { site, gate: self.frame.gate });
+            self.frame.parts.spoil();
+        }
+    }
+
     /// Evaluates a condition that is a gate.
     pub fn condition(&mut self, condition: &Expr) -> Option<bool> {
-        self.bool_operand(condition).or_else(|| self.shut_condition(condition))
+        let answer = self.bool_operand(condition);
+        self.assumed(condition, answer)
     }
 
-    /// What an unknown condition is taken to be.
-    pub fn shut_condition(&self, condition: &Expr) -> Option<bool> {
-        match self.shut_by(condition)? {
-            Shut::Condition(value) => Some(value),
-            Shut::NoElements => None,
+    /// What a condition that gave this answer is taken to be.
+    pub fn assumed(&self, condition: &Expr, answer: Option<bool>) -> Option<bool> {
+        match self.shut_by(condition, answer.is_some()) {
+            Some(Shut::Condition(value)) => Some(value),
+            Some(Shut::NoElements) | None => answer,
         }
     }
 
-    /// What a loop's collection is taken to be, if that is other than its value.
-    pub fn shut_collection(&self, collection: &Expr, value: &Value) -> Option<Value> {
-        if !value.is_unknown() || self.shut_by(collection)? != Shut::NoElements {
+    /// Whether a loop's collection, or a `count` or `for_each`, is taken to make nothing.
+    pub fn is_emptied(&self, gate: &Expr, value: &Value) -> bool {
+        self.shut_by(gate, !value.is_unknown()) == Some(Shut::NoElements)
+    }
+
+    /// What a loop's collection that has this value is taken to be.
+    pub fn assumed_collection(&self, collection: &Expr, value: Value) -> Value {
+        match value.shape() {
+            _ if !self.is_emptied(collection, &value) => value,
+            Shape::Mapping => Value::object(Vec::new()),
+            _ => Value::tuple(Vec::new()),
+        }
+    }
+
+    #[inline]
+    fn shut_by(&self, gate: &Expr, is_known: bool) -> Option<Shut> {
+        if !self.is_symbolic() || (is_known && !self.frame.marks.has(Marks::MADE_UP)) {
             return None;
         }
-        Some(if value.shape() == Shape::Mapping { Value::object(Vec::new()) } else { Value::tuple(Vec::new()) })
-    }
-
-    fn shut_by(&self, gate: &Expr) -> Option<Shut> {
         let shut = self.focus().map(|focus| focus.shut).filter(|shut| !shut.is_empty())?;
         let text = self.in_module()?.evaluator.project.text(gate.span);
         shut.get(&Wording { file: gate.span.file, text: text.into() }).copied()
@@ -105,7 +133,7 @@ pub fn gates_in(body: &Body) -> Vec<Span> {
     });
     let mut blocks: Vec<_> = body.blocks.iter().collect();
     while let Some(block) = blocks.pop() {
-        gates.extend(block.iterator().and(block.for_each()).map(|collection| collection.span));
+        gates.extend(block.count().or(block.for_each()).map(|repetition| repetition.span));
         blocks.extend(&block.body.blocks);
     }
     gates

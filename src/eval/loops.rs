@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::fault::{Problem, Role};
-use super::gate::Gate;
+use super::gate::Shut;
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::syntax::{Expr, For, Loop};
@@ -51,7 +51,7 @@ impl Machine<'_> {
         match value.shape() {
             _ if value.is_null() => self.fail(Problem::Null(role), expr.span, expr.span, &value),
             Shape::Primitive => self.fail(Problem::WrongType(role), expr.span, expr.span, &value),
-            _ => self.shut_collection(expr, &value).unwrap_or(value),
+            _ => self.assumed_collection(expr, value),
         }
     }
 
@@ -71,12 +71,12 @@ impl Machine<'_> {
                     if self.is_exhausted() {
                         return false;
                     }
-                    run(self, key, value);
+                    self.through(&head.collection, Shut::NoElements, |machine| run(machine, key, value));
                 }
                 true
             }
             Iteration::Unknown(key, value) => {
-                self.behind(Gate::of_loop(&head.collection), Reach::Each, |machine| run(machine, key, value));
+                self.behind(&head.collection, Shut::NoElements, Reach::Each, |machine| run(machine, key, value));
                 false
             }
         }
@@ -95,15 +95,20 @@ impl Machine<'_> {
         let is_known = self.iterate(&for_.head, |machine| {
             is_empty = false;
             match for_.condition.as_ref().map(|condition| (condition, machine.condition(condition))) {
-                None | Some((_, Some(true))) => rows.push(row(machine)),
+                None => rows.push(row(machine)),
+                Some((condition, Some(true))) => rows.push(machine.through(condition, Shut::Condition(false), row)),
                 Some((_, Some(false))) => {}
                 Some((condition, None)) => {
                     is_certain = false;
-                    rows.push(machine.behind(Gate::of_condition(condition, true), Reach::Maybe, row).0);
+                    rows.push(machine.behind(condition, Shut::Condition(false), Reach::Maybe, row).0);
                 }
             }
             has_failed |= machine.frame.failures != failures;
         });
+        // With nothing to go through, the engine gives no type at all.
+        if !is_known && failures != self.frame.failures {
+            return Value::UNKNOWN;
+        }
         if is_empty
             && self.frame.reach >= Reach::Caught
             && let Some(condition) = &for_.condition
@@ -146,7 +151,10 @@ impl Machine<'_> {
         }
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         match entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            Some(pair) => self.fail(Problem::DuplicateKey(pair[1].0.clone()), expr.span, key_expr.span, &pair[1].1),
+            Some(pair) => {
+                self.fail(Problem::DuplicateKey(pair[1].0.clone()), expr.span, key_expr.span, &pair[1].1);
+                Value::unknown(Type::mapping(Type::Unknown))
+            }
             None => Value::object(entries),
         }
     }

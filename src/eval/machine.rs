@@ -67,7 +67,7 @@ pub struct Frame {
     /// The current element of the innermost splat.
     pub element: Value,
     pub reach: Reach,
-    /// The nearest one that is unknown.
+    /// The nearest one that an input could shut.
     pub gate: Option<Gate>,
     /// Whether all that is unsure about reaching this place is that the block has an instance.
     pub is_in_every_instance: bool,
@@ -263,6 +263,7 @@ impl<'a> Machine<'a> {
         };
         if counts {
             self.frame.is_lost |= self.frame.marks.has(Marks::MADE_UP) && problem.is_error();
+            self.note_gate(site);
             self.report(problem, site, operand, found);
         } else {
             self.doom_surely(site);
@@ -270,7 +271,12 @@ impl<'a> Machine<'a> {
         Value::UNKNOWN
     }
 
-    /// Notes that `site` fails if it is reached, or has any element to work on.
+    /// Notes that `site` fails if it has any element to work on.
+    pub fn doom_unless_empty(&mut self, site: Span) {
+        self.aside(Reach::Each, |machine| machine.doom(site));
+    }
+
+    /// Notes that `site` fails if it is reached.
     pub fn doom(&mut self, site: Span) {
         if self.is_symbolic() && self.frame.reach <= Reach::Maybe {
             self.frame.marks |= Marks::DOOMED;
@@ -279,7 +285,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// As [`Self::doom`], where to be reached is enough.
+    /// As [`Self::doom`], where there is no doubt of the failure. It may then be that of every instance.
     pub fn doom_surely(&mut self, site: Span) {
         self.doom(site);
         self.frame.every_instance_fails |= self.frame.is_in_every_instance;
@@ -388,8 +394,9 @@ impl<'a> Machine<'a> {
         let (outer_reach, failures, doubts) = (self.frame.reach, self.frame.failures, self.frame.doubts);
         self.frame.reach = outer_reach.max(reach);
         let was_in_every_instance = std::mem::take(&mut self.frame.is_in_every_instance);
+        let gate = self.frame.gate.take();
         let result = evaluate(self);
-        self.frame.is_in_every_instance = was_in_every_instance;
+        (self.frame.is_in_every_instance, self.frame.gate) = (was_in_every_instance, gate);
         let failed = self.frame.failures != failures;
         (self.frame.reach, self.frame.failures) = (outer_reach, failures);
         if reach == Reach::Never {

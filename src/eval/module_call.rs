@@ -123,6 +123,9 @@ impl<'a> Machine<'a> {
         } else {
             let fails = outcome.item_marks.iter().any(|marks| marks.has(Marks::FAILED));
             self.frame.every_instance_fails |= fails && stands_for_all;
+            if fails {
+                self.note_gate(block.span);
+            }
             self.frame.marks |= match key {
                 InstanceKey::Unknown(_) if fails => doomed | marks.without(Marks::FAILED) | Marks::DOOMED,
                 _ => doomed | marks,

@@ -2,7 +2,7 @@
 
 use super::conditional::has_no_type_on_failure;
 use super::fault::{Oddity, Problem, Role};
-use super::gate::Gate;
+use super::gate::Shut;
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::source::exact_result;
@@ -53,13 +53,12 @@ impl Machine<'_> {
         let a = self.eval(left);
         let left_failed = self.has_failed_since(&before);
         let Ok(first) = self.logical_operand(left, &a) else { return Value::unknown(Type::Bool) };
-        let first = if left_failed { None } else { first.or_else(|| self.shut_condition(left)) };
+        let first = if left_failed { None } else { self.assumed(left, first) };
+        let shut_by = Shut::Condition(decisive);
         let (b, right_failed) = match first {
             Some(first) if first == decisive => self.aside(Reach::Never, |machine| machine.eval(right)),
-            Some(_) => (self.eval(right), false),
-            None => {
-                self.behind(Gate::of_condition(left, !decisive), self.reach_behind(left), |machine| machine.eval(right))
-            }
+            Some(_) => (self.through(left, shut_by, |machine| machine.eval(right)), false),
+            None => self.behind(left, shut_by, self.reach_behind(left), |machine| machine.eval(right)),
         };
         // An operand that fails may have no type left to be wrong.
         let is_typed = !right_failed && (!b.is_unknown() || self.is_open() || first == Some(!decisive));

@@ -143,6 +143,16 @@ impl Outcome {
         self.instances.iter().flat_map(|of_declaration| of_declaration.iter())
     }
 
+    /// Here and in all children.
+    pub fn dooms(&self) -> Vec<Doom> {
+        let (mut dooms, mut pending) = (Vec::new(), vec![self]);
+        while let Some(outcome) = pending.pop() {
+            dooms.extend(&outcome.doomed);
+            pending.extend(outcome.children.iter().map(|child| &*child.outcome));
+        }
+        dooms
+    }
+
     /// Whether a validation refuses, here or in a module instance that surely exists.
     pub fn fails_a_validation(&self) -> bool {
         self.faults.iter().any(|fault| matches!(fault.problem, Problem::Refused(_)))

@@ -1,9 +1,10 @@
 //! Inputs that are made from a module's declarations: each switch both ways, each optional attribute omitted and
 //! given, collections empty and of two, and the strings that the code compares with.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::Scenario;
+use super::{Evaluation, Marks, Scenario};
 use crate::project::Module;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::terraform::{ArgumentKind, BlockKind, Symbol};
@@ -13,6 +14,7 @@ use crate::value::{Name, Type, Value};
 const MAX_DEPTH: usize = 7;
 const MAX_PROBES: usize = 96;
 const MAX_TEXTS: usize = 4;
+const MAX_WITNESSES: usize = 4;
 
 /// A declaration that probes are to try.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -31,6 +33,8 @@ pub struct Reads {
     attributes: FxHashSet<Name>,
     /// The strings that it compares something with.
     texts: Vec<Name>,
+    /// The names of what a conditional's result loops over. If that is null, the result has no type to clash with.
+    looped: FxHashSet<Name>,
     pub reads_workspace: bool,
 }
 
@@ -95,6 +99,10 @@ impl Reads {
     fn note(&mut self, expr: &Expr) {
         self.attributes.extend(expr.as_member().map(|member| member.name.into()));
         self.reads_workspace |= expr.is_path("terraform", "workspace");
+        if let ExprKind::Conditional(parts) = &expr.kind {
+            let loops = parts[1..].iter().filter_map(|result| result.bare().as_for());
+            self.looped.extend(loops.filter_map(|for_| Some(for_.head.collection.as_member()?.name.into())));
+        }
         let compared = match (&expr.kind, expr.args_of("contains")) {
             (ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides), _) => &sides[..],
             (_, Some([list, _])) => list.as_tuple().unwrap_or_default(),
@@ -171,6 +179,9 @@ pub fn probes<'a>(base: &Scenario, open: &'a [Open<'a>], reads: &Reads) -> Vec<P
         let mut twists = Vec::new();
         let top = Twist { path: Vec::new(), nesting: 0, value: Value::UNKNOWN };
         twists.extend(variable.default.map(|default| Twist { value: default.clone(), ..top.clone() }));
+        if reads.looped.contains(variable.name) && !variable.default.is_some_and(Value::is_null) {
+            twists.push(Twist { value: Value::null(Type::Any), ..top.clone() });
+        }
         add_twists(&variable.ty, &top, reads, &mut twists);
         twisted.extend(twists.into_iter().map(|twist| (*variable, twist)));
     }
@@ -180,6 +191,22 @@ pub fn probes<'a>(base: &Scenario, open: &'a [Open<'a>], reads: &Reads) -> Vec<P
         let mut scenario = full.clone();
         scenario.set(variable.name, Builder { twist: Some(&twist), rest: Rest::Full }.variable(variable));
         all.push(Probe { scenario, twist: Some((variable, twist)) });
+    }
+    all
+}
+
+/// The inputs in sight with which the root of `base` fails, each in another set of declarations.
+pub fn witnesses<'a>(base: &Scenario, evaluation: &Evaluation) -> Vec<Probe<'a>> {
+    let (mut all, mut seen) = (Vec::new(), FxHashSet::default());
+    for context in evaluation.contexts(base.root) {
+        let Some(concrete) = &context.outcome.request.concrete else { continue };
+        let failing: Vec<usize> =
+            context.outcome.item_marks.iter().positions(|marks| marks.has(Marks::FAILED)).collect();
+        if !failing.is_empty() && seen.insert(failing) && all.len() < MAX_WITNESSES {
+            let values = concrete.arguments.iter().map(|it| (it.name.clone(), it.given.value.clone())).collect();
+            let scenario = Scenario { values, workspace: concrete.workspace.clone(), is_made_up: true, ..base.clone() };
+            all.push(Probe { scenario, twist: None });
+        }
     }
     all
 }
@@ -199,7 +226,8 @@ fn add_twists(ty: &Type, at: &Twist, reads: &Reads, twists: &mut Vec<Twist>) {
             let (text, number) = (Value::string("text"), Value::number(1.0));
             let list = Value::tuple(vec![text.clone(), number.clone()]);
             let map = Value::object(vec![("a".into(), text.clone()), ("b".into(), number.clone())]);
-            [no_list, no_map, list, map, text, number].into_iter().for_each(add);
+            let compared = reads.texts.iter().cloned().map(Value::string);
+            [no_list, no_map, list, map, text, number].into_iter().chain(compared).for_each(add);
         }
         Type::List(_) | Type::Set(_) | Type::Sequence(_) | Type::Map(_) | Type::Mapping(_) => {
             add(if matches!(ty, Type::Map(_) | Type::Mapping(_)) { no_map } else { no_list });

@@ -1,6 +1,7 @@
 //! `count` and `for_each`: the instances of a resource or module call.
 
 use super::fault::{Problem, Role};
+use super::gate::Shut;
 use super::loops::Iteration;
 use super::machine::Machine;
 use super::marks::{Marks, Reach};
@@ -14,6 +15,7 @@ const MAX_INSTANCES: f64 = 100_000.0;
 impl Machine<'_> {
     /// Evaluates each instance of a block, and gives the value that a reference to the block has.
     pub fn repeat(&mut self, block: &Block, mut instance: impl FnMut(&mut Self, InstanceKey) -> Value) -> Value {
+        let repetition = Repetition::of(block);
         let mut all_marks = Marks::NONE;
         let mut run = |machine: &mut Self, key: InstanceKey| {
             machine.work.instances += 1;
@@ -28,14 +30,16 @@ impl Machine<'_> {
                 machine.enter_instance();
                 instance(machine, key)
             };
-            let result =
-                machine.marked(
-                    |machine| if may_be_absent { machine.aside(Reach::Maybe, evaluate).0 } else { evaluate(machine) },
-                );
+            let result = machine.marked(|machine| match (repetition.expr(), may_be_absent) {
+                (Some(gate), true) => machine.behind(gate, Shut::NoElements, Reach::Maybe, evaluate).0,
+                (Some(gate), false) => machine.through(gate, Shut::NoElements, evaluate),
+                (None, true) => machine.aside(Reach::Maybe, evaluate).0,
+                (None, false) => evaluate(machine),
+            });
             all_marks |= result.marks;
             result.value.at(block.header())
         };
-        let value = match Repetition::of(block) {
+        let value = match repetition {
             // OpenTofu's `enabled` leaves one instance or null.
             Repetition::Single if let Some(enabled) = block.lifecycle("enabled") => {
                 if self.is_symbolic() {
@@ -95,6 +99,9 @@ impl Machine<'_> {
         if self.frame.failures > 0 {
             return None;
         }
+        if self.is_emptied(expr, &value) {
+            return Some(0);
+        }
         let count = value.as_number()?;
         if count < 0.0 || count.fract() != 0.0 {
             self.fail(Problem::WrongType(Role::Count), expr.span, expr.span, &value);
@@ -114,7 +121,7 @@ impl Machine<'_> {
         let is_keyless =
             value.shape() == Shape::Set && !matches!(value.ty().element(), Type::String | Type::Unknown | Type::Any);
         if is_keyless && value.is_unknown() {
-            self.doom(expr.span);
+            self.doom_unless_empty(expr.span);
         }
         let problem = match (&value.kind, value.shape()) {
             _ if self.frame.failures > 0 => return Iteration::of_type(&Type::Unknown),
@@ -123,7 +130,7 @@ impl Machine<'_> {
             (_, Shape::Set) if value.members().any(Value::is_null) => Problem::Null(Role::ForEachElement),
             _ if is_keyless && may_have_elements => Problem::WrongType(Role::ForEachElement),
             _ if self.is_open() => return Iteration::of_type(&value.ty()),
-            _ => return Iteration::over(&value),
+            _ => return Iteration::over(&self.assumed_collection(expr, value)),
         };
         self.fail(problem, expr.span, expr.span, &value);
         Iteration::of_type(&Type::Unknown)

@@ -2,7 +2,7 @@
 
 use super::evaluator::Checked;
 use super::fault::{Problem, Role};
-use super::gate::Gate;
+use super::gate::Shut;
 use super::loops::Iteration;
 use super::machine::Machine;
 use super::marks::{Marks, Reach};
@@ -203,11 +203,11 @@ impl Machine<'_> {
             block.value
         };
         let blocks = match Iteration::over(&self.collection(source, Role::DynamicForEach)) {
-            Iteration::Known(pairs) => {
-                Value::tuple(pairs.into_iter().map(|(key, value)| one(self, key, value)).collect())
-            }
+            Iteration::Known(pairs) => self.through(source, Shut::NoElements, |machine| {
+                Value::tuple(pairs.into_iter().map(|(key, value)| one(machine, key, value)).collect())
+            }),
             Iteration::Unknown(key, value) => {
-                self.behind(Gate::of_loop(source), Reach::Each, |machine| one(machine, key, value));
+                self.behind(source, Shut::NoElements, Reach::Each, |machine| one(machine, key, value));
                 Value::UNKNOWN
             }
         };

@@ -1,7 +1,7 @@
 //! String templates.
 
 use super::fault::Role;
-use super::gate::Gate;
+use super::gate::Shut;
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::source::Span;
@@ -40,11 +40,12 @@ impl Machine<'_> {
                     .map(|piece| text.push_str(piece))
                     .is_some(),
                 Part::If(condition, then, otherwise) => match self.condition(condition) {
-                    Some(taken) => self.write_parts(if taken { then } else { otherwise }, text),
+                    Some(taken) => self.through(condition, Shut::Condition(!taken), |machine| {
+                        machine.write_parts(if taken { then } else { otherwise }, text)
+                    }),
                     None => {
-                        for (parts, opens) in [(then, true), (otherwise, false)] {
-                            let gate = Gate::of_condition(condition, opens);
-                            self.behind(gate, Reach::Maybe, |machine| machine.write_parts(parts, text));
+                        for (parts, shut_by) in [(then, Shut::Condition(false)), (otherwise, Shut::Condition(true))] {
+                            self.behind(condition, shut_by, Reach::Maybe, |machine| machine.write_parts(parts, text));
                         }
                         false
                     }

@@ -1,7 +1,7 @@
 //! Attributes, indexes and splats.
 
 use super::fault::{Oddity, Problem, Role};
-use super::gate::Gate;
+use super::gate::{Gate, Shut};
 use super::machine::Machine;
 use super::marks::{Marked, Marks, Reach};
 use crate::source::Span;
@@ -149,9 +149,8 @@ impl Machine<'_> {
     #[inline(never)]
     pub fn splat(&mut self, expr: &Expr, splat: &Splat) -> Value {
         let mut source = self.eval(&splat.source);
-        // The steps are checked against the element type of an empty list too, but an empty tuple has none.
-        if let Kind::Unknown(Type::Sequence(_)) = source.kind {
-            source = self.shut_collection(&splat.source, &source).unwrap_or(source);
+        if let Kind::Unknown(Type::Sequence(_)) | Kind::Tuple(_) = source.kind {
+            source = self.assumed_collection(&splat.source, source);
         }
         if self.splats_keyed_instances(expr, splat, &source) {
             return Value::UNKNOWN;
@@ -168,12 +167,17 @@ impl Machine<'_> {
             machine.frame.element = element;
             machine.eval(&splat.each)
         };
+        // The steps are checked against the element type of an empty list too, so only a tuple is a gate.
+        let gate = match source.kind {
+            Kind::Unknown(Type::Sequence(_)) => Some(Gate { site: splat.source.span, shut_by: Shut::NoElements }),
+            _ => self.frame.gate,
+        };
         let probe = |machine: &mut Self, element: Type| {
-            let result = machine
-                .behind(Gate::of_loop(&splat.source), Reach::Each, |machine| {
-                    apply(machine, Value::unknown(element.clone()))
-                })
-                .0;
+            let on_any_element = |machine: &mut Self| {
+                machine.frame.gate = gate;
+                apply(machine, Value::unknown(element.clone()))
+            };
+            let result = machine.aside(Reach::Each, on_any_element).0;
             // An empty list may have no element type, and then the steps give none either.
             if element == Type::Unknown { element } else { result.ty() }
         };
@@ -209,9 +213,9 @@ impl Machine<'_> {
                 let results: Vec<Value> = elements.iter().map(|element| apply(self, element.clone())).collect();
                 Value::list(Type::common(results.iter().map(Value::ty)), results)
             }
-            Kind::Tuple(elements) => {
-                Value::tuple(elements.iter().map(|element| apply(self, element.clone())).collect())
-            }
+            Kind::Tuple(elements) => self.through(&splat.source, Shut::NoElements, |machine| {
+                Value::tuple(elements.iter().map(|element| apply(machine, element.clone())).collect())
+            }),
             _ => Value::tuple(vec![apply(self, source.clone())]),
         }
     }

@@ -49,6 +49,13 @@ impl<'a> Generality<'a> {
         Self::new(environment.root, Some(environment), open.collect())
     }
 
+    /// The environment at a position with all that it sets, even where another could be given in its place.
+    pub fn as_given(evaluation: &'a Evaluation, position: usize) -> Self {
+        let (environment, run) = (&evaluation.project.environments()[position], &evaluation.runs[position]);
+        let open = variables(evaluation, environment.root).filter(|variable| run.given(variable.name).is_none());
+        Self::new(environment.root, Some(environment), open.map(shaped).collect())
+    }
+
     /// The environment as it is, but for a guessed workspace and the variables that it leaves to a placeholder default.
     pub fn without_placeholders(evaluation: &'a Evaluation, position: usize) -> Self {
         let (environment, run) = (&evaluation.project.environments()[position], &evaluation.runs[position]);

@@ -23,6 +23,14 @@ impl<'a> Repetition<'a> {
         }
     }
 
+    /// The value of its `count` or `for_each`.
+    pub fn expr(self) -> Option<&'a Expr> {
+        match self {
+            Self::Single => None,
+            Self::Count(expr) | Self::ForEach(expr) => Some(expr),
+        }
+    }
+
     pub fn is_single(self) -> bool {
         matches!(self, Self::Single)
     }

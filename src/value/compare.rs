@@ -66,13 +66,16 @@ impl Value {
         }
     }
 
-    /// Whether the two have a null in one place, and not of one type. `plans_as` takes those for alike.
-    pub fn retypes_a_null(&self, other: &Self) -> bool {
+    /// Whether the two have a null or an empty collection in one place, and perhaps not of one type. `plans_as` takes
+    /// those for alike.
+    pub fn retypes_a_blank(&self, other: &Self) -> bool {
         match (&self.kind, &other.kind) {
-            (Kind::Null(a), Kind::Null(b)) => a.digest() != b.digest(),
+            (Kind::Null(a), Kind::Null(b)) => a.digest() != b.digest() || self.identity != other.identity,
+            (Kind::List(a), Kind::List(_)) | (Kind::Set(a), Kind::Set(_)) if a.is_empty() => self.ty() != other.ty(),
+            (Kind::Map(a), Kind::Map(_)) if a.is_empty() => self.ty() != other.ty(),
             (Kind::Tuple(a), Kind::Tuple(b)) if Arc::ptr_eq(a, b) => false,
             (Kind::Object(a), Kind::Object(b)) if Arc::ptr_eq(a, b) => false,
-            _ => self.members().zip(other.members()).any(|(a, b)| a.retypes_a_null(b)),
+            _ => self.members().zip(other.members()).any(|(a, b)| a.retypes_a_blank(b)),
         }
     }
 

@@ -70,6 +70,11 @@ impl Value {
         })
     }
 
+    /// A null that has its type from `source`. If that type is not known in full, another source may give another.
+    pub fn typed_by(self, source: &Self) -> Self {
+        if self.ty().is_exact() { self } else { Self { identity: source.digest(), ..self } }
+    }
+
     /// Gives each unknown part that has no identity one, from `maker` and its place in the value.
     pub fn identified(self, maker: Identity) -> Self {
         if !self.has_anonymous_part() {

@@ -45,7 +45,7 @@ pub struct Value {
     pub kind: Kind,
     /// The expression that made it, so that a finding can show it and a fix can reach it.
     pub origin: Span,
-    /// Which unknown it is, if it is unknown or partial. Only a symbolic evaluation keeps track.
+    /// Which unknown it is, or which unknown type a null has. Only a symbolic evaluation keeps track.
     identity: Identity,
 }
 

@@ -1,0 +1,255 @@
+//! Compares the states of the code for one root and all the inputs that it may get.
+//!
+//! They are evaluated on symbols. A plan that may differ is let pass only on the fix's ground, and is then tried again
+//! with the gates before the failures shut, and on probes.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::gates::{Retries, shut_more};
+use super::plan::{Comparison, Difference, Doubt, Extent, States};
+use super::planned::Instance;
+use crate::eval::gate::ShutGates;
+use crate::eval::probe::{Probe, Reads, Subject, probes, witnesses};
+use crate::eval::{Evaluation, Outcome, Scenario, Session, Symbolic};
+use crate::project::ModuleId;
+use crate::semantic::Generality;
+use crate::terraform::Symbol;
+use crate::value::Value;
+
+/// The evaluation steps after which a proof is given up, and its fixes are unsafe.
+const MAX_WORK: u64 = 600_000;
+const WORK_FOR_EACH_MODULE: u64 = 100_000;
+/// A probe that differs from the last in one twist is mostly taken over from it, so this many count as one.
+const TWISTS_IN_A_RUN: u64 = 4;
+/// To shut one gate may bring another failure to light. This is how often that is followed.
+const MAX_GATE_ROUNDS: usize = 4;
+
+pub type Proved<T = ()> = Result<T, Vec<Difference>>;
+
+pub struct Prover<'a> {
+    states: States<&'a Evaluation>,
+    session: &'a Session,
+    evaluators: States<Symbolic<'a>>,
+    lets_pass: Doubt,
+    edited: &'a [ModuleId],
+    /// The evaluation steps taken so far.
+    work: Cell<u64>,
+}
+
+/// What an evaluation on symbols has let pass.
+struct Doubts {
+    /// Where in the root it has.
+    subjects: Vec<Subject>,
+    baseline: Arc<Outcome>,
+}
+
+/// What is looked into further for one scenario.
+#[derive(Clone, Copy)]
+struct Inquiry<'a> {
+    scenario: &'a Scenario,
+    subjects: &'a [Subject],
+    /// Those, and all that they refer to in any state.
+    wanted: &'a FxHashSet<Symbol>,
+    extent: Extent,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(states: States<&'a Evaluation>, session: &'a Session, lets_pass: Doubt, edited: &'a [ModuleId]) -> Self {
+        let evaluators = states.map(|evaluation| session.on(evaluation));
+        Self { states, session, evaluators, lets_pass, edited, work: Cell::new(0) }
+    }
+
+    pub fn for_any_input(&self, generality: &Generality<'_>, extent: Extent) -> Proved {
+        self.settle(generality, self.on_symbols(&generality.scenario, extent)?, extent)
+    }
+
+    /// Each environment is given with its position. Probes cost far more than symbols do, so they come last.
+    pub fn in_environments(&self, environments: &[(usize, Generality<'_>)], extent: Extent) -> Proved {
+        let mut in_doubt = Vec::new();
+        for (index, (_, generality)) in environments.iter().enumerate() {
+            let spent = self.work.get();
+            in_doubt.push((generality, self.on_symbols(&generality.scenario, extent)?));
+            if index == 0 {
+                // Each of the others takes about as much as this one at least, unless it took less with its values.
+                let first = self.work.get() - spent;
+                let least =
+                    |(position, _): &(usize, _)| first.min(self.states.baseline.runs[*position].root.work.steps);
+                self.has_room_for(environments[1..].iter().map(least).sum())?;
+            }
+        }
+        in_doubt.into_iter().try_for_each(|(generality, doubts)| self.settle(generality, doubts, extent))
+    }
+
+    fn on_symbols(&self, scenario: &Scenario, extent: Extent) -> Proved<Doubts> {
+        // A symbol stands for a value that is given, so a variable whose default changes is also left to it.
+        let default_in = |evaluation: &Evaluation, name: &str| {
+            evaluation.declared(scenario.root, name)?.default.as_ref().map(Value::digest)
+        };
+        let has_new_default = |name: &str| default_in(self.states.before, name) != default_in(self.states.after, name);
+        let mut defaulted = scenario.clone();
+        defaulted.values.retain(|(name, _)| !has_new_default(name));
+
+        let mut comparison = Comparison::of_plans(self.lets_pass, extent);
+        let outcomes = self.in_each_state(&self.evaluators, |evaluator| evaluator.run(scenario));
+        self.compare(&mut comparison, &outcomes, 1)?;
+        if defaulted.values.len() < scenario.values.len() {
+            let outcomes = self.in_each_state(&self.evaluators, |evaluator| evaluator.run(&defaulted));
+            self.compare(&mut comparison, &outcomes, 1)?;
+        }
+        Ok(Doubts { subjects: comparison.doubted.into_iter().collect(), baseline: outcomes.baseline })
+    }
+
+    /// Tries the declarations in which a doubt was let pass. The others are the same for every input.
+    fn settle(&self, generality: &Generality<'_>, doubts: Doubts, extent: Extent) -> Proved {
+        if doubts.subjects.is_empty() {
+            return Ok(());
+        }
+        let mut wanted = FxHashSet::default();
+        for evaluation in [self.states.baseline, self.states.before, self.states.after] {
+            let symbols = doubts.subjects.iter().map(|subject| subject.symbol.clone());
+            wanted.extend(Reads::of(evaluation.project.module(generality.scenario.root), symbols).declarations);
+        }
+        let (scenario, project) = (&generality.scenario, &self.states.baseline.project);
+        let mut reads = Reads::of_subjects(project.module(scenario.root), &doubts.subjects);
+        for module in self.edited.iter().filter(|module| **module != scenario.root) {
+            reads.extend_into(project.module(*module));
+        }
+        let inquiry = Inquiry { scenario, subjects: &doubts.subjects, wanted: &wanted, extent };
+        let mut all = probes(scenario, &generality.open, &reads);
+        let mut retries = Retries::default();
+        match self.lets_pass {
+            Doubt::WhereDoomed => {
+                retries.forgo(&doubts.baseline);
+                if let Some(session) = self.with_gates_shut(inquiry, doubts.baseline, Doubt::Anywhere)? {
+                    // A gate that reads the workspace can be shut only while that is unknown.
+                    reads.reads_workspace = false;
+                    let evaluators = self.states.map(|evaluation| session.on(evaluation));
+                    self.probe(inquiry, probes(scenario, &generality.open, &reads), &evaluators, None)?;
+                }
+            }
+            // The values that an extension is about may be ones that no declaration suggests.
+            Doubt::Anywhere if scenario.environment.is_none() => {
+                all.splice(0..0, witnesses(scenario, self.states.baseline));
+            }
+            Doubt::Anywhere => {}
+        }
+        self.probe(inquiry, all, &self.evaluators, Some(retries))
+    }
+
+    /// A failure excuses all that it is a part of. Where it is not reached, the rest must be the same too.
+    ///
+    /// Gives the session that has the gates shut, if a doubt was let pass in it.
+    fn with_gates_shut(
+        &self,
+        inquiry: Inquiry<'_>,
+        mut baseline: Arc<Outcome>,
+        lets_pass: Doubt,
+    ) -> Proved<Option<Session>> {
+        let (mut shut, mut in_doubt) = (ShutGates::default(), None);
+        for _ in 0..MAX_GATE_ROUNDS {
+            if !shut_more(&mut shut, &baseline, self.states) {
+                break;
+            }
+            let session = self.session.with_shut(shut.clone());
+            let evaluators = self.states.map(|evaluation| session.on(evaluation));
+            let outcomes =
+                self.in_each_state(&evaluators, |evaluator| evaluator.run_only(inquiry.scenario, inquiry.wanted));
+            let mut comparison = Comparison::of_plans(lets_pass, inquiry.extent);
+            self.compare(&mut comparison, &outcomes, 1)?;
+            baseline = outcomes.baseline;
+            in_doubt = if comparison.doubted.is_empty() { None } else { Some(session) };
+        }
+        Ok(in_doubt)
+    }
+
+    /// With `retries`, a probe that fails behind a gate is tried again with that shut.
+    fn probe(
+        &self,
+        inquiry: Inquiry<'_>,
+        probes: Vec<Probe<'_>>,
+        evaluators: &States<Symbolic<'_>>,
+        mut retries: Option<Retries>,
+    ) -> Proved {
+        let mut comparison = Comparison::of_plans(self.lets_pass, inquiry.extent);
+        for probe in probes {
+            let run = |evaluator: &Symbolic<'_>| evaluator.run_only(&probe.scenario, inquiry.wanted);
+            let baseline = run(&evaluators.baseline);
+            if baseline.refuses_arguments() {
+                continue;
+            }
+            let discount = if probe.is_twisted() { TWISTS_IN_A_RUN } else { 1 };
+            let planned = Instance::root(self.states.baseline, &baseline);
+            let mut differences = if inquiry.subjects.iter().all(|subject| planned.fails_wholly(&subject.symbol)) {
+                self.spend(baseline.work.steps / discount)
+            } else {
+                self.compare(&mut comparison, &self.in_later_states(baseline.clone(), evaluators, run), discount)
+            };
+            // What fails only for some values does not on symbols, so its gate first comes to light here.
+            if differences.is_ok() && retries.as_mut().is_some_and(|retries| retries.grant(&baseline)) {
+                let retry = Inquiry { scenario: &probe.scenario, ..inquiry };
+                differences = self.with_gates_shut(retry, baseline, self.lets_pass).map(drop);
+            }
+            let is_refused = |twist| self.evaluators.baseline.run(&twist).fails_a_validation();
+            if differences.is_err() && !probe.twist_alone(inquiry.scenario).is_some_and(is_refused) {
+                return differences;
+            }
+        }
+        Ok(())
+    }
+
+    fn spend(&self, work: u64) -> Proved {
+        self.work.set(self.work.get() + work);
+        self.has_room_for(0)
+    }
+
+    fn has_room_for(&self, more_work: u64) -> Proved {
+        if self.work.get() + more_work > MAX_WORK + WORK_FOR_EACH_MODULE * self.edited.len() as u64 {
+            return Err(vec![Difference::somewhere_in("a configuration that is too large to try".to_owned())]);
+        }
+        Ok(())
+    }
+
+    fn in_each_state(
+        &self,
+        evaluators: &States<Symbolic<'_>>,
+        run: impl Fn(&Symbolic<'_>) -> Arc<Outcome>,
+    ) -> States<Arc<Outcome>> {
+        self.in_later_states(run(&evaluators.baseline), evaluators, run)
+    }
+
+    fn in_later_states(
+        &self,
+        baseline: Arc<Outcome>,
+        evaluators: &States<Symbolic<'_>>,
+        run: impl Fn(&Symbolic<'_>) -> Arc<Outcome>,
+    ) -> States<Arc<Outcome>> {
+        let is_first_round = std::ptr::eq(self.states.baseline, self.states.before);
+        let before = if is_first_round { baseline.clone() } else { run(&evaluators.before) };
+        States { baseline, before, after: run(&evaluators.after) }
+    }
+
+    /// The work is divided by `discount`.
+    fn compare(&self, comparison: &mut Comparison, outcomes: &States<Arc<Outcome>>, discount: u64) -> Proved {
+        let States { baseline, before, after } = outcomes;
+        // A new type refuses inputs, and none of them is missed if the module could never be planned with it.
+        if after.refuses_arguments()
+            && !before.refuses_arguments()
+            && baseline.faults.iter().any(|fault| fault.problem.is_error())
+        {
+            return Ok(());
+        }
+        self.spend(after.work.steps / discount)?;
+        if let Some(limit) = baseline.limit.or(after.limit) {
+            return Err(vec![Difference::somewhere_in(format!("what lies past {}", limit.what))]);
+        }
+        let differences = comparison.at_root(States {
+            baseline: Instance::root(self.states.baseline, baseline),
+            before: Instance::root(self.states.before, before),
+            after: Instance::root(self.states.after, after),
+        });
+        if differences.is_empty() { Ok(()) } else { Err(differences) }
+    }
+}
