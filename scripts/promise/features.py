@@ -185,7 +185,7 @@ def switch(random: Random, module: Module, name: str) -> str:
 
 
 def gate(random: Random, module: Module, name: str, code: str, beside: str) -> str:
-    """Now and then puts the code behind a condition that holds for any small number, which is all that tfmod makes up."""
+    """Now and then puts the code behind a condition that holds for small numbers, which are all that tfmod makes up."""
     if code.startswith("<<") or random.random() >= 0.25:
         return code
     arguments = {"type": "number", "default": "1"}

@@ -98,6 +98,12 @@ impl Machine<'_> {
 
     fn equality(&mut self, expr: &Expr, left: &Expr, right: &Expr) -> Truth {
         let (a, b) = (self.eval(left), self.eval(right));
+        // Left unknown, this would be a gate that no input can shut.
+        if self.is_symbolic()
+            && ((b.is_null() && self.is_never_null(left)) || (a.is_null() && self.is_never_null(right)))
+        {
+            return Truth::No;
+        }
         let answer = a.equals(&b);
         if answer == Truth::No && !a.is_null() && !b.is_null() && a.ty().same(&b.ty()) == Truth::No {
             self.note(Oddity::NeverEqual(b), expr.span, left.span, &a);

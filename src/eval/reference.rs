@@ -89,6 +89,12 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Whether `expr` names a resource or module call, which only OpenTofu's `enabled` can make null.
+    pub fn is_never_null(&self, expr: &Expr) -> bool {
+        self.instances_named(expr)
+            .is_some_and(|(_, symbol, block)| symbol.has_instances() && block.lifecycle("enabled").is_none())
+    }
+
     /// The resource or module call that exactly `expr` names.
     fn instances_named(&self, expr: &Expr) -> Option<(CurrentModule<'a>, &'a Symbol, &'a Block)> {
         let home = self.in_module()?;
