@@ -188,10 +188,8 @@ impl Evaluator<'_> {
 
     /// An earlier evaluation of this very request if one is kept, or else the module's last.
     fn precedent(&self, request: &Request) -> Option<Arc<Precedent>> {
-        let has_same_text =
-            |precedent: &Arc<Precedent>| precedent.versions.own(request.module) == self.versions.own(request.module);
         let own = self.earlier.and_then(|(memo, _)| memo.get(request)?.0.precedent.clone());
-        own.filter(has_same_text).or_else(|| self.precedents.get(request, self.versions))
+        own.filter(|own| own.serves(request, self.versions)).or_else(|| self.precedents.get(request, self.versions))
     }
 
     fn machine<'m>(&'m self, request: &'m Request, precedent: Option<&'m Precedent>) -> Machine<'m> {

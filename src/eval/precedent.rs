@@ -77,6 +77,10 @@ const LARGE_MODULE: usize = 100;
 const MAX_NOVELTY: u64 = 4;
 
 impl Precedent {
+    pub fn serves(&self, request: &Request, versions: &Versions) -> bool {
+        Setting::of(&self.request, &self.versions) == Setting::of(request, versions)
+    }
+
     /// Whether to keep it with its outcome, for when an edit below the module makes that out of date.
     pub fn is_worth_keeping(&self, novelty: u64) -> bool {
         self.steps.len() >= LARGE_MODULE && novelty <= MAX_NOVELTY * self.steps.len() as u64
