@@ -4,7 +4,7 @@
 //! evaluated, with the values that are surely theirs.
 
 use super::plan::{Difference, Doubt, Extent, States};
-use super::prover::{Proved, Prover};
+use super::prover::{Involved, Proved, Prover};
 use crate::edit::Ground;
 use crate::eval::probe::Reads;
 use crate::eval::{Evaluation, Session};
@@ -22,10 +22,11 @@ pub fn refutation(states: States<&Evaluation>, ground: Ground, causes: &[Span], 
     let (project, before, after) = (&states.baseline.project, &states.before.project, &states.after.project);
     let is_edited = |id: &ModuleId| !std::ptr::eq(before.module(*id), after.module(*id));
     let edited: Vec<ModuleId> = project.modules().iter().map(|module| module.id).filter(is_edited).collect();
-    let faulty = causes.iter().flat_map(|cause| project.modules_configured_by(cause.file));
-    let focus = project.above(faulty.chain(edited.iter().copied()));
+    let faulty: Vec<ModuleId> = causes.iter().flat_map(|cause| project.modules_configured_by(cause.file)).collect();
+    let focus = project.above(faulty.iter().chain(&edited).copied());
     Session::for_proof(focus, states.baseline, states.before, |session| {
-        prove(&Prover::new(states, session, lets_pass, &edited), states, &edited, extent).err().unwrap_or_default()
+        let prover = Prover::new(states, session, lets_pass, Involved { edited: &edited, faulty: &faulty });
+        prove(&prover, states, &edited, extent).err().unwrap_or_default()
     })
 }
 

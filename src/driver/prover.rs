@@ -6,6 +6,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::gates::{Retries, shut_more};
@@ -32,11 +33,17 @@ pub type Proved<T = ()> = Result<T, Vec<Difference>>;
 pub struct Prover<'a> {
     states: States<&'a Evaluation>,
     session: &'a Session,
-    evaluators: States<Symbolic<'a>>,
     lets_pass: Doubt,
-    edited: &'a [ModuleId],
+    involved: Involved<'a>,
     /// The evaluation steps taken so far.
     work: Cell<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Involved<'a> {
+    pub edited: &'a [ModuleId],
+    /// The modules that have the faults which are being mended.
+    pub faulty: &'a [ModuleId],
 }
 
 /// What an evaluation on symbols has let pass.
@@ -56,10 +63,15 @@ struct Inquiry<'a> {
     extent: Extent,
 }
 
+impl Inquiry<'_> {
+    fn run(&self, evaluator: &Symbolic<'_>) -> Arc<Outcome> {
+        evaluator.run_only(self.scenario, self.wanted)
+    }
+}
+
 impl<'a> Prover<'a> {
-    pub fn new(states: States<&'a Evaluation>, session: &'a Session, lets_pass: Doubt, edited: &'a [ModuleId]) -> Self {
-        let evaluators = states.map(|evaluation| session.on(evaluation));
-        Self { states, session, evaluators, lets_pass, edited, work: Cell::new(0) }
+    pub fn new(states: States<&'a Evaluation>, session: &'a Session, lets_pass: Doubt, involved: Involved<'a>) -> Self {
+        Self { states, session, lets_pass, involved, work: Cell::new(0) }
     }
 
     pub fn for_any_input(&self, generality: &Generality<'_>, extent: Extent) -> Proved {
@@ -93,10 +105,10 @@ impl<'a> Prover<'a> {
         defaulted.values.retain(|(name, _)| !has_new_default(name));
 
         let mut comparison = Comparison::of_plans(self.lets_pass, extent);
-        let outcomes = self.in_each_state(&self.evaluators, |evaluator| evaluator.run(scenario));
+        let outcomes = self.in_each_state(self.session, |evaluator| evaluator.run(scenario));
         self.compare(&mut comparison, &outcomes, 1)?;
         if defaulted.values.len() < scenario.values.len() {
-            let outcomes = self.in_each_state(&self.evaluators, |evaluator| evaluator.run(&defaulted));
+            let outcomes = self.in_each_state(self.session, |evaluator| evaluator.run(&defaulted));
             self.compare(&mut comparison, &outcomes, 1)?;
         }
         Ok(Doubts { subjects: comparison.doubted.into_iter().collect(), baseline: outcomes.baseline })
@@ -114,7 +126,8 @@ impl<'a> Prover<'a> {
         }
         let (scenario, project) = (&generality.scenario, &self.states.baseline.project);
         let mut reads = Reads::of_subjects(project.module(scenario.root), &doubts.subjects);
-        for module in self.edited.iter().filter(|module| **module != scenario.root) {
+        let Involved { edited, faulty } = self.involved;
+        for module in edited.iter().chain(faulty).unique().filter(|module| **module != scenario.root) {
             reads.extend_into(project.module(*module));
         }
         let inquiry = Inquiry { scenario, subjects: &doubts.subjects, wanted: &wanted, extent };
@@ -126,8 +139,7 @@ impl<'a> Prover<'a> {
                 if let Some(session) = self.with_gates_shut(inquiry, doubts.baseline, Doubt::Anywhere)? {
                     // A gate that reads the workspace can be shut only while that is unknown.
                     reads.reads_workspace = false;
-                    let evaluators = self.states.map(|evaluation| session.on(evaluation));
-                    self.probe(inquiry, probes(scenario, &generality.open, &reads), &evaluators, None)?;
+                    self.probe(inquiry, probes(scenario, &generality.open, &reads), &session, None)?;
                 }
             }
             // The values that an extension is about may be ones that no declaration suggests.
@@ -136,7 +148,7 @@ impl<'a> Prover<'a> {
             }
             Doubt::Anywhere => {}
         }
-        self.probe(inquiry, all, &self.evaluators, Some(retries))
+        self.probe(inquiry, all, self.session, Some(retries))
     }
 
     /// A failure excuses all that it is a part of. Where it is not reached, the rest must be the same too.
@@ -154,11 +166,12 @@ impl<'a> Prover<'a> {
                 break;
             }
             let session = self.session.with_shut(shut.clone());
-            let evaluators = self.states.map(|evaluation| session.on(evaluation));
-            let outcomes =
-                self.in_each_state(&evaluators, |evaluator| evaluator.run_only(inquiry.scenario, inquiry.wanted));
+            let outcomes = self.in_each_state(&session, |evaluator| inquiry.run(evaluator));
             let mut comparison = Comparison::of_plans(lets_pass, inquiry.extent);
             self.compare(&mut comparison, &outcomes, 1)?;
+            if !comparison.doubted.is_empty() {
+                self.rule_out_new_operands(inquiry, &session, &outcomes, 1)?;
+            }
             baseline = outcomes.baseline;
             in_doubt = if comparison.doubted.is_empty() { None } else { Some(session) };
         }
@@ -170,34 +183,65 @@ impl<'a> Prover<'a> {
         &self,
         inquiry: Inquiry<'_>,
         probes: Vec<Probe<'_>>,
-        evaluators: &States<Symbolic<'_>>,
+        session: &Session,
         mut retries: Option<Retries>,
     ) -> Proved {
-        let mut comparison = Comparison::of_plans(self.lets_pass, inquiry.extent);
         for probe in probes {
-            let run = |evaluator: &Symbolic<'_>| evaluator.run_only(&probe.scenario, inquiry.wanted);
-            let baseline = run(&evaluators.baseline);
+            let on_probe = Inquiry { scenario: &probe.scenario, ..inquiry };
+            let baseline = on_probe.run(&session.on(self.states.baseline));
             if baseline.refuses_arguments() {
                 continue;
             }
             let discount = if probe.is_twisted() { TWISTS_IN_A_RUN } else { 1 };
-            let planned = Instance::root(self.states.baseline, &baseline);
-            let mut differences = if inquiry.subjects.iter().all(|subject| planned.fails_wholly(&subject.symbol)) {
-                self.spend(baseline.work.steps / discount)
-            } else {
-                self.compare(&mut comparison, &self.in_later_states(baseline.clone(), evaluators, run), discount)
-            };
+            let mut differences = self.on_probe(on_probe, session, &baseline, discount);
             // What fails only for some values does not on symbols, so its gate first comes to light here.
             if differences.is_ok() && retries.as_mut().is_some_and(|retries| retries.grant(&baseline)) {
-                let retry = Inquiry { scenario: &probe.scenario, ..inquiry };
-                differences = self.with_gates_shut(retry, baseline, self.lets_pass).map(drop);
+                differences = self.with_gates_shut(on_probe, baseline, self.lets_pass).map(drop);
             }
-            let is_refused = |twist| self.evaluators.baseline.run(&twist).fails_a_validation();
+            let is_refused = |twist| self.session.on(self.states.baseline).run(&twist).fails_a_validation();
             if differences.is_err() && !probe.twist_alone(inquiry.scenario).is_some_and(is_refused) {
                 return differences;
             }
         }
         Ok(())
+    }
+
+    fn on_probe(&self, inquiry: Inquiry<'_>, session: &Session, baseline: &Arc<Outcome>, discount: u64) -> Proved {
+        let planned = Instance::root(self.states.baseline, baseline);
+        if inquiry.subjects.iter().all(|subject| planned.fails_wholly(&subject.symbol)) {
+            return self.spend(baseline.work.steps / discount);
+        }
+        let outcomes = self.in_later_states(baseline.clone(), session, |evaluator| inquiry.run(evaluator));
+        let mut comparison = Comparison::of_plans(self.lets_pass, inquiry.extent);
+        self.compare(&mut comparison, &outcomes, discount)?;
+        if comparison.doubted.is_empty() {
+            return Ok(());
+        }
+        self.rule_out_new_operands(inquiry, session, &outcomes, discount)
+    }
+
+    /// An extension rewrites operations, so on an unknown it leaves a doubt that its form excuses. That is no excuse where
+    /// the operations are the same and a known value that goes into them is not, as within `sha256()`.
+    fn rule_out_new_operands(
+        &self,
+        inquiry: Inquiry<'_>,
+        session: &Session,
+        outcomes: &States<Arc<Outcome>>,
+        discount: u64,
+    ) -> Proved {
+        if self.lets_pass != Doubt::Anywhere {
+            return Ok(());
+        }
+        let doubts = |outcomes| Comparison::of_plans(Doubt::WhereDoomed, Extent::EachAddress).at_root(self.roots(outcomes));
+        let mut changed = doubts(outcomes);
+        if changed.is_empty() {
+            return Ok(());
+        }
+        let coarse = self.in_each_state(session.coarse(), |evaluator| inquiry.run(evaluator));
+        self.spend(coarse.after.work.steps / discount)?;
+        let rewritten: FxHashSet<String> = doubts(&coarse).into_iter().map(|doubt| doubt.address).collect();
+        changed.retain(|doubt| !rewritten.contains(&doubt.address));
+        if changed.is_empty() { Ok(()) } else { Err(changed) }
     }
 
     fn spend(&self, work: u64) -> Proved {
@@ -206,29 +250,33 @@ impl<'a> Prover<'a> {
     }
 
     fn has_room_for(&self, more_work: u64) -> Proved {
-        if self.work.get() + more_work > MAX_WORK + WORK_FOR_EACH_MODULE * self.edited.len() as u64 {
+        if self.work.get() + more_work > MAX_WORK + WORK_FOR_EACH_MODULE * self.involved.edited.len() as u64 {
             return Err(vec![Difference::somewhere_in("a configuration that is too large to try".to_owned())]);
         }
         Ok(())
     }
 
-    fn in_each_state(
-        &self,
-        evaluators: &States<Symbolic<'_>>,
-        run: impl Fn(&Symbolic<'_>) -> Arc<Outcome>,
-    ) -> States<Arc<Outcome>> {
-        self.in_later_states(run(&evaluators.baseline), evaluators, run)
+    fn in_each_state(&self, session: &Session, run: impl Fn(&Symbolic<'_>) -> Arc<Outcome>) -> States<Arc<Outcome>> {
+        self.in_later_states(run(&session.on(self.states.baseline)), session, run)
     }
 
     fn in_later_states(
         &self,
         baseline: Arc<Outcome>,
-        evaluators: &States<Symbolic<'_>>,
+        session: &Session,
         run: impl Fn(&Symbolic<'_>) -> Arc<Outcome>,
     ) -> States<Arc<Outcome>> {
         let is_first_round = std::ptr::eq(self.states.baseline, self.states.before);
-        let before = if is_first_round { baseline.clone() } else { run(&evaluators.before) };
-        States { baseline, before, after: run(&evaluators.after) }
+        let before = if is_first_round { baseline.clone() } else { run(&session.on(self.states.before)) };
+        States { baseline, before, after: run(&session.on(self.states.after)) }
+    }
+
+    fn roots<'o>(&'o self, outcomes: &'o States<Arc<Outcome>>) -> States<Instance<'o>> {
+        States {
+            baseline: Instance::root(self.states.baseline, &outcomes.baseline),
+            before: Instance::root(self.states.before, &outcomes.before),
+            after: Instance::root(self.states.after, &outcomes.after),
+        }
     }
 
     /// The work is divided by `discount`.
@@ -245,11 +293,7 @@ impl<'a> Prover<'a> {
         if let Some(limit) = baseline.limit.or(after.limit) {
             return Err(vec![Difference::somewhere_in(format!("what lies past {}", limit.what))]);
         }
-        let differences = comparison.at_root(States {
-            baseline: Instance::root(self.states.baseline, baseline),
-            before: Instance::root(self.states.before, before),
-            after: Instance::root(self.states.after, after),
-        });
+        let differences = comparison.at_root(self.roots(outcomes));
         if differences.is_empty() { Ok(()) } else { Err(differences) }
     }
 }

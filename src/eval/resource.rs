@@ -179,7 +179,7 @@ impl Machine<'_> {
             if !listed(blocks).iter().any(Value::is_unknown) {
                 continue;
             }
-            let identity = self.is_symbolic().then(|| Value::tuple(listed(blocks).to_vec()).digest());
+            let identity = self.is_symbolic().then(|| self.operand(&Value::tuple(listed(blocks).to_vec())));
             *blocks = identity.map_or(Value::UNKNOWN, |identity| Value::UNKNOWN.identified(identity));
         }
         entries

@@ -49,6 +49,15 @@ pub struct Focus<'a> {
     pub faults: &'a FxHashSet<Span>,
     /// The gates that are taken to be shut wherever they are unknown.
     pub shut: &'a ShutGates,
+    pub operands: Operands,
+}
+
+/// Which of its operands go into the identity of an operation's result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operands {
+    All,
+    /// Two results that are alike only so come from the same operations, on known values that differ.
+    Unknown,
 }
 
 /// Symbolic evaluations with one focus. Those of several states of a project share all that no edit has reached.
@@ -56,8 +65,10 @@ pub struct Session {
     modules: Arc<[bool]>,
     faults: Arc<FxHashSet<Span>>,
     shut: ShutGates,
+    operands: Operands,
     memo: Outcomes,
     precedents: Precedents,
+    coarse: OnceLock<Box<Session>>,
 }
 
 /// What the proofs that start from one baseline have in common.
@@ -72,14 +83,20 @@ pub struct Proofs {
 impl Session {
     /// `modules` are those of the [`Focus`].
     pub fn new(modules: Vec<bool>) -> Self {
-        let (faults, shut, memo, precedents) = Default::default();
-        Self { modules: modules.into(), faults, shut, memo, precedents }
+        let (faults, shut, memo, precedents, coarse) = Default::default();
+        Self { modules: modules.into(), faults, shut, operands: Operands::All, memo, precedents, coarse }
     }
 
     /// One with the same focus that takes these gates to be shut. It shares no results with this one.
     pub fn with_shut(&self, shut: ShutGates) -> Self {
-        let (memo, precedents) = Default::default();
-        Self { modules: self.modules.clone(), faults: self.faults.clone(), shut, memo, precedents }
+        let (memo, precedents, coarse) = Default::default();
+        let (modules, faults) = (self.modules.clone(), self.faults.clone());
+        Self { modules, faults, shut, operands: self.operands, memo, precedents, coarse }
+    }
+
+    /// One like this, in which only [unknown operands](Operands::Unknown) tell results apart.
+    pub fn coarse(&self) -> &Self {
+        self.coarse.get_or_init(|| Box::new(Self { operands: Operands::Unknown, ..self.with_shut(self.shut.clone()) }))
     }
 
     /// Runs `prove` in a session that knows the baseline's errors, and goes on from where the last proof ended.
@@ -100,8 +117,8 @@ impl Session {
     }
 
     pub fn on<'a>(&'a self, evaluation: &'a Evaluation) -> Symbolic<'a> {
-        let focus =
-            Some(Focus { modules: &self.modules, open: &evaluation.open, faults: &self.faults, shut: &self.shut });
+        let Self { modules, faults, shut, operands, .. } = self;
+        let focus = Some(Focus { modules, open: &evaluation.open, faults, shut, operands: *operands });
         Symbolic(Evaluator { earlier: None, precedents: &self.precedents, focus, ..evaluation.evaluator(&self.memo) })
     }
 }
@@ -178,7 +195,16 @@ impl<'a> Machine<'a> {
         if value.has_anonymous_part() {
             *value = std::mem::replace(value, Value::UNKNOWN).identified(self.frame.operation.and(name()));
         }
-        self.frame.operation = outer.and(value.digest());
+        self.frame.operation = outer.and(self.operand(value));
+    }
+
+    /// What a value adds to the identity of an operation on it.
+    pub fn operand(&self, value: &Value) -> Identity {
+        match self.focus().map(|focus| focus.operands) {
+            Some(Operands::Unknown) => value.digest_of_unknowns(),
+            Some(Operands::All) => value.digest(),
+            None => Identity::NONE,
+        }
     }
 
     /// Counts something that is no expression's value among the operands of the current operation.

@@ -56,7 +56,8 @@ impl<'a> Machine<'a> {
 
     fn given_value(&mut self, home: CurrentModule<'a>, name: &Name, declared: &Declared, argument: &Argument) -> Value {
         let given = &argument.given.value;
-        self.depend_on(|| given.digest());
+        let operand = self.operand(given);
+        self.depend_on(|| operand);
         let value = self.convert_input(home.module.id, name, &declared.ty, given, argument.site);
         match &declared.default {
             // An unknown value may be null, and then gives way to the default.
