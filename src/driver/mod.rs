@@ -11,6 +11,7 @@ mod fixpoint;
 mod gates;
 mod guard;
 mod identity;
+mod inquest;
 mod moves;
 mod one_pass;
 mod own_rules;

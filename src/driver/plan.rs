@@ -5,10 +5,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::blame::{Spot, Vantage};
 use super::planned::{Address, Instance, Plan};
-use crate::eval::probe::Subject;
 use crate::eval::{Evaluation, Marks};
 use crate::terraform::Symbol;
-use crate::value::{Truth, Value};
+use crate::value::{Name, Truth, Value};
 
 /// The three states that decide whether a fix changes what worked.
 #[derive(Clone, Copy)]
@@ -60,6 +59,14 @@ impl Difference {
     pub fn somewhere_in(address: String) -> Self {
         Self { address, spot: None }
     }
+}
+
+/// A declaration that probes are to try.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Subject {
+    pub symbol: Symbol,
+    /// The arguments and nested blocks that are in question. `None` for all of it.
+    pub arguments: Option<Vec<Name>>,
 }
 
 pub struct Comparison {

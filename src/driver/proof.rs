@@ -6,8 +6,7 @@
 use super::plan::{Difference, Doubt, Extent, States};
 use super::prover::{Involved, Proved, Prover};
 use crate::edit::Ground;
-use crate::eval::probe::Reads;
-use crate::eval::{Evaluation, Session};
+use crate::eval::{Evaluation, Reads, Session};
 use crate::project::{Exposure, ModuleId};
 use crate::semantic::Generality;
 use crate::source::{FileId, Span};

@@ -10,11 +10,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::gates::{Retries, shut_more};
-use super::plan::{Comparison, Difference, Doubt, Extent, States};
+use super::inquest::Inquest;
+use super::plan::{Comparison, Difference, Doubt, Extent, States, Subject};
 use super::planned::Instance;
 use crate::eval::gate::ShutGates;
-use crate::eval::probe::{Probe, Reads, Subject, probes, witnesses};
-use crate::eval::{Evaluation, Outcome, Scenario, Session, Symbolic};
+use crate::eval::probe::{Probe, probes, witnesses};
+use crate::eval::{Evaluation, Outcome, Reads, Scenario, Session, Symbolic};
 use crate::project::ModuleId;
 use crate::semantic::Generality;
 use crate::terraform::Symbol;
@@ -119,16 +120,18 @@ impl<'a> Prover<'a> {
         if doubts.subjects.is_empty() {
             return Ok(());
         }
-        let mut wanted = FxHashSet::default();
-        for evaluation in [self.states.baseline, self.states.before, self.states.after] {
-            let symbols = doubts.subjects.iter().map(|subject| subject.symbol.clone());
-            wanted.extend(Reads::of(evaluation.project.module(generality.scenario.root), symbols).declarations);
+        let (scenario, projects) = (&generality.scenario, self.states.map(|evaluation| &evaluation.project));
+        let symbols = || doubts.subjects.iter().map(|subject| subject.symbol.clone());
+        let mut wanted: FxHashSet<Symbol> = symbols().collect();
+        let roots = [projects.baseline, projects.before, projects.after].map(|project| project.module(scenario.root));
+        for root in roots.into_iter().dedup_by(|a, b| std::ptr::eq(*a, *b)) {
+            wanted.extend(Reads::of(root, symbols()).declarations);
         }
-        let (scenario, project) = (&generality.scenario, &self.states.baseline.project);
-        let mut reads = Reads::of_subjects(project.module(scenario.root), &doubts.subjects);
+        let inquest = Inquest { projects, root: scenario.root, wanted: &wanted, baseline: &doubts.baseline };
+        let mut reads = inquest.reads(&doubts.subjects);
         let Involved { edited, faulty } = self.involved;
         for module in edited.iter().chain(faulty).unique().filter(|module| **module != scenario.root) {
-            reads.extend_into(project.module(*module));
+            reads.extend_into(projects.baseline.module(*module));
         }
         let inquiry = Inquiry { scenario, subjects: &doubts.subjects, wanted: &wanted, extent };
         let mut all = probes(scenario, &generality.open, &reads);
@@ -232,7 +235,8 @@ impl<'a> Prover<'a> {
         if self.lets_pass != Doubt::Anywhere {
             return Ok(());
         }
-        let doubts = |outcomes| Comparison::of_plans(Doubt::WhereDoomed, Extent::EachAddress).at_root(self.roots(outcomes));
+        let doubts =
+            |outcomes| Comparison::of_plans(Doubt::WhereDoomed, Extent::EachAddress).at_root(self.roots(outcomes));
         let mut changed = doubts(outcomes);
         if changed.is_empty() {
             return Ok(());

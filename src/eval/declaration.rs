@@ -165,7 +165,7 @@ impl<'a> Machine<'a> {
             return None;
         }
         let outputs = home.evaluator.outcome(Request::new(callee.id, None)).outputs.value.ty();
-        Some(Value::unknown(match Repetition::of(call) {
+        Some(Value::unknown(match home.module.repetition(item) {
             Repetition::Single => outputs,
             Repetition::Count(_) => Type::sequence(outputs),
             Repetition::ForEach(_) => Type::mapping(outputs),
@@ -178,7 +178,8 @@ impl<'a> Machine<'a> {
             Some((Symbol::Variable(name), Declaration::Block(block))) => return self.variable(home, item, name, block),
             Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, item, name, block),
             Some((symbol @ Symbol::Resource { .. }, Declaration::Block(block))) => {
-                return self.resource(symbol, block, home.evaluator.checked(home.module, item, block));
+                let checked = home.evaluator.checked(home.module, item, block);
+                return self.resource(symbol, block, home.module.repetition(item), checked);
             }
             Some((_, Declaration::Block(output))) => self.output(output),
             _ => Value::UNKNOWN,

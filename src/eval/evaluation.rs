@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::budget::Work;
 use super::declared::Declared;
@@ -36,8 +37,8 @@ pub struct Evaluation {
     contexts: Vec<Vec<Context>>,
 
     groundwork: Groundwork,
-    /// The outcomes of all contexts.
-    memo: Memo,
+    /// The outcomes of all contexts. Most trials are dropped before anything asks for them.
+    memo: OnceLock<Memo>,
     /// By module, each worked out on first use.
     offered: Vec<Arc<OnceLock<Vec<OfferedFault>>>>,
     pub(super) proofs: Proofs,
@@ -151,7 +152,7 @@ impl Evaluation {
     fn evaluate(project: Project, groundwork: Groundwork, earlier: Option<&Self>) -> Self {
         let outcomes = Outcomes::default();
         let evaluator = Evaluator {
-            earlier: earlier.map(|earlier| (&earlier.memo, &earlier.groundwork.versions)),
+            earlier: earlier.map(|earlier| (earlier.memo(), &earlier.groundwork.versions)),
             ..groundwork.evaluator(&project, &outcomes)
         };
         let open: Vec<_> =
@@ -174,7 +175,7 @@ impl Evaluation {
             })
             .collect();
 
-        let (contexts, memo) = contexts(&open, &runs, earlier.map_or(0, |earlier| earlier.memo.len()));
+        let contexts = contexts(&open, &runs, earlier.map_or(&[], |earlier| &earlier.contexts));
         let offered_by = |(index, outcome): (usize, &Arc<Outcome>)| match earlier {
             Some(earlier) if earlier.open.get(index).is_some_and(|old| Arc::ptr_eq(old, outcome)) => {
                 earlier.offered[index].clone()
@@ -182,7 +183,11 @@ impl Evaluation {
             _ => Arc::default(),
         };
         let offered = open.iter().enumerate().map(offered_by).collect();
-        Self { project, open, runs, contexts, groundwork, memo, offered, proofs: Proofs::default() }
+        Self { project, open, runs, contexts, groundwork, memo: OnceLock::new(), offered, proofs: Proofs::default() }
+    }
+
+    fn memo(&self) -> &Memo {
+        self.memo.get_or_init(|| self.contexts.iter().flatten().map(|it| Memoised(it.outcome.clone())).collect())
     }
 
     /// The open context of a module, then each distinct concrete one.
@@ -269,7 +274,7 @@ impl Evaluation {
 
     /// One that knows all the outcomes of this evaluation, and puts any others into `memo`.
     pub(super) fn evaluator<'a>(&'a self, memo: &'a Outcomes) -> Evaluator<'a> {
-        let earlier = Some((&self.memo, &self.groundwork.versions));
+        let earlier = Some((self.memo(), &self.groundwork.versions));
         Evaluator { earlier, ..self.groundwork.evaluator(&self.project, memo) }
     }
 }
@@ -293,25 +298,29 @@ fn run(evaluator: &Evaluator<'_>, environment: &Environment) -> Run {
     Run { faults: faults.collect(), root: evaluator.outcome(Request::new(environment.root, Some(concrete))) }
 }
 
-/// `expected` is about how many there are.
-fn contexts(open: &[Arc<Outcome>], runs: &[Run], expected: usize) -> (Vec<Vec<Context>>, Memo) {
+/// There are about as many as there were `earlier`.
+fn contexts(open: &[Arc<Outcome>], runs: &[Run], earlier: &[Vec<Context>]) -> Vec<Vec<Context>> {
     let context = |outcome: &Arc<Outcome>, environment| Context {
         outcome: outcome.clone(),
         environment,
         samples: OnceLock::new(),
         item_samples: OnceLock::new(),
     };
-    let mut contexts: Vec<Vec<Context>> = open.iter().map(|outcome| vec![context(outcome, None)]).collect();
-    let mut seen = Memo::with_capacity_and_hasher(expected, Default::default());
-    seen.extend(open.iter().cloned().map(Memoised));
+    let mut contexts = Vec::with_capacity(open.len());
+    for (module, outcome) in open.iter().enumerate() {
+        let mut of_module = Vec::with_capacity(earlier.get(module).map_or(1, Vec::len));
+        of_module.push(context(outcome, None));
+        contexts.push(of_module);
+    }
+    let mut seen = FxHashSet::with_capacity_and_hasher(earlier.iter().map(Vec::len).sum(), FxBuildHasher);
     for (environment, run) in runs.iter().enumerate() {
         let mut pending = vec![&run.root];
         while let Some(outcome) = pending.pop() {
-            if outcome.request.concrete.is_some() && seen.insert(Memoised(outcome.clone())) {
+            if outcome.request.concrete.is_some() && seen.insert(&outcome.request) {
                 contexts[outcome.request.module.index()].push(context(outcome, Some(environment)));
                 pending.extend(outcome.children.iter().rev().map(|child| &child.outcome));
             }
         }
     }
-    (contexts, seen)
+    contexts
 }

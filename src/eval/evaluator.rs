@@ -305,9 +305,8 @@ impl Machine<'_> {
             });
         }
         if self.is_symbolic() {
-            let providers =
-                home.module.other_blocks.iter().filter(|block| BlockKind::of_top_level(block) == BlockKind::Provider);
-            providers.for_each(|block| self.provider(block));
+            let is_wanted = |block: &&Block| wanted.is_none_or(|wanted| wanted.contains(&Symbol::of_provider(block)));
+            home.module.providers().filter(is_wanted).for_each(|block| self.provider(block));
         }
         if wanted.is_some() {
             self.leave_out_the_rest();

@@ -11,6 +11,12 @@ use crate::value::{Kind, MAX_SIZE, Type, Value, convert};
 
 impl Machine<'_> {
     pub fn eval(&mut self, expr: &Expr) -> Value {
+        self.eval_by(expr, |machine| machine.compute(expr))
+    }
+
+    /// Does for an expression all that is not particular to its kind, and leaves that to `compute`.
+    #[inline(always)]
+    pub fn eval_by(&mut self, expr: &Expr, compute: impl FnOnce(&mut Self) -> Value) -> Value {
         self.work.steps += 1;
         if self.is_exhausted() {
             return self.run_out(expr.span);
@@ -18,7 +24,7 @@ impl Machine<'_> {
         if self.question.is_some() {
             self.answer_at(expr);
         }
-        let mut value = self.operation(|| operation_of(expr), |machine| machine.compute(expr));
+        let mut value = self.operation(|| operation_of(expr), compute);
         match &value.kind {
             Kind::Unknown(_) => self.doubt_if(true),
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => {}

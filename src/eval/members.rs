@@ -8,10 +8,7 @@ use std::hash::BuildHasher;
 use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::FxBuildHasher;
 
-use super::machine::{Machine, Progress};
 use super::marks::Marked;
-use crate::syntax::Expr;
-use crate::terraform::Named;
 use crate::value::{Entry, Kind, MAX_SIZE, Value};
 
 /// Some attributes of a value. Names share bits, so it may hold more than were put in.
@@ -24,7 +21,7 @@ impl Members {
     /// What is no attribute's, such as the value's origin.
     const REST: Self = Self(1 << 31);
 
-    fn named(name: &str) -> Self {
+    pub fn named(name: &str) -> Self {
         Self(1 << (FxBuildHasher.hash_one(name) % 31))
     }
 
@@ -64,25 +61,5 @@ fn attributes(value: &Value) -> Option<&[Entry]> {
     match &value.kind {
         Kind::Object(entries) if value.size() <= MAX_SIZE / 2 => Some(entries),
         _ => None,
-    }
-}
-
-impl Machine<'_> {
-    /// The value of `base.name`, if the variable or local that `base` has `named` holds an object with this attribute.
-    pub fn member_of_declaration(&mut self, base: &Expr, named: &Named<'_>, name: &str) -> Option<Value> {
-        // In the open context few objects are known, and a replay has to visit every expression.
-        if self.is_open() || self.is_replay() || self.bound(base.root().as_name()?).is_some() {
-            return None;
-        }
-        let home = self.in_module()?;
-        let item = home.module.declarations.get_index_of(named)?;
-        self.settle(home, item);
-        let Progress::Done { step, .. } = &self.progress[item] else { return None };
-        attributes(&step.result.value)?;
-        let member = step.result.value.get(name)?.clone();
-        self.frame.marks |= step.result.marks;
-        self.work.steps += 1;
-        self.note_read(item, Members::named(name));
-        Some(member)
     }
 }

@@ -54,7 +54,7 @@ impl<'a> Machine<'a> {
         if callee.is_some() && !is_followed {
             self.give_up(block.header(), "a module that calls itself, or calls nested 32 deep");
         }
-        self.repeat(block, |machine, key| {
+        self.repeat(block, home.module.repetition(item), |machine, key| {
             let instance_marks = machine.frame.marks.only(Marks::ASSUMED);
             let arguments = machine.call_arguments(wiring);
             match callee {

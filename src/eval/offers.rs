@@ -11,7 +11,7 @@ use super::functions::Refusal;
 use super::marks::{Marked, Marks};
 use super::outcome::{Argument, Concrete, Request};
 use super::precedent::Precedents;
-use super::probe::Reads;
+use super::reads::Reads;
 use crate::eval::declared::Declared;
 use crate::project::{Module, ModuleId};
 use crate::source::Span;

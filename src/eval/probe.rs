@@ -4,117 +4,13 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Evaluation, Marks, Scenario};
-use crate::project::Module;
-use crate::syntax::{BinaryOp, Expr, ExprKind};
-use crate::terraform::{ArgumentKind, BlockKind, Symbol};
+use super::{Evaluation, Marks, Reads, Scenario};
 use crate::value::{Name, Type, Value};
 
 /// Below this depth of a type, values are left unknown.
 const MAX_DEPTH: usize = 7;
 const MAX_PROBES: usize = 96;
-const MAX_TEXTS: usize = 4;
 const MAX_WITNESSES: usize = 4;
-
-/// A declaration that probes are to try.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Subject {
-    pub symbol: Symbol,
-    /// The arguments and nested blocks that are in question. `None` for all of it.
-    pub arguments: Option<Vec<Name>>,
-}
-
-/// What the code in question reads, so that nothing else need be varied.
-#[derive(Default)]
-pub struct Reads {
-    /// With those that it was asked about.
-    pub declarations: FxHashSet<Symbol>,
-    pub variables: FxHashSet<Name>,
-    attributes: FxHashSet<Name>,
-    /// The strings that it compares something with.
-    texts: Vec<Name>,
-    /// The names of what a conditional's result loops over. If that is null, the result has no type to clash with.
-    looped: FxHashSet<Name>,
-    pub reads_workspace: bool,
-}
-
-impl Reads {
-    /// What these declarations read, and all that they refer to.
-    pub fn of(module: &Module, declarations: impl IntoIterator<Item = Symbol>) -> Self {
-        Self::default().following(module, declarations.into_iter().collect())
-    }
-
-    /// As [`Self::of`], but of a resource only what makes its instances and the arguments in question.
-    pub fn of_subjects(module: &Module, subjects: &[Subject]) -> Self {
-        let (mut reads, mut pending) = (Self::default(), Vec::new());
-        for Subject { symbol, arguments } in subjects {
-            let (Some(block), Some(arguments)) = (module.block(symbol), arguments) else {
-                pending.push(symbol.clone());
-                continue;
-            };
-            let mut visit = |expr: &Expr| {
-                pending.extend(Symbol::named_by(expr));
-                reads.note(expr);
-            };
-            for attribute in &block.body.attributes {
-                let name = &attribute.key.name;
-                if arguments.contains(name) || BlockKind::Resource.argument(name) != ArgumentKind::Value {
-                    attribute.value.walk(&mut visit);
-                }
-            }
-            for nested in &block.body.blocks {
-                let name = &nested.made_type().name;
-                if arguments.contains(name) || BlockKind::Resource.nested(name).is_meta() {
-                    nested.body.walk(&mut visit);
-                }
-            }
-        }
-        reads.following(module, pending)
-    }
-
-    fn following(self, module: &Module, mut pending: Vec<Symbol>) -> Self {
-        let mut reads = self;
-        while let Some(symbol) = pending.pop() {
-            let Some(declaration) = module.declarations.get(&symbol) else { continue };
-            if let Symbol::Variable(name) = &symbol {
-                reads.variables.insert(name.clone());
-            }
-            if reads.declarations.insert(symbol) {
-                declaration.walk(&mut |expr| {
-                    pending.extend(Symbol::named_by(expr));
-                    reads.note(expr);
-                });
-            }
-        }
-        reads
-    }
-
-    /// Adds the attributes and strings of a module that the values are passed on to.
-    pub fn extend_into(&mut self, module: &Module) {
-        for declaration in module.declarations.values() {
-            declaration.walk(&mut |expr| self.note(expr));
-        }
-    }
-
-    fn note(&mut self, expr: &Expr) {
-        self.attributes.extend(expr.as_member().map(|member| member.name.into()));
-        self.reads_workspace |= expr.is_path("terraform", "workspace");
-        if let ExprKind::Conditional(parts) = &expr.kind {
-            let loops = parts[1..].iter().filter_map(|result| result.bare().as_for());
-            self.looped.extend(loops.filter_map(|for_| Some(for_.head.collection.as_member()?.name.into())));
-        }
-        let compared = match (&expr.kind, expr.args_of("contains")) {
-            (ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides), _) => &sides[..],
-            (_, Some([list, _])) => list.as_tuple().unwrap_or_default(),
-            _ => return,
-        };
-        for text in compared.iter().filter_map(Expr::as_str) {
-            if self.texts.len() < MAX_TEXTS && !self.texts.iter().any(|known| known == text) {
-                self.texts.push(text.into());
-            }
-        }
-    }
-}
 
 /// A variable that may be given anything of its type.
 pub struct Open<'a> {

@@ -10,6 +10,14 @@ use crate::syntax::{Block, Expr, ExprKind, Splat};
 use crate::terraform::{COUNT, Named, Repetition, Symbol, is_reference_root};
 use crate::value::{Name, Type, Value};
 
+/// A resource or module call that an expression names.
+struct Target<'a> {
+    home: CurrentModule<'a>,
+    symbol: &'a Symbol,
+    block: &'a Block,
+    repetition: Repetition<'a>,
+}
+
 impl<'a> Machine<'a> {
     pub fn name(&mut self, name: &str, span: Span) -> Value {
         match self.bound(name) {
@@ -80,7 +88,7 @@ impl<'a> Machine<'a> {
     /// Whether `expr` is one instance of a resource or data source, or a part of one, by names and constant keys alone.
     pub fn is_constant_path(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            _ if self.instances_named(expr).is_some_and(|(_, symbol, _)| matches!(symbol, Symbol::Resource { .. })) => {
+            _ if self.instances_named(expr).is_some_and(|target| matches!(target.symbol, Symbol::Resource { .. })) => {
                 true
             }
             ExprKind::Attr(base, _) => self.is_constant_path(base),
@@ -92,24 +100,24 @@ impl<'a> Machine<'a> {
     /// Whether `expr` names a resource or module call, which only OpenTofu's `enabled` can make null.
     pub fn is_never_null(&self, expr: &Expr) -> bool {
         self.instances_named(expr)
-            .is_some_and(|(_, symbol, block)| symbol.has_instances() && block.lifecycle("enabled").is_none())
+            .is_some_and(|target| target.symbol.has_instances() && target.block.lifecycle("enabled").is_none())
     }
 
     /// The resource or module call that exactly `expr` names.
-    fn instances_named(&self, expr: &Expr) -> Option<(CurrentModule<'a>, &'a Symbol, &'a Block)> {
+    fn instances_named(&self, expr: &Expr) -> Option<Target<'a>> {
         let home = self.in_module()?;
         let root = expr.base().map(|base| base.base().unwrap_or(base))?.as_name()?;
         if matches!(root, "var" | "local" | "each") || self.bound(root).is_some() {
             return None;
         }
-        let (symbol, declaration) = home.module.declarations.get_key_value(&Named::by(expr)?)?;
-        Some((home, symbol, declaration.block()?))
+        let (item, symbol, declaration) = home.module.declarations.get_full(&Named::by(expr)?)?;
+        Some(Target { home, symbol, block: declaration.block()?, repetition: home.module.repetition(item) })
     }
 
     /// Checks `base.name` where `base` has several instances.
     pub fn lacks_instance_key(&mut self, expr: &Expr, base: &Expr, name: &str, instances: &Value) -> bool {
-        let Some((home, symbol, block)) = self.instances_named(base) else { return false };
-        match (Repetition::of(block), symbol) {
+        let Some(Target { home, symbol, block, repetition }) = self.instances_named(base) else { return false };
+        match (repetition, symbol) {
             (Repetition::Single, _) => return false,
             // The engine checks a resource's key before evaluating, so not even `try` hides it.
             (_, Symbol::Resource { .. }) => self.report(Problem::MissingInstanceKey, expr.span, base.span, instances),
@@ -122,7 +130,7 @@ impl<'a> Machine<'a> {
     /// Checks `base[key]` where `base` has one instance.
     pub fn has_needless_instance_key(&mut self, expr: &Expr, base: &Expr, key: &Expr) -> bool {
         let is_needless = (key.as_number().is_some() || key.is_count_index())
-            && self.instances_named(base).is_some_and(|(.., block)| Repetition::of(block).is_single());
+            && self.instances_named(base).is_some_and(|target| target.repetition.is_single());
         if is_needless {
             self.fail(Problem::UnexpectedInstanceKey, expr.span, base.span, &Value::UNKNOWN);
         }
@@ -131,12 +139,12 @@ impl<'a> Machine<'a> {
 
     /// Checks `base[*].name` where `base` has `for_each`: the splat wraps the map, and `name` is no key of it.
     pub fn splats_keyed_instances(&mut self, expr: &Expr, splat: &Splat, instances: &Value) -> bool {
-        let Some((home, _, block)) = self.instances_named(&splat.source) else { return false };
+        let Some(Target { home, block, repetition, .. }) = self.instances_named(&splat.source) else { return false };
         let mut first = &splat.each;
         while let Some(base) = first.base().filter(|base| base.base().is_some()) {
             first = base;
         }
-        let is_wrong = matches!(Repetition::of(block), Repetition::ForEach(_))
+        let is_wrong = matches!(repetition, Repetition::ForEach(_))
             && first.as_member().is_some_and(|member| match instances.entries() {
                 Some(_) => instances.get(member.name).is_none(),
                 None => self.is_instance_attribute(home, block, member.name, instances),

@@ -14,8 +14,12 @@ const MAX_INSTANCES: f64 = 100_000.0;
 
 impl Machine<'_> {
     /// Evaluates each instance of a block, and gives the value that a reference to the block has.
-    pub fn repeat(&mut self, block: &Block, mut instance: impl FnMut(&mut Self, InstanceKey) -> Value) -> Value {
-        let repetition = Repetition::of(block);
+    pub fn repeat(
+        &mut self,
+        block: &Block,
+        repetition: Repetition<'_>,
+        mut instance: impl FnMut(&mut Self, InstanceKey) -> Value,
+    ) -> Value {
         let mut all_marks = Marks::NONE;
         let mut run = |machine: &mut Self, key: InstanceKey| {
             machine.work.instances += 1;

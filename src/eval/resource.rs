@@ -9,7 +9,7 @@ use super::marks::{Marks, Reach};
 use super::outcome::{Instance, InstanceKey};
 use crate::syntax::{Block, Body, Expr};
 use crate::terraform::schema::BlockSchema;
-use crate::terraform::{ArgumentKind, BlockKind, Mode, Symbol, null_free_maps};
+use crate::terraform::{ArgumentKind, BlockKind, Mode, Repetition, Symbol, null_free_maps};
 use crate::value::{Entry, Identity, Member, Name, Type, Value, convert};
 
 /// The attributes of a `dynamic` block's iterator.
@@ -25,7 +25,13 @@ struct Expected<'a> {
 }
 
 impl Machine<'_> {
-    pub fn resource(&mut self, symbol: &Symbol, block: &Block, checked: Option<&Checked>) -> Value {
+    pub fn resource(
+        &mut self,
+        symbol: &Symbol,
+        block: &Block,
+        repetition: Repetition<'_>,
+        checked: Option<&Checked>,
+    ) -> Value {
         let Symbol::Resource { mode, kind, .. } = symbol else { return Value::UNKNOWN };
         for (flaw, site) in checked.iter().flat_map(|checked| &checked.flaws) {
             self.report(Problem::Structure(flaw.clone()), *site, *site, &Value::UNKNOWN);
@@ -35,7 +41,8 @@ impl Machine<'_> {
         let strict = null_free_maps(kind);
         // With `ignore_changes`, the state may hold anything.
         let reads_back = *mode == Mode::Managed && block.lifecycle("ignore_changes").is_none();
-        self.repeat(block, |machine, key| {
+        let mut unknown_key = None;
+        let value = self.repeat(block, repetition, |machine, key| {
             let failures = machine.frame.failures;
             let entries = machine.body(BlockKind::Resource, &block.body, Expected { schema, strict: &strict });
             let instance = match ty {
@@ -43,9 +50,12 @@ impl Machine<'_> {
                 _ if kind == "terraform_data" => read_back_whole(&entries, ty),
                 _ => read_back(&entries, ty),
             };
+            unknown_key = key.is_unknown().then(|| key.clone());
             machine.plan(symbol.clone(), key, Value::object(entries));
             instance
-        })
+        });
+        // What a provider computes stays the same while the instance does, and instances are compared in their own right.
+        if self.is_symbolic() { value.identified(Identity::of((symbol, unknown_key))) } else { value }
     }
 
     /// Records an instance, whose arguments are the last that were evaluated.
@@ -57,16 +67,10 @@ impl Machine<'_> {
 
     /// A provider's settings decide where every resource goes.
     pub fn provider(&mut self, block: &Block) {
-        let alias = block.body.value("alias").and_then(Expr::as_str).unwrap_or("default");
-        let kind = format!("provider.{}", block.label(0).unwrap_or_default());
         self.frame.is_lost = false;
         self.marked(|machine| {
             let settings = Value::object(machine.body(BlockKind::Provider, &block.body, Expected::default()));
-            machine.plan(
-                Symbol::Resource { mode: Mode::Managed, kind: kind.into(), name: alias.into() },
-                InstanceKey::Single,
-                settings,
-            );
+            machine.plan(Symbol::of_provider(block), InstanceKey::Single, settings);
             Value::UNKNOWN
         });
     }

@@ -7,44 +7,31 @@ use super::marks::{Marked, Marks, Reach};
 use crate::source::Span;
 use crate::source::spelling::{misspelling_of, other_number};
 use crate::syntax::{BYTE_ORDER_MARK, Expr, ExprKind, Splat};
-use crate::terraform::Named;
 use crate::value::{Kind, Name, Shape, Type, Value, convert};
 
 impl Machine<'_> {
     /// `base.name`, which is a reference or an attribute.
     #[inline(never)]
     pub fn dotted(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Value {
-        match self.reference(expr, base, name) {
-            Some(value) => value,
-            None => self.attribute(expr, base, name),
-        }
-    }
-
-    fn attribute(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Value {
-        let named = Named::by(base);
-        if let Some(named @ (Named::Variable(_) | Named::Local(_))) = &named
-            && let Some(member) = self.member_of_declaration(base, named, name)
-        {
-            return member;
+        if let Some(value) = self.path(expr).or_else(|| self.reference(expr, base, name)) {
+            return value;
         }
         let value = self.eval(base);
-        if matches!(named, Some(Named::Call(_) | Named::Resource { .. }))
-            && self.lacks_instance_key(expr, base, name, &value)
-        {
+        if self.lacks_instance_key(expr, base, name, &value) {
             return Value::UNKNOWN;
         }
-        if let Kind::Object(_) | Kind::Map(_) = value.kind
-            && let Some(member) = value.get(name)
-        {
-            return member.clone();
-        }
+        self.attribute(expr, base, name, &value)
+    }
+
+    /// `base.name`, where `base` has `value`.
+    pub fn attribute(&mut self, expr: &Expr, base: &Expr, name: &Name, value: &Value) -> Value {
         let result = match value.shape() {
             _ if value.is_null() => Err(Problem::Null(Role::Base)),
             Shape::Unknown => Ok(Value::UNKNOWN),
-            Shape::Mapping => self.entry(&value, name),
+            Shape::Mapping => self.entry(value, name),
             Shape::Primitive | Shape::Sequence | Shape::Set => Err(Problem::NoAttributes(name.clone())),
         };
-        result.unwrap_or_else(|problem| self.fail_step(problem, expr, base, &value))
+        result.unwrap_or_else(|problem| self.fail_step(problem, expr, base, value))
     }
 
     #[inline(never)]

@@ -3,7 +3,7 @@
 //! A null default often means "required, where this feature is used". That text which is needed and not given fails
 //! is then no news, unless nothing in the module allows for it.
 
-use crate::eval::probe::Reads;
+use crate::eval::Reads;
 use crate::eval::{Offer, Problem, Refusal, Role};
 use crate::repair::defaults::allows_absence;
 use crate::semantic::{Incident, Model, definition};

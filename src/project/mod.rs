@@ -66,13 +66,8 @@ struct Graph {
 }
 
 impl Project {
-    pub fn new(layout: Layout, documents: Vec<Arc<Document>>) -> Self {
-        let folders = layout.folders.iter().zip((0..).map(ModuleId));
-        let modules = folders.map(|(folder, id)| Arc::new(Module::new(id, folder, &documents))).collect();
-        Self::with_modules(layout, documents, modules)
-    }
-
-    fn with_modules(layout: Layout, documents: Vec<Arc<Document>>, mut modules: Vec<Arc<Module>>) -> Self {
+    /// `modules` are those of the layout's folders.
+    pub fn new(layout: Layout, documents: Vec<Arc<Document>>, mut modules: Vec<Arc<Module>>) -> Self {
         let folders = || layout.folders.iter().zip((0..).map(ModuleId));
         let mut users = vec![Vec::new(); documents.len()];
         let mut callers = vec![Vec::new(); modules.len()];
@@ -106,10 +101,7 @@ impl Project {
 
     pub fn assuming(&self, assumption: Assumption) -> Self {
         let layout = Layout { assumption: Some(assumption), ..self.graph.layout.clone() };
-        Self {
-            loaded: self.loaded.clone(),
-            ..Self::with_modules(layout, self.documents.to_vec(), self.modules.to_vec())
-        }
+        Self { loaded: self.loaded.clone(), ..Self::new(layout, self.documents.to_vec(), self.modules.to_vec()) }
     }
 
     /// Whether another state of this project has the same files, calls and environments.

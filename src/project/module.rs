@@ -12,7 +12,7 @@ use super::layout::{Folder, Member, ModuleId};
 use super::providers::Providers;
 use crate::source::{FileId, Span};
 use crate::syntax::{Attribute, Block, Body, Document, Expr, Name};
-use crate::terraform::{BlockKind, Symbol};
+use crate::terraform::{BlockKind, Repetition, Symbol};
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -22,6 +22,8 @@ pub struct Module {
     pub declarations: IndexMap<Symbol, Declaration, FxBuildHasher>,
     /// The name of each output and its position among the declarations, sorted by name.
     pub outputs: Vec<(Name, usize)>,
+    /// By the position of the declaration: its `count` or `for_each`, which every reference to it asks for.
+    repetitions: Vec<Option<Arc<Attribute>>>,
     /// The variables that have no default, in the order written.
     pub required: Vec<Name>,
     /// `terraform`, `provider`, `moved`, `import`, `check` and the like.
@@ -51,6 +53,7 @@ impl Module {
             files,
             declarations: IndexMap::default(),
             outputs: Vec::new(),
+            repetitions: Vec::new(),
             required: Vec::new(),
             other_blocks: Vec::new(),
             is_complete,
@@ -63,6 +66,10 @@ impl Module {
         }
         let outputs = module.declarations.keys().zip(0..).filter(|(symbol, _)| matches!(symbol, Symbol::Output(_)));
         module.outputs = outputs.map(|(symbol, item)| (symbol.name().clone(), item)).sorted().collect();
+        let repetition = |(symbol, declaration): (&Symbol, &Declaration)| {
+            declaration.block().filter(|_| symbol.has_instances())?.repetition_argument().cloned()
+        };
+        module.repetitions = module.declarations.iter().map(repetition).collect();
         module.providers = Providers::required_by(&module);
         let required = module.variables().filter(|(_, variable)| variable.body.value("default").is_none());
         module.required = required.map(|(name, _)| name.clone()).collect();
@@ -104,6 +111,11 @@ impl Module {
         self.declarations.get(symbol)?.block()
     }
 
+    /// That of the declaration at a position.
+    pub fn repetition(&self, item: usize) -> Repetition<'_> {
+        Repetition::by(self.repetitions.get(item).and_then(Option::as_deref))
+    }
+
     pub fn variable(&self, name: &str) -> Option<&Block> {
         self.block(&Symbol::Variable(name.into()))
     }
@@ -137,6 +149,12 @@ impl Module {
     /// The `source` of each call, where that is plain text.
     pub fn sources(&self) -> BTreeSet<Name> {
         self.calls().filter_map(Block::source).map(Name::from).collect()
+    }
+
+    /// The `provider` blocks.
+    pub fn providers(&self) -> impl Iterator<Item = &Block> {
+        let blocks = self.other_blocks.iter().map(AsRef::as_ref);
+        blocks.filter(|block| BlockKind::of_top_level(block) == BlockKind::Provider)
     }
 
     /// The bodies of the `terraform` blocks.

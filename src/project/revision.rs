@@ -54,6 +54,7 @@ impl Project {
                 assumption: None,
             },
             Vec::new(),
+            Vec::new(),
         );
         let created = files.into_iter().map(|(path, text)| NewFile::new(&Folder::default(), path, text.to_owned()));
         let project = empty.revised(Revision { created: created.collect(), ..Revision::default() });
@@ -92,13 +93,13 @@ impl Project {
         removed.into_iter().for_each(|file| draft.remove(file));
         draft.add(created, Access::Selected);
         draft.link();
-        Self { loaded: self.loaded.clone(), ..Self::with_modules(draft.layout, draft.documents, draft.modules) }
+        Self { loaded: self.loaded.clone(), ..Self::new(draft.layout, draft.documents, draft.modules) }
     }
 
     /// The project with texts that a person has edited. Unlike a fix, that may change which environments there are.
     pub fn retyped(&self, texts: Vec<(FileId, String)>) -> Self {
         let Self { documents, modules, graph, .. } = self.revised(Revision { texts, ..Revision::default() });
-        Self::with_modules(graph.layout.clone(), documents.to_vec(), modules.to_vec())
+        Self::new(graph.layout.clone(), documents.to_vec(), modules.to_vec())
     }
 }
 

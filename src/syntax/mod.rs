@@ -62,6 +62,7 @@ pub struct SyntaxError {
 }
 
 /// A [`SyntaxError`] that does not know its file yet.
+#[derive(Clone)]
 struct Failure {
     offset: usize,
     message: String,
@@ -71,6 +72,22 @@ struct Failure {
 impl Document {
     /// Parses a file; as JSON, by `schema`, if its name ends in `.json`.
     pub fn parse(id: FileId, source: Source, schema: &dyn JsonSchema) -> Self {
+        Self::lowered(id, source, schema, &mut None)
+    }
+
+    /// As [`Self::parse`], for files that have one and the same text. Most of the work is done once for all.
+    pub fn parse_copies(copies: Vec<(FileId, Source)>, schema: &dyn JsonSchema) -> Vec<Self> {
+        let mut native = None;
+        copies.into_iter().map(|(id, source)| Self::lowered(id, source, schema, &mut native)).collect()
+    }
+
+    /// `native` is filled if the text is needed as native syntax, unless it has been.
+    fn lowered(
+        id: FileId,
+        source: Source,
+        schema: &dyn JsonSchema,
+        native: &mut Option<Result<Native, Failure>>,
+    ) -> Self {
         let text = source.text.as_str();
         let parsed = if text.len() > MAX_FILE_SIZE {
             Err(Failure::limit(0, format!("the file is larger than {} MiB", MAX_FILE_SIZE >> 20)))
@@ -79,7 +96,10 @@ impl Document {
                 .and_then(|root| JsonBody { text, schema }.body(&[], &root))
                 .map(|body| (body, Vec::new()))
         } else {
-            native(text, id)
+            match native.get_or_insert_with(|| Native::parse(text)) {
+                Ok(native) => native.lowered(text, id),
+                Err(failure) => Err(failure.clone()),
+            }
         };
         let ((body, comments), error) = match parsed {
             Ok(parsed) => (parsed, None),
@@ -127,11 +147,24 @@ pub fn parse_template(text: &str) -> Result<Expr, SyntaxError> {
     fragment(text, Input::Template, FileId::DETACHED, None).map_err(|failure| failure.locate(FileId::DETACHED, text))
 }
 
-fn native(text: &str, file: FileId) -> Result<(Body, Vec<Span>), Failure> {
-    let masked = mask(text, Input::File)?;
-    let tree = hcl_edit::parser::parse_body(&masked.text).map_err(|error| Failure::of_parser(&error, &masked))?;
-    let body = Lowering { text, masked: &masked, file, offsets: None }.body(&tree)?;
-    Ok((body, masked.comments.into_iter().map(|range| Span::new(file, range)).collect()))
+/// What hcl-edit makes of a file's text.
+struct Native {
+    masked: Masked,
+    tree: hcl_edit::structure::Body,
+}
+
+impl Native {
+    fn parse(text: &str) -> Result<Self, Failure> {
+        let masked = mask(text, Input::File)?;
+        let tree = hcl_edit::parser::parse_body(&masked.text).map_err(|error| Failure::of_parser(&error, &masked))?;
+        Ok(Self { masked, tree })
+    }
+
+    /// The body, and the places of the comments.
+    fn lowered(&self, text: &str, file: FileId) -> Result<(Body, Vec<Span>), Failure> {
+        let body = Lowering { text, masked: &self.masked, file, offsets: None }.body(&self.tree)?;
+        Ok((body, self.masked.comments.iter().map(|range| Span::new(file, range.clone())).collect()))
+    }
 }
 
 fn fragment(text: &str, input: Input, file: FileId, offsets: Option<&[usize]>) -> Result<Expr, Failure> {

@@ -1,11 +1,14 @@
 //! Forms on which hcl-edit by itself disagrees with the engine.
 
 use super::tree::{Body, Expr, ExprKind};
-use super::{SyntaxError, native};
+use super::{Native, SyntaxError};
 use crate::source::FileId;
 
 fn parse(text: &str) -> Result<Body, SyntaxError> {
-    native(text, FileId::DETACHED).map(|(body, _)| body).map_err(|failure| failure.locate(FileId::DETACHED, text))
+    Native::parse(text)
+        .and_then(|native| native.lowered(text, FileId::DETACHED))
+        .map(|(body, _)| body)
+        .map_err(|failure| failure.locate(FileId::DETACHED, text))
 }
 
 /// Each attribute's name and nodes, parents first, without their places.

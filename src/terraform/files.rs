@@ -4,7 +4,7 @@ use super::blocks::{ArgumentKind, BlockKind};
 use crate::source::{FileId, Source};
 use crate::syntax::{Call, Document, ExprKind, JsonProperty, JsonSchema, Part};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FileRole {
     Configuration,
     Variables,
@@ -40,6 +40,14 @@ impl FileRole {
 impl FileRole {
     pub fn parse(self, id: FileId, source: Source) -> Document {
         if self == Self::Template { Document::template(id, source) } else { Document::parse(id, source, &self) }
+    }
+
+    /// Parses files that have one and the same text.
+    pub fn parse_copies(self, copies: Vec<(FileId, Source)>) -> Vec<Document> {
+        if self == Self::Template {
+            return copies.into_iter().map(|(id, source)| Document::template(id, source)).collect();
+        }
+        Document::parse_copies(copies, &self)
     }
 }
 

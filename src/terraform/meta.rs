@@ -1,5 +1,7 @@
 //! `count`, `for_each` and the other arguments that the language gives to many kinds of block.
 
+use std::sync::Arc;
+
 use super::blocks::BlockKind;
 use crate::syntax::{Attribute, Block, Expr, Site};
 
@@ -16,10 +18,15 @@ pub enum Repetition<'a> {
 
 impl<'a> Repetition<'a> {
     pub fn of(block: &'a Block) -> Self {
-        match (block.count(), block.for_each()) {
-            (Some(count), _) => Self::Count(count),
-            (None, Some(for_each)) => Self::ForEach(for_each),
-            (None, None) => Self::Single,
+        Self::by(block.repetition_argument().map(AsRef::as_ref))
+    }
+
+    /// That of a block with this [`Block::repetition_argument`].
+    pub fn by(argument: Option<&'a Attribute>) -> Self {
+        match argument {
+            Some(count) if count.key.name == COUNT => Self::Count(&count.value),
+            Some(for_each) => Self::ForEach(&for_each.value),
+            None => Self::Single,
         }
     }
 
@@ -43,6 +50,11 @@ impl Block {
 
     pub fn for_each(&self) -> Option<&Expr> {
         self.body.value(FOR_EACH)
+    }
+
+    /// Its `count`, or else its `for_each`.
+    pub fn repetition_argument(&self) -> Option<&Arc<Attribute>> {
+        self.body.attribute(COUNT).or_else(|| self.body.attribute(FOR_EACH))
     }
 
     pub fn count_argument(&self) -> Option<&Attribute> {

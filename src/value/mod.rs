@@ -213,7 +213,8 @@ impl Value {
         let has_anonymous_part = !is_known && items.iter().any(|item| value(item).has_anonymous_part());
         let (fingerprint, digest, digest_of_unknowns) = Default::default();
         let items = items.into();
-        let items = Items { items, ty, fingerprint, digest, digest_of_unknowns, size, depth, is_known, has_anonymous_part };
+        let items =
+            Items { items, ty, fingerprint, digest, digest_of_unknowns, size, depth, is_known, has_anonymous_part };
         kind(Arc::new(items)).into()
     }
 

@@ -1,5 +1,6 @@
 //! Reads and parses a unit, and lays it out as a project.
 
+mod parse;
 mod terragrunt;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::parse::Unparsed;
 use crate::disk::calls;
 use crate::disk::config::Config;
 use crate::disk::data::TreeFiles;
@@ -46,6 +48,7 @@ impl Survey {
             documents: Vec::new(),
             file_ids: FxHashMap::default(),
             folders: Vec::new(),
+            modules: Vec::new(),
             calls: Vec::new(),
             module_ids: FxHashMap::default(),
             errors: Vec::new(),
@@ -59,7 +62,7 @@ impl Survey {
         loader.mark_fragments(&unit.modules);
         loader.add_templates(&unit.modules);
         let units = loader.add_terragrunt(&unit.terragrunt);
-        let Loader { files, documents, folders, mut errors, .. } = loader;
+        let Loader { files, documents, folders, modules, mut errors, .. } = loader;
         // A further fix would build on half of a change, and keep that from being undone.
         let has_files = |directory: &&PathBuf| files.iter().any(|file| file.real_path.parent() == Some(directory));
         errors.extend(self.half_written.iter().filter(has_files).map(|it| unfinished_write(it, &self.scope)));
@@ -77,7 +80,7 @@ impl Survey {
             schemas: self.schemas.clone(),
             assumption: None,
         };
-        Loaded { project: Project::new(layout, documents), configs, errors }
+        Loaded { project: Project::new(layout, documents, modules), configs, errors }
     }
 }
 
@@ -90,6 +93,7 @@ struct Loader<'a> {
     /// By real path, which has one spelling and is quicker to hash as text. `None` for a file that could not be read.
     file_ids: FxHashMap<OsString, Option<FileId>>,
     folders: Vec<Folder>,
+    modules: Vec<Arc<Module>>,
     /// By module: its `module` blocks, by their `source`.
     calls: Vec<BTreeMap<Name, Vec<Arc<Block>>>>,
     module_ids: FxHashMap<PathBuf, ModuleId>,
@@ -110,7 +114,9 @@ impl Loader<'_> {
         for module in modules {
             let id = ModuleId(self.folders.len() as u32);
             let folder = self.folder(module);
-            self.calls.push(calls_by_source(&Module::new(id, &folder, &self.documents)));
+            let declared = Module::new(id, &folder, &self.documents);
+            self.calls.push(calls_by_source(&declared));
+            self.modules.push(Arc::new(declared));
             self.module_ids.insert(module.path.clone(), id);
             self.folders.push(folder);
         }
@@ -148,7 +154,7 @@ impl Loader<'_> {
             self.file_ids.insert(real_path.clone().into(), if content.is_ok() { Some(id) } else { None });
             match content {
                 Ok(text) => {
-                    sources.push((id, Source::new(shown, text), entry.role));
+                    sources.push(Unparsed { id, source: Source::new(shown, text), role: entry.role });
                     let (role, is_foreign) = (entry.role, self.is_foreign(entry));
                     self.files.push(FileInfo { real_path, role, access: *access, is_removed: false, is_foreign });
                 }
@@ -156,8 +162,7 @@ impl Loader<'_> {
                 Err(error) => self.errors.push(Error::io(shown, "read", &error)),
             }
         }
-        let parsed = sources.into_par_iter().map(|(id, source, role)| Arc::new(role.parse(id, source)));
-        self.documents.par_extend(parsed);
+        self.documents.extend(parse::documents(sources));
         for (entry, access) in &wanted {
             if let Some(id) = self.id_of(entry.real_path()) {
                 let file = &mut self.files[id.index()];
@@ -297,7 +302,11 @@ impl Loader<'_> {
         let called = self.called();
         for (id, module) in (0..).map(ModuleId).zip(modules) {
             let is_fragment = module.files.iter().all(|entry| targets.contains(&*entry.path));
-            self.folders[id.index()].has_unreadable |= is_fragment && !called.contains(&id);
+            if is_fragment && !called.contains(&id) {
+                let folder = &mut self.folders[id.index()];
+                folder.has_unreadable = true;
+                self.modules[id.index()] = Arc::new(Module::new(id, folder, &self.documents));
+            }
         }
     }
 
@@ -341,7 +350,7 @@ impl Loader<'_> {
             if module.may_take_var_files && !called.contains(&id) {
                 self.read(given.var_files.iter().map(|path| self.named(module, path)).collect());
                 let stack = self.stack(given);
-                let declared = Module::new(id, &self.folders[id.index()], &self.documents);
+                let declared = &self.modules[id.index()];
                 let mut entries = stack.var_files.iter().flat_map(|file| &self.documents[file.index()].body.attributes);
                 if entries.any(|entry| declared.variable(&entry.key.name).is_some()) {
                     self.folders[id.index()].named_environments = vec![stack];

@@ -1,0 +1,111 @@
+//! Dotted paths from a loop variable, `each.value`, a variable or a local. They are most of what is evaluated.
+//!
+//! As far as a path leads through known objects it is followed in place, with no copy of the values on the way.
+
+use super::machine::{Machine, Progress};
+use super::members::Members;
+use crate::syntax::{Expr, ExprKind};
+use crate::terraform::Named;
+use crate::value::{Kind, MAX_SIZE, Value};
+
+/// What holds the value that a path starts from.
+#[derive(Clone, Copy)]
+enum Holder {
+    /// By its position in the scope.
+    Binding(usize),
+    Each,
+    /// By its position in the module.
+    Declaration(usize),
+}
+
+/// How far a path has been followed.
+struct Reached<'e, 'v> {
+    expr: &'e Expr,
+    value: &'v Value,
+    /// The first attribute that was taken.
+    first: Option<&'e str>,
+    steps: u64,
+}
+
+impl Machine<'_> {
+    /// The value of `expr`, if it is such a path.
+    pub fn path(&mut self, expr: &Expr) -> Option<Value> {
+        // A replay has to visit every expression.
+        if self.is_replay() {
+            return None;
+        }
+        let (start, holder) = self.start_of(expr)?;
+        let (held, marks) = match holder {
+            Holder::Binding(position) => (&self.frame.scope.get(position)?.1, self.frame.marks),
+            Holder::Each => (&self.frame.each.as_ref()?.1, self.frame.marks),
+            Holder::Declaration(item) => match &self.progress[item] {
+                Progress::Done { step, .. } => (&step.result.value, step.result.marks),
+                _ => return None,
+            },
+        };
+        // On the long way, each unknown gets its identity from the first expression that has it.
+        let may_follow = held.size() <= MAX_SIZE / 2 && !(self.is_symbolic() && held.has_anonymous_part());
+        let start = Reached { expr: start, value: held, first: None, steps: 0 };
+        let Reached { expr: reached, value, first, steps } = if may_follow { follow(expr, start) } else { start };
+        let members = first.filter(|_| matches!(held.kind, Kind::Object(_))).map_or(Members::ALL, Members::named);
+        let value = value.clone();
+        self.work.steps += steps;
+        self.frame.marks |= marks;
+        match holder {
+            Holder::Binding(_) => {}
+            Holder::Each => self.frame.parts.note_instance(),
+            Holder::Declaration(item) => self.note_read(item, members),
+        }
+        Some(self.rest_of_path(expr, reached, value))
+    }
+
+    /// The part of a path that names a value. A declaration is evaluated if need be.
+    fn start_of<'e>(&mut self, path: &'e Expr) -> Option<(&'e Expr, Holder)> {
+        let (mut reference, mut root) = (path, path);
+        while let ExprKind::Attr(base, _) = &root.kind {
+            (reference, root) = (root, base);
+        }
+        let (ExprKind::Name(root_name), ExprKind::Attr(_, step)) = (&root.kind, &reference.kind) else { return None };
+        let root_name = root_name.as_str();
+        if let Some(position) = self.frame.scope.iter().rposition(|(bound, _)| bound == root_name) {
+            return Some((root, Holder::Binding(position)));
+        }
+        let home = self.in_module()?;
+        let named = match root_name {
+            "each" if step.name == "value" => return Some((reference, Holder::Each)),
+            "var" => Named::Variable(&step.name),
+            "local" => Named::Local(&step.name),
+            _ => return None,
+        };
+        let item = home.module.declarations.get_index_of(&named)?;
+        self.settle(home, item);
+        Some((reference, Holder::Declaration(item)))
+    }
+
+    /// Takes the steps from `reached`, which has `value`, to the end of the path.
+    fn rest_of_path(&mut self, path: &Expr, reached: &Expr, value: Value) -> Value {
+        match &path.kind {
+            ExprKind::Attr(base, step) if !std::ptr::eq(path, reached) => {
+                let value = self.eval_by(base, |machine| machine.rest_of_path(base, reached, value));
+                self.attribute(path, base, &step.name, &value)
+            }
+            _ => value,
+        }
+    }
+}
+
+fn follow<'e, 'v>(path: &'e Expr, start: Reached<'e, 'v>) -> Reached<'e, 'v> {
+    let ExprKind::Attr(base, step) = &path.kind else { return start };
+    if std::ptr::eq(path, start.expr) {
+        return start;
+    }
+    let reached = follow(base, start);
+    let has_come_here = std::ptr::eq(reached.expr, &**base);
+    if has_come_here
+        && let Kind::Object(_) | Kind::Map(_) = reached.value.kind
+        && let Some(value) = reached.value.get(&step.name)
+    {
+        return Reached { expr: path, value, first: reached.first.or(Some(&step.name)), steps: reached.steps + 1 };
+    }
+    reached
+}

@@ -1,0 +1,80 @@
+//! What some code reads, so that an input need vary nothing else.
+
+use rustc_hash::FxHashSet;
+
+use crate::project::Module;
+use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::terraform::Symbol;
+use crate::value::Name;
+
+const MAX_TEXTS: usize = 4;
+
+#[derive(Default)]
+pub struct Reads {
+    /// With those that it was asked about.
+    pub declarations: FxHashSet<Symbol>,
+    pub variables: FxHashSet<Name>,
+    pub attributes: FxHashSet<Name>,
+    /// The strings that it compares something with.
+    pub texts: Vec<Name>,
+    /// The names of what a conditional's result loops over. If that is null, the result has no type to clash with.
+    pub looped: FxHashSet<Name>,
+    pub reads_workspace: bool,
+}
+
+impl Reads {
+    /// What these declarations read, and all that they refer to.
+    pub fn of(module: &Module, declarations: impl IntoIterator<Item = Symbol>) -> Self {
+        Self::of_code(module, &[], declarations)
+    }
+
+    /// As [`Self::of`], with what these expressions read.
+    pub fn of_code(module: &Module, code: &[&Expr], declarations: impl IntoIterator<Item = Symbol>) -> Self {
+        let (mut reads, mut pending) = (Self::default(), Vec::from_iter(declarations));
+        for whole in code {
+            whole.walk(&mut |expr| {
+                pending.extend(Symbol::named_by(expr));
+                reads.note(expr);
+            });
+        }
+        while let Some(symbol) = pending.pop() {
+            let Some(declaration) = module.declarations.get(&symbol) else { continue };
+            if let Symbol::Variable(name) = &symbol {
+                reads.variables.insert(name.clone());
+            }
+            if reads.declarations.insert(symbol) {
+                declaration.walk(&mut |expr| {
+                    pending.extend(Symbol::named_by(expr));
+                    reads.note(expr);
+                });
+            }
+        }
+        reads
+    }
+
+    /// Adds the attributes and strings of a module that the values are passed on to.
+    pub fn extend_into(&mut self, module: &Module) {
+        for declaration in module.declarations.values() {
+            declaration.walk(&mut |expr| self.note(expr));
+        }
+    }
+
+    fn note(&mut self, expr: &Expr) {
+        self.attributes.extend(expr.as_member().map(|member| member.name.into()));
+        self.reads_workspace |= expr.is_path("terraform", "workspace");
+        if let ExprKind::Conditional(parts) = &expr.kind {
+            let loops = parts[1..].iter().filter_map(|result| result.bare().as_for());
+            self.looped.extend(loops.filter_map(|for_| Some(for_.head.collection.as_member()?.name.into())));
+        }
+        let compared = match (&expr.kind, expr.args_of("contains")) {
+            (ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides), _) => &sides[..],
+            (_, Some([list, _])) => list.as_tuple().unwrap_or_default(),
+            _ => return,
+        };
+        for text in compared.iter().filter_map(Expr::as_str) {
+            if self.texts.len() < MAX_TEXTS && !self.texts.iter().any(|known| known == text) {
+                self.texts.push(text.into());
+            }
+        }
+    }
+}
