@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::blame::Blame;
@@ -39,7 +40,7 @@ pub struct KeptTrial {
 }
 
 impl Rulings {
-    fn alike(candidates: &[Candidate], ruling: &Ruling) -> Self {
+    pub fn alike(candidates: &[Candidate], ruling: &Ruling) -> Self {
         Self { results: candidates.iter().map(|candidate| (*candidate, ruling.clone())).collect(), kept: None }
     }
 
@@ -53,11 +54,17 @@ impl Rulings {
     }
 }
 
-struct Attempt {
-    effects: Effects,
-    trial: Trial,
+pub struct Attempt {
+    pub effects: Effects,
+    pub trial: Trial,
     /// The objections to single fixes, by their positions.
     objections: Vec<(usize, Objection)>,
+}
+
+impl Attempt {
+    pub fn is_clean(&self) -> bool {
+        self.effects.objection.is_none() && !self.effects.has_dead_end
+    }
 }
 
 /// The findings of one round, and the state that their fixes are tried on.
@@ -80,8 +87,7 @@ impl<'a> Bench<'a> {
     /// Tries fixes together. If that fails, those that are surely to blame are set aside, and the rest tried again.
     pub fn try_batch(self, candidates: &[Candidate]) -> Rulings {
         let attempt = self.attempt(candidates);
-        let is_clean = |attempt: &Attempt| attempt.effects.objection.is_none() && !attempt.effects.has_dead_end;
-        if candidates.len() == 1 || attempt.as_ref().is_ok_and(is_clean) {
+        if self.speaks_for_each(candidates, &attempt) || attempt.as_ref().is_ok_and(Attempt::is_clean) {
             let rulings = Rulings::alike(candidates, &ruling_of(&attempt));
             let kept = attempt.ok().map(|Attempt { trial, .. }| KeptTrial { candidates: candidates.to_vec(), trial });
             return Rulings { kept, ..rulings };
@@ -97,39 +103,23 @@ impl<'a> Bench<'a> {
         Rulings { results, kept: None }.and(others)
     }
 
-    /// Tries each finding's rival fixes against one another. Where the best plan differently, none can be chosen.
-    ///
-    /// Several findings are settled at once only by a clean draw; otherwise they are tried in parts.
-    pub fn compare(self, rivals: &[Vec<Candidate>]) -> Rulings {
-        let sides: Vec<Vec<Candidate>> =
-            (0..rivals[0].len()).map(|side| rivals.iter().map(|of_finding| of_finding[side]).collect()).collect();
-        let attempts: Vec<_> = sides.iter().map(|side| self.attempt(side)).collect();
-        let contenders = || attempts.iter().flatten().filter(|attempt| !attempt.effects.has_dead_end);
-        let best = contenders().map(|attempt| attempt.effects.merit()).min();
-        let tied: Vec<&Attempt> = contenders().filter(|attempt| Some(attempt.effects.merit()) == best).collect();
-        let is_ambiguous = tied.windows(2).any(|pair| !plans_alike(&pair[0].trial, &pair[1].trial));
-        let is_clean_draw = tied.len() == sides.len()
-            && !is_ambiguous
-            && tied.iter().all(|attempt| attempt.effects.objection.is_none());
-        // A trial is a whole evaluation, too large to hold while the parts are tried.
-        let results: Vec<Ruling> = attempts.into_iter().map(|attempt| ruling_of(&attempt)).collect();
-        if rivals.len() > 1 && !is_clean_draw {
-            let parts = parts(rivals, |of_finding| self.file_of(of_finding[0]));
-            return parts.into_par_iter().map(|part| self.compare(part)).reduce(Rulings::default, Rulings::and);
-        }
-        let rulings = results.into_iter().map(|result| result.map(|effects| Effects { is_ambiguous, ..effects }));
-        sides
-            .iter()
-            .zip(rulings)
-            .map(|(side, ruling)| Rulings::alike(side, &ruling))
-            .fold(Rulings::default(), Rulings::and)
+    /// Several findings may ask for the very same change.
+    pub fn distinct_fixes(self, candidates: &[Candidate]) -> usize {
+        let fixes = candidates.iter().map(|candidate| self.fix(*candidate));
+        fixes.unique_by(|fix| (&fix.edits, &fix.created, &fix.removed, fix.evidence, claim(fix))).count()
     }
 
-    fn file_of(self, candidate: Candidate) -> FileId {
+    /// Whether an attempt was of a single fix, so that each finding would get the same on its own.
+    pub fn speaks_for_each(self, candidates: &[Candidate], attempt: &Result<Attempt, Charge<Dropped>>) -> bool {
+        let may_mend_some = matches!(attempt, Err(Charge { against_all: Dropped::Ineffective, .. }));
+        candidates.len() == 1 || (!may_mend_some && self.distinct_fixes(candidates) == 1)
+    }
+
+    pub fn file_of(self, candidate: Candidate) -> FileId {
         self.found[candidate.finding].finding.span.file
     }
 
-    fn attempt(self, candidates: &[Candidate]) -> Result<Attempt, Charge<Dropped>> {
+    pub fn attempt(self, candidates: &[Candidate]) -> Result<Attempt, Charge<Dropped>> {
         let fixes: Vec<&Fix> = candidates.iter().map(|candidate| self.fix(*candidate)).collect();
         let trial = self.state.try_fixes(&fixes).map_err(|charge| charge.map(Dropped::Harmful))?;
         let is_ineffective = |position: &usize| {
@@ -157,7 +147,7 @@ impl<'a> Bench<'a> {
             || (plausible().next().is_some() && trial.has_dead_end())
             || fixes.iter().any(|fix| self.depends_on_filler(fix, &trial));
         let mut ground = fixes.iter().filter_map(|fix| claim(fix)).min();
-        if has_dead_end && fixes.len() > 1 {
+        if has_dead_end && self.distinct_fixes(candidates) > 1 {
             // They will be tried again in parts, so a proof would be in vain.
             ground = ground.and(Some(Ground::Identity));
         }
@@ -199,7 +189,7 @@ impl<'a> Bench<'a> {
 }
 
 /// Splits a set that has failed. Fixes in one file tend to fare alike, so it is cut between two files if it can be.
-fn parts<T>(all: &[T], file_of: impl Fn(&T) -> FileId) -> Vec<&[T]> {
+pub fn parts<T>(all: &[T], file_of: impl Fn(&T) -> FileId) -> Vec<&[T]> {
     if all.len() <= TRIED_SINGLY {
         return all.chunks(1).collect();
     }
@@ -209,11 +199,11 @@ fn parts<T>(all: &[T], file_of: impl Fn(&T) -> FileId) -> Vec<&[T]> {
     vec![first, second]
 }
 
-fn ruling_of(attempt: &Result<Attempt, Charge<Dropped>>) -> Ruling {
+pub fn ruling_of(attempt: &Result<Attempt, Charge<Dropped>>) -> Ruling {
     attempt.as_ref().map(|attempt| attempt.effects.clone()).map_err(|charge| charge.against_all.clone())
 }
 
-fn plans_alike(a: &Trial, b: &Trial) -> bool {
+pub fn plans_alike(a: &Trial, b: &Trial) -> bool {
     let states = States { baseline: &a.evaluation, before: &a.evaluation, after: &b.evaluation };
     Comparison::of_content().in_environments(states).is_empty()
 }

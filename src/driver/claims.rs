@@ -13,6 +13,7 @@ pub struct Claims<'a> {
     /// They do not overlap, so only a span's neighbours can collide with it.
     edited: BTreeSet<Span>,
     touched: FxHashSet<Span>,
+    relied_on: FxHashSet<Span>,
     fixes: FxHashSet<&'a [Edit]>,
 }
 
@@ -28,7 +29,8 @@ impl<'a> Claims<'a> {
         // Several findings may ask for the very same change.
         (!fix.edits.is_empty() && self.fixes.contains(fix.edits.as_slice()))
             || (fix.edits.iter().all(|edit| is_free(edit.span))
-                && !fix.touches.iter().any(|span| self.touched.contains(span)))
+                && !fix.touches.iter().chain(&fix.relies_on).any(|span| self.touched.contains(span))
+                && !fix.touches.iter().any(|span| self.relied_on.contains(span)))
     }
 
     /// Takes the fix if it is allowed.
@@ -37,6 +39,7 @@ impl<'a> Claims<'a> {
         if is_allowed {
             self.edited.extend(fix.edits.iter().map(|edit| edit.span));
             self.touched.extend(&fix.touches);
+            self.relied_on.extend(&fix.relies_on);
             self.fixes.insert(&fix.edits);
         }
         is_allowed

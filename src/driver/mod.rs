@@ -5,6 +5,7 @@ mod attempt;
 mod blame;
 mod catalog;
 mod claims;
+mod contest;
 mod examples;
 mod find;
 mod fixpoint;

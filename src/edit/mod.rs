@@ -67,8 +67,10 @@ pub struct Fix {
     /// Why it could change something that works today. The guard may find a reason of its own.
     pub risk: Option<String>,
     pub evidence: Evidence,
-    /// Declarations that it relies on: no other fix that touches them is applied in the same round.
+    /// Declarations that it changes as a whole: no other fix that touches or relies on them is applied in the same round.
     pub touches: Vec<Span>,
+    /// Declarations that have to stay as they are.
+    pub relies_on: Vec<Span>,
     /// A promise to plan what is planned today, but for these addresses. The guard drops a fix that breaks it.
     pub moves: Option<Vec<Move>>,
     /// The same change with another filler value. If the two plan differently, the value is the author's to choose.
@@ -115,7 +117,7 @@ pub struct Script {
 }
 
 /// What makes a fix safe, from the ground that claims the least to the one that claims the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Ground {
     /// What it replaces fails whenever it is reached, or it changes nothing for any input that there can be.
     /// The guard has to find that so.
@@ -127,7 +129,7 @@ pub enum Ground {
 }
 
 /// How sure a rule is that a fix is what the author meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Evidence {
     /// The code shows the intent. The first such fix that the guard passes is chosen.
     Evident,
@@ -150,6 +152,7 @@ impl Fix {
             risk: None,
             evidence: Evidence::Evident,
             touches: Vec::new(),
+            relies_on: Vec::new(),
             moves: None,
             variant: None,
             made_at: std::panic::Location::caller(),
@@ -224,6 +227,11 @@ impl Fix {
 
     pub fn touching(mut self, declaration: Span) -> Self {
         self.touches.push(declaration);
+        self
+    }
+
+    pub fn relying_on(mut self, declaration: Span) -> Self {
+        self.relies_on.push(declaration);
         self
     }
 }

@@ -25,7 +25,10 @@ use crate::syntax::Expr;
 use crate::terraform::Symbol;
 use crate::value::{Name, Value};
 
+/// Of a module with more contexts, to replay each as a whole would hold too much.
 const MAX_WHOLE_REPLAYS: usize = 16;
+/// A replay of one declaration takes some time for each of the others, which would add up in a module with more.
+const MANY_DECLARATIONS: usize = 500;
 
 pub struct Evaluation {
     pub project: Project,
@@ -227,8 +230,8 @@ impl Evaluation {
     pub fn samples<'a>(&self, context: &'a Context, span: Span, item: impl FnOnce() -> Option<usize>) -> &'a [Sample] {
         let request = &context.outcome.request;
         let replay = |item| self.with_evaluator(|evaluator| evaluator.samples(request, item));
-        // With few contexts, one replay of each serves every question. With many, that would hold too much.
-        let samples = if self.contexts(request.module).len() > MAX_WHOLE_REPLAYS
+        let is_small = context.outcome.item_marks.len() < MANY_DECLARATIONS;
+        let samples = if (is_small || self.contexts(request.module).len() > MAX_WHOLE_REPLAYS)
             && let Some(item) = item()
         {
             let by_item = context

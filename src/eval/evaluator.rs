@@ -202,7 +202,8 @@ impl Evaluator<'_> {
 
     /// Evaluates a module whether or not it has been with these inputs, and keeps the result only as a precedent.
     pub fn run(&self, request: Request) -> Arc<Outcome> {
-        self.run_only(request, None)
+        let sought = self.focus.and_then(|focus| focus.sought.of(request.module));
+        self.run_only(request, sought)
     }
 
     /// As [`Self::run`]. Declarations that are neither `wanted` nor read by those are left out, and read as null.

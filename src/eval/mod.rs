@@ -36,6 +36,7 @@ mod reference;
 mod repetition;
 mod resource;
 mod samples;
+mod sought;
 mod structure;
 mod symbolic;
 mod template;
@@ -56,6 +57,7 @@ pub use offers::{Offer, OfferedFault};
 pub use outcome::{InstanceKey, Outcome};
 pub use question::Answer;
 pub use reads::Reads;
+pub use sought::Sought;
 pub use structure::Flaw;
 pub use symbolic::{Scenario, Session, Symbolic};
 

@@ -143,14 +143,19 @@ impl Outcome {
         self.instances.iter().flat_map(|of_declaration| of_declaration.iter())
     }
 
-    /// Here and in all children.
-    pub fn dooms(&self) -> Vec<Doom> {
-        let (mut dooms, mut pending) = (Vec::new(), vec![self]);
-        while let Some(outcome) = pending.pop() {
-            dooms.extend(&outcome.doomed);
+    /// This one, and that of every module instance below it.
+    pub fn with_descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let outcome = pending.pop()?;
             pending.extend(outcome.children.iter().map(|child| &*child.outcome));
-        }
-        dooms
+            Some(outcome)
+        })
+    }
+
+    /// Here and in all children.
+    pub fn dooms(&self) -> impl Iterator<Item = &Doom> {
+        self.with_descendants().flat_map(|outcome| &outcome.doomed)
     }
 
     /// Whether a validation refuses, here or in a module instance that surely exists.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Evaluation, Marks, Reads, Scenario};
-use crate::value::{Name, Type, Value};
+use crate::value::{Name, Shape, Type, Value};
 
 /// Below this depth of a type, values are left unknown.
 const MAX_DEPTH: usize = 7;
@@ -75,7 +75,8 @@ pub fn probes<'a>(base: &Scenario, open: &'a [Open<'a>], reads: &Reads) -> Vec<P
         let mut twists = Vec::new();
         let top = Twist { path: Vec::new(), nesting: 0, value: Value::UNKNOWN };
         twists.extend(variable.default.map(|default| Twist { value: default.clone(), ..top.clone() }));
-        if reads.looped.contains(variable.name) && !variable.default.is_some_and(Value::is_null) {
+        let may_be_looped = reads.has_loop_in_result && variable.ty.shape() != Shape::Primitive;
+        if may_be_looped && !variable.default.is_some_and(Value::is_null) {
             twists.push(Twist { value: Value::null(Type::Any), ..top.clone() });
         }
         add_twists(&variable.ty, &top, reads, &mut twists);

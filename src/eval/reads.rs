@@ -17,8 +17,8 @@ pub struct Reads {
     pub attributes: FxHashSet<Name>,
     /// The strings that it compares something with.
     pub texts: Vec<Name>,
-    /// The names of what a conditional's result loops over. If that is null, the result has no type to clash with.
-    pub looped: FxHashSet<Name>,
+    /// Whether the result of a conditional is a loop. Over null it has no type for the other result to clash with.
+    pub has_loop_in_result: bool,
     pub reads_workspace: bool,
 }
 
@@ -63,8 +63,7 @@ impl Reads {
         self.attributes.extend(expr.as_member().map(|member| member.name.into()));
         self.reads_workspace |= expr.is_path("terraform", "workspace");
         if let ExprKind::Conditional(parts) = &expr.kind {
-            let loops = parts[1..].iter().filter_map(|result| result.bare().as_for());
-            self.looped.extend(loops.filter_map(|for_| Some(for_.head.collection.as_member()?.name.into())));
+            self.has_loop_in_result |= parts[1..].iter().any(|result| result.bare().as_for().is_some());
         }
         let compared = match (&expr.kind, expr.args_of("contains")) {
             (ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides), _) => &sides[..],

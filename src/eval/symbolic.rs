@@ -12,7 +12,7 @@ use super::given::Given;
 use super::machine::Machine;
 use super::outcome::{Argument, Concrete, Outcome, Request};
 use super::precedent::Precedents;
-use super::{Marked, Marks, Problem, Reach};
+use super::{Marked, Marks, Problem, Reach, Sought};
 use crate::project::{Environment, ModuleId};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Loop, Part};
@@ -50,6 +50,7 @@ pub struct Focus<'a> {
     /// The gates that are taken to be shut wherever they are unknown.
     pub shut: &'a ShutGates,
     pub operands: Operands,
+    pub sought: &'a Sought,
 }
 
 /// Which of its operands go into the identity of an operation's result.
@@ -66,6 +67,7 @@ pub struct Session {
     faults: Arc<FxHashSet<Span>>,
     shut: ShutGates,
     operands: Operands,
+    sought: Arc<Sought>,
     memo: Outcomes,
     precedents: Precedents,
     coarse: OnceLock<Box<Session>>,
@@ -82,16 +84,21 @@ pub struct Proofs {
 
 impl Session {
     /// `modules` are those of the [`Focus`].
-    pub fn new(modules: Vec<bool>) -> Self {
-        let (faults, shut, memo, precedents, coarse) = Default::default();
-        Self { modules: modules.into(), faults, shut, operands: Operands::All, memo, precedents, coarse }
+    fn new(modules: Vec<bool>) -> Self {
+        let (faults, shut, sought, memo, precedents, coarse) = Default::default();
+        Self { modules: modules.into(), faults, shut, operands: Operands::All, sought, memo, precedents, coarse }
+    }
+
+    /// One that leaves out what is not sought, nor read by that.
+    pub fn seeking(modules: Vec<bool>, sought: Sought) -> Self {
+        Self { sought: Arc::new(sought), ..Self::new(modules) }
     }
 
     /// One with the same focus that takes these gates to be shut. It shares no results with this one.
     pub fn with_shut(&self, shut: ShutGates) -> Self {
         let (memo, precedents, coarse) = Default::default();
-        let (modules, faults) = (self.modules.clone(), self.faults.clone());
-        Self { modules, faults, shut, operands: self.operands, memo, precedents, coarse }
+        let (modules, faults, sought) = (self.modules.clone(), self.faults.clone(), self.sought.clone());
+        Self { modules, faults, shut, operands: self.operands, sought, memo, precedents, coarse }
     }
 
     /// One like this, in which only [unknown operands](Operands::Unknown) tell results apart.
@@ -117,8 +124,8 @@ impl Session {
     }
 
     pub fn on<'a>(&'a self, evaluation: &'a Evaluation) -> Symbolic<'a> {
-        let Self { modules, faults, shut, operands, .. } = self;
-        let focus = Some(Focus { modules, open: &evaluation.open, faults, shut, operands: *operands });
+        let Self { modules, faults, shut, operands, sought, .. } = self;
+        let focus = Some(Focus { modules, open: &evaluation.open, faults, shut, operands: *operands, sought });
         Symbolic(Evaluator { earlier: None, precedents: &self.precedents, focus, ..evaluation.evaluator(&self.memo) })
     }
 }

@@ -31,7 +31,8 @@ pub fn as_maps(model: &Model<'_>, slots: &[VariableSlot]) -> Option<Vec<Edit>> {
         ));
         // Whoever gives no elements has to say so with braces from now on.
         let given = slot.given_parts(model);
-        let written = given.iter().filter_map(|value| model.expr(value.origin)).chain(slot.written_default(model));
+        let empty = given.iter().filter(|value| value.members().next().is_none());
+        let written = empty.filter_map(|value| model.expr(value.origin)).chain(slot.written_default(model));
         for nothing in written.filter(|list| list.as_tuple().is_some_and(<[_]>::is_empty)) {
             let edit = Edit::replace(nothing.span, "{}");
             if !edits.contains(&edit) {

@@ -65,7 +65,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let reads_keys = cannot_be_list || slots.iter().any(|slot| reads_keys(model, slot));
     let reads_only_keys = reads_keys && !slots.iter().any(|slot| reads_positions(model, slot));
 
-    let mut fixes = Vec::new();
+    let (mut fixes, declaration) = (Vec::new(), slot.block(model)?.span);
     if (reads_keys || !is_empty)
         && let Some(edits) = as_maps(model, &slots)
     {
@@ -78,7 +78,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
             Evidence::Plausible
         };
         let may_get_lists = slot.has_unseen_values(model) && !cannot_be_list;
-        let fix = Fix::plausible("declare it as a map", edits).with_evidence(evidence);
+        let fix = Fix::plausible("declare it as a map", edits).with_evidence(evidence).touching(declaration);
         fixes.push(fix.unsafe_if(may_get_lists, "other callers may give it a list"));
     }
 
@@ -88,10 +88,8 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         && !mismatch.found.entries().unwrap_or_default().iter().all(is_restated);
     let may_mean_keys = !is_empty && holds_plain_values && !is_by_instance(model, &mismatch.found);
     let rewritten = Fix::plausible("write the value as a list", as_lists(model, incident, input, &slot));
-    fixes.push(rewritten.guess_if(loses_keys || may_mean_keys));
-
-    let declaration = slot.block(model)?.span;
-    Some(fixes.into_iter().map(|fix| fix.touching(declaration)).collect())
+    fixes.push(rewritten.guess_if(loses_keys || may_mean_keys).relying_on(declaration));
+    Some(fixes)
 }
 
 /// Rewrites each map that the value gives for this slot.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
@@ -32,6 +33,8 @@ pub struct SchemaFile {
     listings: Range<usize>,
     /// Where the first chunk starts.
     chunks: usize,
+    /// By where they start. Each choice of releases decodes a type anew, and neighbouring types are used together.
+    inflated: Mutex<FxHashMap<usize, Arc<[u8]>>>,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -100,7 +103,7 @@ impl SchemaFile {
         let listings = sized(starts.end, header.listings_size.into())?;
         let source = ProviderSource::parse(&header.source).ok_or(FileError::Damaged)?;
         let versions = header.versions.iter().map(|&[a, b, c]| Version(a.into(), b.into(), c.into())).collect();
-        Ok(Self { source, versions, bytes, starts, chunks: listings.end, listings })
+        Ok(Self { source, versions, bytes, starts, chunks: listings.end, listings, inflated: Mutex::default() })
     }
 
     pub(super) fn listings(&self, kind: SchemaKind) -> impl Iterator<Item = Listing<'_>> {
@@ -114,7 +117,11 @@ impl SchemaFile {
     }
 
     pub(super) fn entry(&self, listing: &Listing<'_>) -> Option<Entry> {
-        entry_at(&self.inflate(&listing.chunk)?, listing.offset)
+        let inflated = || self.inflated.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = inflated().get(&listing.chunk.start).cloned();
+        let chunk = known.or_else(|| Some(self.inflate(&listing.chunk)?.into()))?;
+        inflated().insert(listing.chunk.start, chunk.clone());
+        entry_at(&chunk, listing.offset)
     }
 
     fn starts(&self) -> &[[u8; 4]] {
