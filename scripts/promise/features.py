@@ -230,14 +230,28 @@ def add_expression(random: Random, module: Module, name: str, code: str) -> None
 
 def add_reader(random: Random, module: Module, name: str, subject: str) -> None:
     """Puts a value into the plan, so that a fix at its source has something to break."""
-    code = veil(random, module, subject)
-    place = random.choice(["resource", "resource", "output", "unknown count"])
-    if place == "output":
+    code = shown_out_of_sight(random, module, name, veil(random, module, subject))
+    place = random.choice(["resource", "resource", "resource", "output", "output", "unknown count", "precondition"])
+    if place == "precondition":
+        condition = f"length(jsonencode({subject})) % 2 == {random.choice([0, 1])}"
+        check = hcl.block("precondition", {"condition": condition, "error_message": '"It does not hold."'})
+        module.blocks.append(hcl.block(f'resource "terraform_data" "{name}"', {}, hcl.block("lifecycle", {}, check)))
+    elif place == "output":
         module.blocks.append(module.output(name, code))
     elif place == "resource":
         module.blocks.append(hcl.resource(name, {"input": code}))
     else:
         module.blocks.append(hcl.resource(name, {"count": 'terraform.workspace == "prod" ? 2 : 1', "input": code}))
+
+
+def shown_out_of_sight(random: Random, module: Module, name: str, code: str) -> str:
+    """Now and then hides a value, but for a setting that the inputs with a slip do not have."""
+    if code.startswith("<<") or random.random() >= 0.25:
+        return code
+    hidden, shown, test = random.choice([(False, True, ""), (True, False, " == false"), ("test", "live", ' == "live"')])
+    setting = Variable(f"{name}_mode", {"default": hcl.literal(hidden)}, [constant(hidden)], [constant(shown)])
+    module.variables.append(setting)
+    return f'var.{setting.name}{test} ? jsonencode({code}) : "hidden"'
 
 
 def add_near_miss(random: Random, module: Module, name: str, subject: str) -> None:

@@ -23,22 +23,14 @@ impl Bench<'_> {
             let candidates: Vec<Candidate> = rivals.iter().map(|of_finding| of_finding[position]).collect();
             Side { distinct_fixes: self.distinct_fixes(&candidates), attempt: self.attempt(&candidates), candidates }
         };
-        let mut sides: Vec<Side> = (0..rivals[0].len()).map(side).collect();
+        let sides: Vec<Side> = (0..rivals[0].len()).map(side).collect();
         let is_one_dispute = rivals.len() == 1 || self.is_one_dispute(&sides);
-        if is_one_dispute {
-            sides.iter_mut().for_each(Side::count_as_one_fix);
-        }
         let contenders = || sides.iter().flat_map(|side| &side.attempt).filter(|it| !it.effects.has_dead_end);
         let best = contenders().map(|attempt| attempt.effects.merit()).min();
         let tied: Vec<&Attempt> = contenders().filter(|attempt| Some(attempt.effects.merit()) == best).collect();
         let is_ambiguous = tied.windows(2).any(|pair| !plans_alike(&pair[0].trial, &pair[1].trial));
         let is_clean_draw = tied.len() == sides.len() && tied.iter().all(|attempt| attempt.is_clean());
-        // Where several fixes together plan otherwise than their rival, only some of them may.
-        let is_settled = match is_ambiguous {
-            true => is_one_dispute && sides.iter().all(|side| side.distinct_fixes == 1),
-            false => is_one_dispute || is_clean_draw,
-        };
-        if !is_settled {
+        if !is_one_dispute && (is_ambiguous || !is_clean_draw) {
             let most_shared = (0..sides.len()).min_by_key(|position| sides[*position].distinct_fixes).unwrap_or(0);
             // A trial is a whole evaluation, too large to hold while the parts are tried.
             drop(sides);
@@ -52,7 +44,7 @@ impl Bench<'_> {
         sides.iter().map(rulings).fold(Rulings::default(), Rulings::and)
     }
 
-    /// Whether each side's trial speaks for every finding: all sides but one are a single fix, and that one passed.
+    /// Whether the findings stand or fall together: all sides but one are a single fix, and that one passed.
     fn is_one_dispute(self, sides: &[Side]) -> bool {
         let mut several = sides.iter().filter(|side| !self.speaks_for_each(&side.candidates, &side.attempt));
         match (several.next(), several.next()) {
@@ -73,14 +65,5 @@ impl Bench<'_> {
             _ => by_fix.into_values().collect(),
         };
         parts(&families, |family| self.file_of(family[0][0])).into_iter().map(<[_]>::concat).collect()
-    }
-}
-
-impl Side {
-    /// A finding's own fix would have left the errors that the others on its side have mended.
-    fn count_as_one_fix(&mut self) {
-        if let Ok(attempt) = &mut self.attempt {
-            attempt.effects.errors_left += self.distinct_fixes - 1;
-        }
     }
 }

@@ -9,7 +9,7 @@ use super::catalog::built_in;
 use super::own_rules::{self, SYNTAX_ERROR};
 use super::suppress::suppress;
 use super::{Settings, placeholders};
-use crate::edit::Ground;
+use crate::edit::{Fix, Ground};
 use crate::eval::{Evaluation, Flaw, Offer, Problem};
 use crate::lints;
 use crate::project::{Access, Module, Project};
@@ -138,7 +138,14 @@ fn awaits_element(model: &Model<'_>, incident: &Incident<'_>) -> bool {
 /// Adds the fixes to a finding about a fault. Any other finding has its own already.
 pub fn with_repairs(model: &Model<'_>, incidents: &Incidents<'_>, mut found: Detection) -> Detection {
     if let (Check::Fault(rule), Some(incident)) = (&found.rule.check, found.cause.and_then(|id| incidents.get(&id))) {
-        let fixes = (rule.repair)(model, incident).unwrap_or_default();
+        let mut fixes = (rule.repair)(model, incident).unwrap_or_default();
+        // A value that is made to suit a variable's type would not suit another.
+        if let Problem::Input(input) = &incident.problem
+            && let Some(variable) = model.project.module(input.module).variable(&input.variable)
+        {
+            let leaves_type = |fix: &&mut Fix| !fix.touches.contains(&variable.span);
+            fixes.iter_mut().filter(leaves_type).for_each(|fix| fix.relies_on.push(variable.span));
+        }
         found.finding = found.finding.fixes(fixes);
     }
     found

@@ -258,6 +258,13 @@ fn next_batch(found: &[Detection], waiting: &mut Vec<usize>, is_asking: bool) ->
     };
     let most = waiting.iter().map(|&index| urgency(index)).min();
     let mut claims = Claims::default();
+    // Where the code shows that a declaration is wrong, no value is made to suit it.
+    let urgent = waiting.iter().filter(|index| Some(urgency(**index)) == most);
+    for fix in urgent.filter_map(|index| found[*index].finding.fixes.first()) {
+        if fix.evidence == Evidence::Evident && !fix.touches.is_empty() {
+            claims.take(fix);
+        }
+    }
     let goes = |index: &mut usize| {
         Some(urgency(*index)) == most && found[*index].finding.fixes.first().is_none_or(|fix| claims.take(fix))
     };

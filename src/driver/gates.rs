@@ -1,16 +1,14 @@
 //! Works out which [gates](crate::eval::gate) every working input has shut.
 
-use std::collections::HashMap;
-
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::States;
+use super::wordings::surplus;
 use crate::eval::gate::{ShutGates, Wording, gates_in};
 use crate::eval::{Evaluation, Outcome};
 use crate::project::Project;
 use crate::source::{FileId, Span};
-use crate::syntax::Document;
 
 /// Of the probes that fail in one place, this many are tried again with its gate shut.
 const MAX_RETRIES: usize = 4;
@@ -42,8 +40,7 @@ pub fn shut_more(shut: &mut ShutGates, outcome: &Outcome, states: States<&Evalua
     let projects = states.map(|evaluation| &evaluation.project);
     let mut found = FxHashMap::default();
     for gate in outcome.dooms().filter_map(|doom| doom.gate) {
-        let wording = Wording { file: gate.site.file, text: projects.baseline.text(gate.site).into() };
-        found.entry(wording).or_insert(gate.shut_by);
+        found.entry(Wording::of(projects.baseline, gate.site)).or_insert(gate.shut_by);
     }
     found.retain(|wording, _| !shut.contains_key(wording));
     // A gate that a fix rewrites could be shut in the old code alone, and the two would differ for no other reason.
@@ -57,14 +54,5 @@ pub fn shut_more(shut: &mut ShutGates, outcome: &Outcome, states: States<&Evalua
 
 /// The gates of which a later state of a file has fewer.
 fn rewritten_in(file: FileId, States { baseline, before, after }: States<&Project>) -> Vec<Wording> {
-    fn counts(document: &Document) -> HashMap<&str, usize> {
-        gates_in(&document.body).into_iter().map(|gate| document.text(gate)).counts()
-    }
-    let (old, mut rewritten) = (baseline.document(file), Vec::new());
-    for new in [before, after].map(|later| later.document(file)).into_iter().filter(|new| !std::ptr::eq(old, *new)) {
-        let left = counts(new);
-        let fewer = counts(old).into_iter().filter(|(text, count)| left.get(text).is_none_or(|left| left < count));
-        rewritten.extend(fewer.map(|(text, _)| Wording { file, text: text.into() }));
-    }
-    rewritten
+    [before, after].map(|later| surplus(baseline.document(file), later.document(file), gates_in)).concat()
 }

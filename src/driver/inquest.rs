@@ -33,38 +33,39 @@ struct Grounds {
 }
 
 impl<'a> Inquest<'a> {
-    /// Of a resource, that is only what makes its instances and the arguments in question.
-    pub fn reads(&self, subjects: &[Subject]) -> Reads {
+    /// By subject.
+    pub fn reads(&self, subjects: &[Subject]) -> Vec<Reads> {
         let module = self.projects.baseline.module(self.root);
         let has_nested_blocks = |subject: &Subject| {
             subject.arguments.is_some() && module.block(&subject.symbol).is_some_and(|it| !it.body.blocks.is_empty())
         };
         let grounds = if subjects.iter().any(has_nested_blocks) { self.grounds() } else { None };
-        let (mut code, mut whole) = (Vec::new(), Vec::new());
-        for Subject { symbol, arguments } in subjects {
-            for provider in module.providers().filter(|provider| Symbol::of_provider(provider) == *symbol) {
-                add_all(provider, &mut code);
+        subjects.iter().map(|subject| self.reads_of(subject, grounds.as_ref())).collect()
+    }
+
+    /// Of a resource, that is only what makes its instances and the arguments in question.
+    fn reads_of(&self, Subject { symbol, arguments }: &Subject, grounds: Option<&Grounds>) -> Reads {
+        let (module, mut code) = (self.projects.baseline.module(self.root), Vec::new());
+        let (Some(block), Some(arguments)) = (module.block(symbol), arguments) else {
+            let undeclared = module.planned_blocks().filter(|(stand_in, _)| stand_in == symbol);
+            undeclared.for_each(|(_, block)| add_all(block, &mut code));
+            return Reads::of_code(module, &code, [symbol.clone()]);
+        };
+        for attribute in &block.body.attributes {
+            let name = &attribute.key.name;
+            if arguments.contains(name) || BlockKind::Resource.argument(name) != ArgumentKind::Value {
+                code.push(&attribute.value);
             }
-            let (Some(block), Some(arguments)) = (module.block(symbol), arguments) else {
-                whole.push(symbol.clone());
-                continue;
-            };
-            for attribute in &block.body.attributes {
-                let name = &attribute.key.name;
-                if arguments.contains(name) || BlockKind::Resource.argument(name) != ArgumentKind::Value {
-                    code.push(&attribute.value);
-                }
-            }
-            let narrowed = grounds.as_ref().and_then(|grounds| self.within_nested_blocks(symbol, grounds));
-            for nested in &block.body.blocks {
-                let name = &nested.made_type().name;
-                if BlockKind::Resource.nested(name).is_meta() || (narrowed.is_none() && arguments.contains(name)) {
-                    add_all(nested, &mut code);
-                }
-            }
-            code.extend(narrowed.unwrap_or_default());
         }
-        Reads::of_code(module, &code, whole)
+        let narrowed = grounds.and_then(|grounds| self.within_nested_blocks(symbol, grounds));
+        for nested in &block.body.blocks {
+            let name = &nested.made_type().name;
+            if BlockKind::Resource.nested(name).is_meta() || (narrowed.is_none() && arguments.contains(name)) {
+                add_all(nested, &mut code);
+            }
+        }
+        code.extend(narrowed.unwrap_or_default());
+        Reads::of_code(module, &code, [])
     }
 
     /// The expressions in question in a resource's nested blocks. `None` if any of them may be.
@@ -148,9 +149,17 @@ impl Grounds {
         if !headers.eq(other_blocks.iter().map(|block| header(other.project, block))) {
             return blocks.iter().for_each(|block| add_all(block, code));
         }
+        let mut types_in_question = FxHashSet::default();
         for (block, other_block) in blocks.iter().zip(other_blocks) {
+            let earlier = code.len();
             self.add_block(Written { block, ..own }, Written { block: other_block, ..other }, code);
+            if code.len() > earlier {
+                types_in_question.insert(&block.made_type().name);
+            }
         }
+        // These decide whether that code is reached. Blocks of one type make one list, which any of them can leave unknown.
+        let dynamic = blocks.iter().filter(|block| block.iterator().is_some());
+        code.extend(dynamic.filter(|it| types_in_question.contains(&it.made_type().name)).flat_map(|it| it.for_each()));
     }
 
     fn add_block<'a>(&self, own: Written<'a>, other: Written<'a>, code: &mut Vec<&'a Expr>) {
@@ -162,10 +171,6 @@ impl Grounds {
             return add_all(own.block, code);
         }
         self.add_nested(own, other, code);
-        // It decides whether that code is reached, and with what.
-        if is_dynamic && code.len() > earlier {
-            code.extend(own.block.for_each());
-        }
     }
 }
 

@@ -34,6 +34,7 @@ mod tests;
 mod units;
 mod verdict;
 mod vet;
+mod wordings;
 
 pub use analysis::{Analysis, Spotted};
 pub use catalog::built_in;

@@ -46,7 +46,6 @@ pub enum Extent {
     First,
     /// The first in each spot.
     All,
-    EachAddress,
 }
 
 /// An instance or root output that worked, and that fixes change.
@@ -201,7 +200,7 @@ impl Comparison {
                 }
                 Truth::Unknown | Truth::No => {
                     let spot = vantage.spot(&address.symbol);
-                    if self.extent == Extent::EachAddress || self.spots.insert(spot.clone()) {
+                    if self.spots.insert(spot.clone()) {
                         self.differences.push(Difference { address: before.show(address), spot });
                     }
                 }

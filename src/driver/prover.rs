@@ -3,7 +3,8 @@
 //! They are evaluated on symbols. A plan that may differ is let pass only on the fix's ground, and is then tried again
 //! with the gates before the failures shut, and on probes.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -13,7 +14,9 @@ use super::gates::{Retries, shut_more};
 use super::inquest::Inquest;
 use super::plan::{Comparison, Difference, Doubt, Extent, States, Subject};
 use super::planned::Instance;
+use super::wordings::added_precautions;
 use crate::eval::gate::ShutGates;
+use crate::eval::presumption::Presumptions;
 use crate::eval::probe::{Probe, probes, witnesses};
 use crate::eval::{Evaluation, Outcome, Reads, Scenario, Session, Symbolic};
 use crate::project::ModuleId;
@@ -36,6 +39,8 @@ pub struct Prover<'a> {
     session: &'a Session,
     lets_pass: Doubt,
     involved: Involved<'a>,
+    /// What the edits have added, worked out on first use.
+    precautions: OnceCell<Presumptions>,
     /// The evaluation steps taken so far.
     work: Cell<u64>,
 }
@@ -72,7 +77,7 @@ impl Inquiry<'_> {
 
 impl<'a> Prover<'a> {
     pub fn new(states: States<&'a Evaluation>, session: &'a Session, lets_pass: Doubt, involved: Involved<'a>) -> Self {
-        Self { states, session, lets_pass, involved, work: Cell::new(0) }
+        Self { states, session, lets_pass, involved, precautions: OnceCell::new(), work: Cell::new(0) }
     }
 
     pub fn for_any_input(&self, generality: &Generality<'_>, extent: Extent) -> Proved {
@@ -103,7 +108,7 @@ impl<'a> Prover<'a> {
         };
         let has_new_default = |name: &str| default_in(self.states.before, name) != default_in(self.states.after, name);
         let mut defaulted = scenario.clone();
-        defaulted.values.retain(|(name, _)| !has_new_default(name));
+        defaulted.values.retain(|name, _| !has_new_default(name));
 
         let mut comparison = Comparison::of_plans(self.lets_pass, extent);
         let outcomes = self.in_each_state(self.session, |evaluator| evaluator.run(scenario));
@@ -128,20 +133,21 @@ impl<'a> Prover<'a> {
             wanted.extend(Reads::of(root, symbols()).declarations);
         }
         let inquest = Inquest { projects, root: scenario.root, wanted: &wanted, baseline: &doubts.baseline };
-        let mut reads = inquest.reads(&doubts.subjects);
-        let Involved { edited, faulty } = self.involved;
+        let (Involved { edited, faulty }, mut beyond) = (self.involved, Reads::default());
         for module in edited.iter().chain(faulty).unique().filter(|module| **module != scenario.root) {
-            reads.extend_into(projects.baseline.module(*module));
+            beyond.extend_into(projects.baseline.module(*module));
         }
+        let mut reads = inquest.reads(&doubts.subjects);
+        reads.iter_mut().for_each(|reads| reads.add(&beyond));
         let inquiry = Inquiry { scenario, subjects: &doubts.subjects, wanted: &wanted, extent };
         let mut all = probes(scenario, &generality.open, &reads);
         let mut retries = Retries::default();
         match self.lets_pass {
             Doubt::WhereDoomed => {
                 retries.forgo(&doubts.baseline);
-                if let Some(session) = self.with_gates_shut(inquiry, doubts.baseline, Doubt::Anywhere)? {
+                if let Some(session) = self.with_gates_shut(inquiry, doubts.baseline)? {
                     // A gate that reads the workspace can be shut only while that is unknown.
-                    reads.reads_workspace = false;
+                    reads.iter_mut().for_each(|reads| reads.reads_workspace = false);
                     self.probe(inquiry, probes(scenario, &generality.open, &reads), &session, None)?;
                 }
             }
@@ -156,13 +162,8 @@ impl<'a> Prover<'a> {
 
     /// A failure excuses all that it is a part of. Where it is not reached, the rest must be the same too.
     ///
-    /// Gives the session that has the gates shut, if a doubt was let pass in it.
-    fn with_gates_shut(
-        &self,
-        inquiry: Inquiry<'_>,
-        mut baseline: Arc<Outcome>,
-        lets_pass: Doubt,
-    ) -> Proved<Option<Session>> {
+    /// Gives the session that has the gates shut, if that leaves a doubt for probes to settle.
+    fn with_gates_shut(&self, inquiry: Inquiry<'_>, mut baseline: Arc<Outcome>) -> Proved<Option<Session>> {
         let (mut shut, mut in_doubt) = (ShutGates::default(), None);
         for _ in 0..MAX_GATE_ROUNDS {
             if !shut_more(&mut shut, &baseline, self.states) {
@@ -170,12 +171,13 @@ impl<'a> Prover<'a> {
             }
             let session = self.session.with_shut(shut.clone());
             let outcomes = self.in_each_state(&session, |evaluator| inquiry.run(evaluator));
-            let mut comparison = Comparison::of_plans(lets_pass, inquiry.extent);
-            self.compare(&mut comparison, &outcomes, 1)?;
-            if !comparison.doubted.is_empty() {
-                self.rule_out_new_operands(inquiry, &session, &outcomes, 1)?;
+            baseline = outcomes.baseline.clone();
+            if inquiry.scenario.is_made_up {
+                self.compare_on_probe(inquiry, &session, &outcomes, 1)?;
+                continue;
             }
-            baseline = outcomes.baseline;
+            let mut comparison = Comparison::of_plans(Doubt::Anywhere, inquiry.extent);
+            self.compare(&mut comparison, &outcomes, 1)?;
             in_doubt = if comparison.doubted.is_empty() { None } else { Some(session) };
         }
         Ok(in_doubt)
@@ -189,21 +191,26 @@ impl<'a> Prover<'a> {
         session: &Session,
         mut retries: Option<Retries>,
     ) -> Proved {
-        for probe in probes {
-            let on_probe = Inquiry { scenario: &probe.scenario, ..inquiry };
+        let mut pending = VecDeque::from(probes);
+        while let Some(probe) = pending.pop_front() {
+            let on_probe = Inquiry { scenario: &probe.scenario(), ..inquiry };
             let baseline = on_probe.run(&session.on(self.states.baseline));
             if baseline.refuses_arguments() {
+                pending.extend(probe.halves());
                 continue;
             }
             let discount = if probe.is_twisted() { TWISTS_IN_A_RUN } else { 1 };
             let mut differences = self.on_probe(on_probe, session, &baseline, discount);
             // What fails only for some values does not on symbols, so its gate first comes to light here.
             if differences.is_ok() && retries.as_mut().is_some_and(|retries| retries.grant(&baseline)) {
-                differences = self.with_gates_shut(on_probe, baseline, self.lets_pass).map(drop);
+                differences = self.with_gates_shut(on_probe, baseline).map(drop);
             }
             let is_refused = |twist| self.session.on(self.states.baseline).run(&twist).fails_a_validation();
-            if differences.is_err() && !probe.twist_alone(inquiry.scenario).is_some_and(is_refused) {
-                return differences;
+            if differences.is_err() {
+                if !probe.essence(inquiry.scenario).is_some_and(is_refused) {
+                    return differences;
+                }
+                pending.extend(probe.halves());
             }
         }
         Ok(())
@@ -215,37 +222,30 @@ impl<'a> Prover<'a> {
             return self.spend(baseline.work.steps / discount);
         }
         let outcomes = self.in_later_states(baseline.clone(), session, |evaluator| inquiry.run(evaluator));
-        let mut comparison = Comparison::of_plans(self.lets_pass, inquiry.extent);
-        self.compare(&mut comparison, &outcomes, discount)?;
-        if comparison.doubted.is_empty() {
-            return Ok(());
-        }
-        self.rule_out_new_operands(inquiry, session, &outcomes, discount)
+        self.compare_on_probe(inquiry, session, &outcomes, discount)
     }
 
-    /// An extension rewrites operations, so on an unknown it leaves a doubt that its form excuses. That is no excuse where
-    /// the operations are the same and a known value that goes into them is not, as within `sha256()`.
-    fn rule_out_new_operands(
+    /// On a probe a doubt is a changed value that goes into something unknown, such as a hash. Only the precautions that an
+    /// extension adds are no change.
+    fn compare_on_probe(
         &self,
         inquiry: Inquiry<'_>,
         session: &Session,
         outcomes: &States<Arc<Outcome>>,
         discount: u64,
     ) -> Proved {
-        if self.lets_pass != Doubt::Anywhere {
-            return Ok(());
+        let compare =
+            |outcomes| self.compare(&mut Comparison::of_plans(Doubt::WhereDoomed, inquiry.extent), outcomes, discount);
+        let differences = compare(outcomes);
+        if differences.is_ok() || self.lets_pass != Doubt::Anywhere {
+            return differences;
         }
-        let doubts =
-            |outcomes| Comparison::of_plans(Doubt::WhereDoomed, Extent::EachAddress).at_root(self.roots(outcomes));
-        let mut changed = doubts(outcomes);
-        if changed.is_empty() {
-            return Ok(());
+        let States { before, after, .. } = self.states;
+        let precautions = self.precautions.get_or_init(|| added_precautions(&before.project, &after.project));
+        if precautions.is_empty() {
+            return differences;
         }
-        let coarse = self.in_each_state(session.coarse(), |evaluator| inquiry.run(evaluator));
-        self.spend(coarse.after.work.steps / discount)?;
-        let rewritten: FxHashSet<String> = doubts(&coarse).into_iter().map(|doubt| doubt.address).collect();
-        changed.retain(|doubt| !rewritten.contains(&doubt.address));
-        if changed.is_empty() { Ok(()) } else { Err(changed) }
+        compare(&self.in_each_state(session.presuming(precautions), |evaluator| inquiry.run(evaluator)))
     }
 
     fn spend(&self, work: u64) -> Proved {

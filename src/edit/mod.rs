@@ -229,9 +229,4 @@ impl Fix {
         self.touches.push(declaration);
         self
     }
-
-    pub fn relying_on(mut self, declaration: Span) -> Self {
-        self.relies_on.push(declaration);
-        self
-    }
 }

@@ -36,7 +36,7 @@ impl Machine<'_> {
             self.note(Oddity::PackedList, site, site, &value);
         }
         if self.is_symbolic() {
-            conversion.value.identified(Identity::of((self.operand(&value), wanted.digest())))
+            conversion.value.identified(Identity::of((value.digest(), wanted.digest())))
         } else {
             conversion.value
         }

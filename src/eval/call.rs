@@ -164,6 +164,7 @@ impl Machine<'_> {
                     }
                     return value;
                 }
+                (value, _) if index == 0 && self.is_presumed(expr) => return value,
                 (value, _) => possible.push(value.ty().opened()),
             }
         }

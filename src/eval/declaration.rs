@@ -181,7 +181,7 @@ impl<'a> Machine<'a> {
                 let checked = home.evaluator.checked(home.module, item, block);
                 return self.resource(symbol, block, home.module.repetition(item), checked);
             }
-            Some((_, Declaration::Block(output))) => self.output(output),
+            Some((symbol, Declaration::Block(output))) => self.output(symbol, output),
             _ => Value::UNKNOWN,
         };
         // The engine discards the whole of a failed value, and what reads it must not fail a second time.

@@ -306,8 +306,11 @@ impl Machine<'_> {
             });
         }
         if self.is_symbolic() {
-            let is_wanted = |block: &&Block| wanted.is_none_or(|wanted| wanted.contains(&Symbol::of_provider(block)));
-            home.module.providers().filter(is_wanted).for_each(|block| self.provider(block));
+            for (symbol, block) in home.module.planned_blocks() {
+                if wanted.is_none_or(|wanted| wanted.contains(&symbol)) {
+                    self.planned_block(symbol, block);
+                }
+            }
         }
         if wanted.is_some() {
             self.leave_out_the_rest();

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
 use super::marks::{Marks, Reach};
+use crate::project::Project;
 use crate::source::{FileId, Span};
 use crate::syntax::{BinaryOp, Body, Expr, ExprKind, Part};
 use crate::value::{Name, Shape, Value};
@@ -34,11 +35,17 @@ pub struct Doom {
     pub gate: Option<Gate>,
 }
 
-/// A gate by how it is written, which unlike its place is the same in each state of a file.
+/// An expression by how it is written, which unlike its place is the same in each state of a file.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Wording {
     pub file: FileId,
     pub text: Name,
+}
+
+impl Wording {
+    pub fn of(project: &Project, place: Span) -> Self {
+        Self { file: place.file, text: project.text(place).into() }
+    }
 }
 
 pub type ShutGates = FxHashMap<Wording, Shut>;
@@ -112,8 +119,7 @@ impl Machine<'_> {
             return None;
         }
         let shut = self.focus().map(|focus| focus.shut).filter(|shut| !shut.is_empty())?;
-        let text = self.in_module()?.evaluator.project.text(gate.span);
-        shut.get(&Wording { file: gate.span.file, text: text.into() }).copied()
+        shut.get(&Wording::of(self.in_module()?.evaluator.project, gate.span)).copied()
     }
 }
 

@@ -92,7 +92,7 @@ impl<'a> Machine<'a> {
             if self.is_symbolic() {
                 place = arguments
                     .iter()
-                    .fold(place, |all, argument| all.and((&argument.name, self.operand(&argument.given.value))));
+                    .fold(place, |all, argument| all.and((&argument.name, argument.given.value.digest())));
             }
             self.plan_call(name, key.clone(), &arguments);
         }
@@ -133,7 +133,7 @@ impl<'a> Machine<'a> {
             self.children.push(Child { call: name.clone(), key, outcome });
         }
         if outputs.size() > MAX_TOLD_APART {
-            return Value::unknown(Type::mapping(Type::Unknown)).identified(place.and(self.operand(&outputs)));
+            return Value::unknown(Type::mapping(Type::Unknown)).identified(place.and(outputs.digest()));
         }
         // Of an instance that stands for all, only the type is used.
         if stands_for_all { outputs } else { outputs.within(place) }

@@ -105,6 +105,9 @@ impl Machine<'_> {
             return Truth::No;
         }
         let answer = a.equals(&b);
+        if answer == Truth::Unknown && self.is_presumed(expr) {
+            return Truth::No;
+        }
         if answer == Truth::No && !a.is_null() && !b.is_null() && a.ty().same(&b.ty()) == Truth::No {
             self.note(Oddity::NeverEqual(b), expr.span, left.span, &a);
         }

@@ -17,6 +17,8 @@ pub struct Reads {
     pub attributes: FxHashSet<Name>,
     /// The strings that it compares something with.
     pub texts: Vec<Name>,
+    /// The names of the variables and attributes that it compares with those.
+    pub compared: FxHashSet<Name>,
     /// Whether the result of a conditional is a loop. Over null it has no type for the other result to clash with.
     pub has_loop_in_result: bool,
     pub reads_workspace: bool,
@@ -59,21 +61,36 @@ impl Reads {
         }
     }
 
+    /// Adds what other code reads, but for its declarations.
+    pub fn add(&mut self, other: &Self) {
+        self.variables.extend(other.variables.iter().cloned());
+        self.attributes.extend(other.attributes.iter().cloned());
+        self.compared.extend(other.compared.iter().cloned());
+        other.texts.iter().for_each(|text| self.note_text(text));
+        self.has_loop_in_result |= other.has_loop_in_result;
+        self.reads_workspace |= other.reads_workspace;
+    }
+
     fn note(&mut self, expr: &Expr) {
         self.attributes.extend(expr.as_member().map(|member| member.name.into()));
         self.reads_workspace |= expr.is_path("terraform", "workspace");
         if let ExprKind::Conditional(parts) = &expr.kind {
             self.has_loop_in_result |= parts[1..].iter().any(|result| result.bare().as_for().is_some());
         }
-        let compared = match (&expr.kind, expr.args_of("contains")) {
-            (ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides), _) => &sides[..],
-            (_, Some([list, _])) => list.as_tuple().unwrap_or_default(),
+        let (literals, operands) = match (&expr.kind, expr.args_of("contains")) {
+            (ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides), _) => (&sides[..], &sides[..]),
+            (_, Some([list, needle])) => (list.as_tuple().unwrap_or_default(), std::slice::from_ref(needle)),
             _ => return,
         };
-        for text in compared.iter().filter_map(Expr::as_str) {
-            if self.texts.len() < MAX_TEXTS && !self.texts.iter().any(|known| known == text) {
-                self.texts.push(text.into());
-            }
+        for text in literals.iter().filter_map(Expr::as_str) {
+            self.note_text(text);
+            self.compared.extend(operands.iter().filter_map(Expr::as_member).map(|member| member.name.into()));
+        }
+    }
+
+    fn note_text(&mut self, text: &str) {
+        if self.texts.len() < MAX_TEXTS && !self.texts.iter().any(|known| known == text) {
+            self.texts.push(text.into());
         }
     }
 }

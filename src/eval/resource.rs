@@ -5,16 +5,19 @@ use super::fault::{Problem, Role};
 use super::gate::Shut;
 use super::loops::Iteration;
 use super::machine::Machine;
-use super::marks::{Marks, Reach};
+use super::marks::{Marked, Marks, Reach};
 use super::outcome::{Instance, InstanceKey};
 use crate::syntax::{Block, Body, Expr};
 use crate::terraform::schema::BlockSchema;
-use crate::terraform::{ArgumentKind, BlockKind, Mode, Repetition, Symbol, null_free_maps};
+use crate::terraform::{ArgumentKind, BlockKind, FOR_EACH, Mode, Repetition, Symbol, null_free_maps};
 use crate::value::{Entry, Identity, Member, Name, Type, Value, convert};
 
 /// The attributes of a `dynamic` block's iterator.
 const KEY: Name = Name::new_inline("key");
 const VALUE: Name = Name::new_inline("value");
+
+/// Stands for the conditions among an instance's arguments.
+const LIFECYCLE: Name = Name::new_inline("lifecycle");
 
 /// What the provider and the service ask of a body.
 #[derive(Clone, Copy, Default)]
@@ -44,12 +47,14 @@ impl Machine<'_> {
         let mut unknown_key = None;
         let value = self.repeat(block, repetition, |machine, key| {
             let failures = machine.frame.failures;
-            let entries = machine.body(BlockKind::Resource, &block.body, Expected { schema, strict: &strict });
+            let mut entries = machine.body(BlockKind::Resource, &block.body, Expected { schema, strict: &strict });
             let instance = match ty {
                 _ if !reads_back || failures != machine.frame.failures => read_back(&[], ty),
                 _ if kind == "terraform_data" => read_back_whole(&entries, ty),
                 _ => read_back(&entries, ty),
             };
+            let conditions = block.body.blocks_of("lifecycle").flat_map(|it| &it.body.blocks).map(AsRef::as_ref);
+            entries.extend(machine.answers(conditions).map(|answers| (LIFECYCLE, answers)));
             unknown_key = key.is_unknown().then(|| key.clone());
             machine.plan(symbol.clone(), key, Value::object(entries));
             instance
@@ -65,17 +70,37 @@ impl Machine<'_> {
         self.instances.push(Instance { symbol, key, configuration, sensitive, doomed, marks: self.frame.marks });
     }
 
-    /// A provider's settings decide where every resource goes.
-    pub fn provider(&mut self, block: &Block) {
+    /// A provider's settings decide where every resource goes, and an import which object it is.
+    pub fn planned_block(&mut self, symbol: Symbol, block: &Block) {
         self.frame.is_lost = false;
         self.marked(|machine| {
-            let settings = Value::object(machine.body(BlockKind::Provider, &block.body, Expected::default()));
-            machine.plan(Symbol::of_provider(block), InstanceKey::Single, settings);
+            let instances = block.for_each().map(|for_each| machine.eval(for_each));
+            machine.frame.each = instances.as_ref().map(|_| (Value::UNKNOWN, Value::UNKNOWN));
+            let mut settings = machine.body(BlockKind::of_top_level(block), &block.body, Expected::default());
+            settings.extend(instances.map(|instances| (FOR_EACH.into(), instances)));
+            machine.plan(symbol, InstanceKey::Single, Value::object(settings));
             Value::UNKNOWN
         });
     }
 
-    pub fn output(&mut self, block: &Block) -> Value {
+    /// The answers of preconditions and postconditions, where a proof needs them: another answer may stop a plan.
+    fn answers<'b>(&mut self, conditions: impl Iterator<Item = &'b Block>) -> Option<Value> {
+        if !self.is_symbolic() || self.frame.is_lost {
+            return None;
+        }
+        let Marked { value, marks } = self.marked(|machine| {
+            let conditions = conditions.filter_map(|block| block.body.value("condition"));
+            Value::tuple(conditions.map(|it| machine.aside(Reach::Maybe, |machine| machine.eval(it)).0).collect())
+        });
+        self.frame.marks |= marks.without(Marks::SECRET | Marks::SENSITIVE);
+        self.note_if_doomed(&LIFECYCLE, marks);
+        Some(value).filter(|answers| answers.members().next().is_some())
+    }
+
+    pub fn output(&mut self, symbol: &Symbol, block: &Block) -> Value {
+        if let Some(answers) = self.answers(block.body.blocks_of("precondition")) {
+            self.plan(symbol.clone(), InstanceKey::Key("precondition".into()), answers);
+        }
         if block.body.value("sensitive").and_then(Expr::as_bool) == Some(true) {
             self.frame.marks |= Marks::SECRET | Marks::SENSITIVE;
         }
@@ -183,7 +208,7 @@ impl Machine<'_> {
             if !listed(blocks).iter().any(Value::is_unknown) {
                 continue;
             }
-            let identity = self.is_symbolic().then(|| self.operand(&Value::tuple(listed(blocks).to_vec())));
+            let identity = self.is_symbolic().then(|| Value::tuple(listed(blocks).to_vec()).digest());
             *blocks = identity.map_or(Value::UNKNOWN, |identity| Value::UNKNOWN.identified(identity));
         }
         entries

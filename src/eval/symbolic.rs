@@ -1,5 +1,6 @@
 //! Evaluation in which unknowns keep their identity, so that two states of the code can be compared for every input.
 
+use std::collections::BTreeMap;
 use std::mem::discriminant;
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +13,7 @@ use super::given::Given;
 use super::machine::Machine;
 use super::outcome::{Argument, Concrete, Outcome, Request};
 use super::precedent::Precedents;
+use super::presumption::Presumptions;
 use super::{Marked, Marks, Problem, Reach, Sought};
 use crate::project::{Environment, ModuleId};
 use crate::source::Span;
@@ -25,17 +27,10 @@ pub struct Scenario {
     pub root: ModuleId,
     pub environment: Option<Environment>,
     /// They override the environment's. A variable that neither sets has its default.
-    pub values: Vec<(Name, Value)>,
+    pub values: BTreeMap<Name, Value>,
     pub workspace: Option<Name>,
     /// Whether the values are a probe's.
     pub is_made_up: bool,
-}
-
-impl Scenario {
-    pub fn set(&mut self, variable: &Name, value: Value) {
-        self.values.retain(|(name, _)| name != variable);
-        self.values.push((variable.clone(), value));
-    }
 }
 
 /// What a symbolic evaluation has that others lack.
@@ -49,16 +44,8 @@ pub struct Focus<'a> {
     pub faults: &'a FxHashSet<Span>,
     /// The gates that are taken to be shut wherever they are unknown.
     pub shut: &'a ShutGates,
-    pub operands: Operands,
+    pub presumptions: &'a Presumptions,
     pub sought: &'a Sought,
-}
-
-/// Which of its operands go into the identity of an operation's result.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Operands {
-    All,
-    /// Two results that are alike only so come from the same operations, on known values that differ.
-    Unknown,
 }
 
 /// Symbolic evaluations with one focus. Those of several states of a project share all that no edit has reached.
@@ -66,11 +53,11 @@ pub struct Session {
     modules: Arc<[bool]>,
     faults: Arc<FxHashSet<Span>>,
     shut: ShutGates,
-    operands: Operands,
+    presumptions: Presumptions,
     sought: Arc<Sought>,
     memo: Outcomes,
     precedents: Precedents,
-    coarse: OnceLock<Box<Session>>,
+    presuming: OnceLock<Box<Session>>,
 }
 
 /// What the proofs that start from one baseline have in common.
@@ -85,8 +72,8 @@ pub struct Proofs {
 impl Session {
     /// `modules` are those of the [`Focus`].
     fn new(modules: Vec<bool>) -> Self {
-        let (faults, shut, sought, memo, precedents, coarse) = Default::default();
-        Self { modules: modules.into(), faults, shut, operands: Operands::All, sought, memo, precedents, coarse }
+        let (faults, shut, presumptions, sought, memo, precedents, presuming) = Default::default();
+        Self { modules: modules.into(), faults, shut, presumptions, sought, memo, precedents, presuming }
     }
 
     /// One that leaves out what is not sought, nor read by that.
@@ -96,14 +83,15 @@ impl Session {
 
     /// One with the same focus that takes these gates to be shut. It shares no results with this one.
     pub fn with_shut(&self, shut: ShutGates) -> Self {
-        let (memo, precedents, coarse) = Default::default();
+        let (presumptions, memo, precedents, presuming) = Default::default();
         let (modules, faults, sought) = (self.modules.clone(), self.faults.clone(), self.sought.clone());
-        Self { modules, faults, shut, operands: self.operands, sought, memo, precedents, coarse }
+        Self { modules, faults, shut, presumptions, sought, memo, precedents, presuming }
     }
 
-    /// One like this, in which only [unknown operands](Operands::Unknown) tell results apart.
-    pub fn coarse(&self) -> &Self {
-        self.coarse.get_or_init(|| Box::new(Self { operands: Operands::Unknown, ..self.with_shut(self.shut.clone()) }))
+    /// One like this that makes presumptions. They are those of the first call.
+    pub fn presuming(&self, presumptions: &Presumptions) -> &Self {
+        let new = || Self { presumptions: presumptions.clone(), ..self.with_shut(self.shut.clone()) };
+        self.presuming.get_or_init(|| Box::new(new()))
     }
 
     /// Runs `prove` in a session that knows the baseline's errors, and goes on from where the last proof ended.
@@ -124,8 +112,8 @@ impl Session {
     }
 
     pub fn on<'a>(&'a self, evaluation: &'a Evaluation) -> Symbolic<'a> {
-        let Self { modules, faults, shut, operands, sought, .. } = self;
-        let focus = Some(Focus { modules, open: &evaluation.open, faults, shut, operands: *operands, sought });
+        let Self { modules, faults, shut, presumptions, sought, .. } = self;
+        let focus = Some(Focus { modules, open: &evaluation.open, faults, shut, presumptions, sought });
         Symbolic(Evaluator { earlier: None, precedents: &self.precedents, focus, ..evaluation.evaluator(&self.memo) })
     }
 }
@@ -202,16 +190,7 @@ impl<'a> Machine<'a> {
         if value.has_anonymous_part() {
             *value = std::mem::replace(value, Value::UNKNOWN).identified(self.frame.operation.and(name()));
         }
-        self.frame.operation = outer.and(self.operand(value));
-    }
-
-    /// What a value adds to the identity of an operation on it.
-    pub fn operand(&self, value: &Value) -> Identity {
-        match self.focus().map(|focus| focus.operands) {
-            Some(Operands::Unknown) => value.digest_of_unknowns(),
-            Some(Operands::All) => value.digest(),
-            None => Identity::NONE,
-        }
+        self.frame.operation = outer.and(value.digest());
     }
 
     /// Counts something that is no expression's value among the operands of the current operation.

@@ -56,8 +56,7 @@ impl<'a> Machine<'a> {
 
     fn given_value(&mut self, home: CurrentModule<'a>, name: &Name, declared: &Declared, argument: &Argument) -> Value {
         let given = &argument.given.value;
-        let operand = self.operand(given);
-        self.depend_on(|| operand);
+        self.depend_on(|| given.digest());
         let value = self.convert_input(home.module.id, name, &declared.ty, given, argument.site);
         match &declared.default {
             // An unknown value may be null, and then gives way to the default.

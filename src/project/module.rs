@@ -12,7 +12,7 @@ use super::layout::{Folder, Member, ModuleId};
 use super::providers::Providers;
 use crate::source::{FileId, Span};
 use crate::syntax::{Attribute, Block, Body, Document, Expr, Name};
-use crate::terraform::{BlockKind, Repetition, Symbol};
+use crate::terraform::{BlockKind, Mode, Repetition, Symbol};
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -151,10 +151,18 @@ impl Module {
         self.calls().filter_map(Block::source).map(Name::from).collect()
     }
 
-    /// The `provider` blocks.
-    pub fn providers(&self) -> impl Iterator<Item = &Block> {
-        let blocks = self.other_blocks.iter().map(AsRef::as_ref);
-        blocks.filter(|block| BlockKind::of_top_level(block) == BlockKind::Provider)
+    /// The `provider` and `import` blocks, which declare nothing and yet decide a plan, each with what stands for it there.
+    pub fn planned_blocks(&self) -> impl Iterator<Item = (Symbol, &Block)> {
+        let of_kind = |kind| self.other_blocks.iter().filter(move |block| BlockKind::of_top_level(block) == kind);
+        let providers = of_kind(BlockKind::Provider).map(|block| {
+            let alias = block.body.value("alias").and_then(Expr::as_str).unwrap_or("default");
+            (format!("provider.{}", block.label(0).unwrap_or_default()), alias.to_owned(), block)
+        });
+        let imports =
+            of_kind(BlockKind::Import).zip(1..).map(|(block, number)| ("import".to_owned(), number.to_string(), block));
+        providers.chain(imports).map(|(kind, name, block)| {
+            (Symbol::Resource { mode: Mode::Managed, kind: kind.into(), name: name.into() }, &**block)
+        })
     }
 
     /// The bodies of the `terraform` blocks.

@@ -1,7 +1,6 @@
 //! Which inputs a module can be given: those in sight where they are all, and otherwise any of a type.
 
-use crate::eval::probe::Open;
-use crate::eval::{Evaluation, Scenario};
+use crate::eval::{Evaluation, Open, Scenario};
 use crate::project::{Environment, ModuleId, Origin};
 use crate::value::{Field, Kind, Name, Shape, Type, Value};
 

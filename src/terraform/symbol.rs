@@ -39,13 +39,6 @@ impl Symbol {
         })
     }
 
-    /// What stands for a `provider` block in a plan. No reference can name it.
-    pub fn of_provider(block: &Block) -> Self {
-        let alias = block.body.value("alias").and_then(Expr::as_str).unwrap_or("default");
-        let kind = format!("provider.{}", block.label(0).unwrap_or_default());
-        Self::Resource { mode: Mode::Managed, kind: kind.into(), name: alias.into() }
-    }
-
     /// As [`Self::declared_by`], and for a `locals` block each of its locals.
     pub fn all_declared_by(block: &Block) -> Vec<Self> {
         if BlockKind::of_top_level(block) == BlockKind::Locals {

@@ -70,22 +70,6 @@ impl Value {
         })
     }
 
-    /// As [`Self::digest`], of the unknown parts alone.
-    pub fn digest_of_unknowns(&self) -> Identity {
-        let add = |all: Identity, item: &Self| if item.is_known() { all } else { all.and(item.digest_of_unknowns()) };
-        match &self.kind {
-            _ if self.is_known() => Identity::NONE,
-            Kind::Tuple(items) | Kind::List(items) => {
-                Identity::kept_in(&items.digest_of_unknowns, || items.iter().fold(Identity::NONE, add))
-            }
-            Kind::Object(items) | Kind::Map(items) | Kind::Partial(items) => {
-                let members = || items.iter().map(|entry| &entry.1).fold(Identity::NONE, add);
-                Identity::kept_in(&items.digest_of_unknowns, members).and(self.identity)
-            }
-            _ => self.identity,
-        }
-    }
-
     /// A null that has its type from `source`. If that type is not known in full, another source may give another.
     pub fn typed_by(self, source: &Self) -> Self {
         if self.ty().is_exact() { self } else { Self { identity: source.digest(), ..self } }

@@ -84,9 +84,8 @@ pub struct Items<T> {
     /// Given for lists, sets and maps; worked out on demand for tuples and objects.
     ty: OnceLock<Type>,
     fingerprint: OnceLock<u64>,
-    /// This and the next are zero until they are asked for.
+    /// Zero until it is asked for.
     digest: AtomicU32,
-    digest_of_unknowns: AtomicU32,
     size: u32,
     depth: u8,
     is_known: bool,
@@ -211,11 +210,8 @@ impl Value {
         }
         let ty = ty.map_or_else(OnceLock::new, OnceLock::from);
         let has_anonymous_part = !is_known && items.iter().any(|item| value(item).has_anonymous_part());
-        let (fingerprint, digest, digest_of_unknowns) = Default::default();
-        let items = items.into();
-        let items =
-            Items { items, ty, fingerprint, digest, digest_of_unknowns, size, depth, is_known, has_anonymous_part };
-        kind(Arc::new(items)).into()
+        let (items, fingerprint, digest) = (items.into(), OnceLock::new(), AtomicU32::new(0));
+        kind(Arc::new(Items { items, ty, fingerprint, digest, size, depth, is_known, has_anonymous_part })).into()
     }
 
     #[inline]

@@ -88,7 +88,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
         && !mismatch.found.entries().unwrap_or_default().iter().all(is_restated);
     let may_mean_keys = !is_empty && holds_plain_values && !is_by_instance(model, &mismatch.found);
     let rewritten = Fix::plausible("write the value as a list", as_lists(model, incident, input, &slot));
-    fixes.push(rewritten.guess_if(loses_keys || may_mean_keys).relying_on(declaration));
+    fixes.push(rewritten.guess_if(loses_keys || may_mean_keys));
     Some(fixes)
 }
 
