@@ -138,10 +138,12 @@ impl Machine<'_> {
 
     /// Evaluates an argument of `try` or `can`, and tells whether it succeeds.
     fn attempt(&mut self, expr: &Expr) -> (Value, Truth) {
-        let doubts = self.frame.doubts;
+        let (doubts, was_sensitive) = (self.frame.doubts, self.frame.marks.only(Marks::SENSITIVE));
         let (value, failed) = self.aside(Reach::Caught, |machine| machine.eval(expr));
         if failed {
             self.frame.doubts = doubts;
+            // What fails gives no value, and so no mark.
+            self.frame.marks = self.frame.marks.without(Marks::SENSITIVE) | was_sensitive;
             return (value, Truth::No);
         }
         (value, if self.frame.doubts == doubts { Truth::Yes } else { Truth::Unknown })

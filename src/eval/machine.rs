@@ -230,6 +230,11 @@ impl<'a> Machine<'a> {
         self.samples.is_some() || self.question.is_some()
     }
 
+    /// Whether the instances are wanted. Of a module that is tried alone, only the faults are.
+    pub fn has_a_plan(&self) -> bool {
+        !self.is_replay() && !self.home.and_then(|home| home.concrete).is_some_and(|concrete| concrete.is_alone)
+    }
+
     pub fn is_symbolic(&self) -> bool {
         self.is_symbolic
     }

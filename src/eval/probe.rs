@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::made_up::{Filling, Omission, Open, Twist, has_optional};
 use super::{Evaluation, Marks, Reads, Scenario};
-use crate::value::Name;
+use crate::value::{Name, Value};
 
 /// For each piece of code in question.
 const MAX_TWISTS: usize = 96;
@@ -90,11 +90,17 @@ pub fn probes<'a>(base: &Scenario, open: &'a [Open<'a>], pieces: &[Reads]) -> Ve
     all.extend(twists(&open, pieces).into_iter().map(|twists| Probe { twists, ..full.clone() }));
     // Most repairs are about what is left out, and that may show only with a switch off or with a certain text.
     if open.iter().any(|variable| has_optional(&variable.ty)) {
+        let mut tried = FxHashSet::default();
         let settings = [Filling::FULL, Filling { switches: false, ..Filling::FULL }];
         for setting in settings.into_iter().chain(reads.texts.iter().map(with_text)) {
             for omission in [Omission::Innermost, Omission::All] {
-                let outline = Some(Arc::new(filled(Filling { omission, has_content: false, ..setting })));
-                all.push(Probe { outline, ..Probe::whole(filled(Filling { omission, ..setting })) });
+                let scenario = filled(Filling { omission, ..setting });
+                // Few variables have switches, compared strings and optional attributes within one another.
+                let digests: Vec<_> = open.iter().map(|it| scenario.values.get(it.name).map(Value::digest)).collect();
+                if tried.insert((scenario.workspace.clone(), digests)) {
+                    let outline = Some(Arc::new(filled(Filling { omission, has_content: false, ..setting })));
+                    all.push(Probe { outline, ..Probe::whole(scenario) });
+                }
             }
         }
     }

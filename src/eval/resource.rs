@@ -56,7 +56,9 @@ impl Machine<'_> {
             let conditions = block.body.blocks_of("lifecycle").flat_map(|it| &it.body.blocks).map(AsRef::as_ref);
             entries.extend(machine.answers(conditions).map(|answers| (LIFECYCLE, answers)));
             unknown_key = key.is_unknown().then(|| key.clone());
-            machine.plan(symbol.clone(), key, Value::object(entries));
+            if machine.has_a_plan() {
+                machine.plan(symbol.clone(), key, Value::object(entries));
+            }
             instance
         });
         // What a provider computes stays the same while the instance does, and instances are compared in their own right.
