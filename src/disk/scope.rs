@@ -81,14 +81,15 @@ impl Scope {
     /// A real path as the user would type it.
     pub fn show(&self, real: &Path) -> PathBuf {
         let from = &self.working_directory;
+        if let Ok(below) = real.strip_prefix(from) {
+            return if below.as_os_str().is_empty() { ".".into() } else { below.into() };
+        }
         let shared = real.components().zip(from.components()).take_while(|(a, b)| a == b).count();
         let ups = from.components().count() - shared;
-        if shared == 0 || (ups > 0 && self.shows_absolute) {
+        if shared == 0 || self.shows_absolute {
             return real.to_owned();
         }
-        let relative: PathBuf =
-            std::iter::repeat_n(Component::ParentDir, ups).chain(real.components().skip(shared)).collect();
-        if relative.as_os_str().is_empty() { ".".into() } else { relative }
+        std::iter::repeat_n(Component::ParentDir, ups).chain(real.components().skip(shared)).collect()
     }
 }
 

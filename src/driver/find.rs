@@ -172,7 +172,7 @@ fn search(model: &Model<'_>, module: &Module, rules: &RuleSet) -> Vec<Detection>
             Check::Module(check) => {
                 found.extend(check(model, module).into_iter().map(|finding| Detection::new(rule, finding)))
             }
-            Check::Expr(check) => by_expression.push((rule, check)),
+            Check::Expr(forms, check) => by_expression.push((rule, *forms, check)),
             Check::Fault(_) | Check::Driver => {}
         }
     }
@@ -180,9 +180,14 @@ fn search(model: &Model<'_>, module: &Module, rules: &RuleSet) -> Vec<Detection>
         module.files.iter().map(|file| model.project.document(*file)).filter(|document| !document.source.is_json())
     {
         document.body.walk(&mut |expr| {
-            found.extend(
-                by_expression.iter().filter_map(|(rule, check)| Some(Detection::new(rule, check(model, expr)?))),
-            );
+            let form = expr.form();
+            for (rule, forms, check) in &by_expression {
+                if forms.has(form)
+                    && let Some(finding) = check(model, expr)
+                {
+                    found.push(Detection::new(rule, finding));
+                }
+            }
         });
     }
     // These rules rewrite working code. One that names no risk says that its result is the same for every input.

@@ -140,13 +140,16 @@ impl Comparison {
         if before.is(after) {
             return;
         }
-        let States { baseline: worked, before: old, after: new } = instances.map(Instance::plan);
-        for address in addresses(&old, &new) {
+        let (old_plan, new_plan) = (before.plan(), after.plan());
+        let first_plan = (!std::ptr::eq(baseline.outcome, before.outcome)).then(|| baseline.plan());
+        for address in addresses(&old_plan, &new_plan) {
+            let old = old_plan.get(address);
+            let planned = (first_plan.as_ref().map_or(old, |plan| plan.get(address)), old, new_plan.get(address));
             let marks = baseline.marks(&address.symbol);
             let has_failed = marks.has(Marks::FAILED);
             let is_barren = is_barren || marks.has(Marks::BARREN);
             let declaration = call.unwrap_or(&address.symbol);
-            let is_same = match (worked.get(address), old.get(address), new.get(address)) {
+            let is_same = match planned {
                 (Some(worked), ..) if worked.has_failed() || (has_failed && address.key.is_none()) => Truth::Yes,
                 _ if !has_failed
                     && after.marks(&address.symbol).without(marks).has(Marks::FAILED | Marks::STUMBLED) =>
@@ -175,12 +178,12 @@ impl Comparison {
                 (None, Some(_), _) if has_failed => Truth::Yes,
                 // It is new, which is the point of a repair to a block that failed.
                 (_, None, Some(_)) if has_failed => Truth::Yes,
-                _ if has_unknown_keys(&old, &new, &address.symbol) => Truth::Unknown,
+                _ if has_unknown_keys(&old_plan, &new_plan, &address.symbol) => Truth::Unknown,
                 (Some(worked), _, None) if worked.module().is_some_and(Instance::has_bad_input) => Truth::Yes,
                 (None, Some(_), _) => Truth::Yes,
                 _ => Truth::No,
             };
-            let differs_only_where_doomed = || match (worked.get(address), old.get(address), new.get(address)) {
+            let differs_only_where_doomed = || match planned {
                 (Some(worked), Some(old), Some(new)) if address.symbol.has_instances() => {
                     old.is_like_but_for(new, worked.doomed())
                 }
@@ -190,7 +193,7 @@ impl Comparison {
                 Truth::Yes => {}
                 Truth::Unknown if self.lets_pass == Doubt::Anywhere || is_barren || differs_only_where_doomed() => {
                     let is_own_resource = call.is_none() && matches!(declaration, Symbol::Resource { .. });
-                    let arguments = match (worked.get(address), old.get(address), new.get(address)) {
+                    let arguments = match planned {
                         (Some(worked), Some(old), Some(new)) if is_own_resource && old.has_keys_of(new) => {
                             old.arguments_unlike(new).map(|unlike| [&unlike, worked.doomed()].concat())
                         }

@@ -120,7 +120,9 @@ impl<'a> Instance<'a> {
     }
 
     pub fn plan(self) -> Plan<'a> {
-        let mut plan = Plan::default();
+        let outputs = if self.is_root { self.outcome.outputs.value.entries().unwrap_or_default() } else { &[] };
+        let size = self.outcome.children.len() + self.outcome.instances().count() + outputs.len();
+        let mut plan = Plan::with_capacity_and_hasher(size, FxBuildHasher);
         let mut add = |symbol, key, content| plan.insert(Address::new(symbol, key), Planned { key, content });
         for child in &self.outcome.children {
             let module = Self { outcome: &child.outcome, is_root: false, ..self };
@@ -138,13 +140,11 @@ impl<'a> Instance<'a> {
                 },
             );
         }
-        if self.is_root {
-            for (name, value) in self.outcome.outputs.value.entries().unwrap_or_default() {
-                let symbol = Symbol::Output(name.clone());
-                let marks = self.marks(&symbol);
-                let sensitive = if marks.has(Marks::SENSITIVE) { std::slice::from_ref(name) } else { &[] };
-                add(symbol, &InstanceKey::Single, Content::Value { value, marks, sensitive, doomed: &[] });
-            }
+        for (name, value) in outputs {
+            let symbol = Symbol::Output(name.clone());
+            let marks = self.marks(&symbol);
+            let sensitive = if marks.has(Marks::SENSITIVE) { std::slice::from_ref(name) } else { &[] };
+            add(symbol, &InstanceKey::Single, Content::Value { value, marks, sensitive, doomed: &[] });
         }
         plan
     }

@@ -3,8 +3,10 @@
 //! First each edited module stands alone, with whatever its types admit. Where that does not do, the roots above it are
 //! evaluated, with the values that are surely theirs.
 
+use std::cell::OnceCell;
+
 use super::plan::{Difference, Doubt, Extent, States};
-use super::prover::{Involved, Proved, Prover};
+use super::prover::{InSight, Involved, Proved, Prover};
 use crate::edit::Ground;
 use crate::eval::{Evaluation, Reads, Session};
 use crate::project::{Exposure, ModuleId};
@@ -55,15 +57,16 @@ fn prove(prover: &Prover<'_>, states: States<&Evaluation>, edited: &[ModuleId], 
     let mut in_sight = Vec::new();
     for (position, environment) in planned() {
         let has_new_values = project.files_of(environment).iter().any(is_rewritten);
-        // A symbol in the place of a value would hide an edit to that value.
-        let as_given = has_new_values.then(|| Generality::as_given(baseline, position));
-        if is_affected[environment.root.index()] {
-            let general = Generality::of_environment(baseline, position);
-            if as_given.as_ref().is_none_or(|as_given| as_given.open.len() < general.open.len()) {
-                in_sight.push((position, general));
-            }
+        let is_affected = is_affected[environment.root.index()];
+        if !has_new_values {
+            in_sight.extend(is_affected.then_some(InSight { position, generality: OnceCell::new() }));
+            continue;
         }
-        in_sight.extend(as_given.map(|generality| (position, generality)));
+        // A symbol in the place of a value would hide an edit to that value.
+        let as_given = Generality::as_given(baseline, position);
+        let general = is_affected.then(|| Generality::of_environment(baseline, position));
+        let wider = general.filter(|general| as_given.open.len() < general.open.len());
+        in_sight.extend(wider.into_iter().chain([as_given]).map(|it| InSight { position, generality: it.into() }));
     }
     prover.in_environments(&in_sight, extent)
 }

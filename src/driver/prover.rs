@@ -52,6 +52,13 @@ pub struct Involved<'a> {
     pub faulty: &'a [ModuleId],
 }
 
+/// An environment to try.
+pub struct InSight<'a> {
+    pub position: usize,
+    /// If it is not given, [that of the environment](Generality::of_environment). Many are never reached.
+    pub generality: OnceCell<Generality<'a>>,
+}
+
 /// What an evaluation on symbols has let pass.
 struct Doubts {
     /// Where in the root it has.
@@ -84,17 +91,17 @@ impl<'a> Prover<'a> {
         self.settle(generality, self.on_symbols(&generality.scenario, extent)?, extent)
     }
 
-    /// Each environment is given with its position. Probes cost far more than symbols do, so they come last.
-    pub fn in_environments(&self, environments: &[(usize, Generality<'_>)], extent: Extent) -> Proved {
+    /// Probes cost far more than symbols do, so they come last.
+    pub fn in_environments(&self, environments: &[InSight<'a>], extent: Extent) -> Proved {
         let mut in_doubt = Vec::new();
-        for (index, (_, generality)) in environments.iter().enumerate() {
+        for (index, InSight { position, generality }) in environments.iter().enumerate() {
+            let generality = generality.get_or_init(|| Generality::of_environment(self.states.baseline, *position));
             let spent = self.work.get();
             in_doubt.push((generality, self.on_symbols(&generality.scenario, extent)?));
             if index == 0 {
                 // Each of the others takes about as much as this one at least, unless it took less with its values.
                 let first = self.work.get() - spent;
-                let least =
-                    |(position, _): &(usize, _)| first.min(self.states.baseline.runs[*position].root.work.steps);
+                let least = |other: &InSight<'_>| first.min(self.states.baseline.runs[other.position].root.work.steps);
                 self.has_room_for(environments[1..].iter().map(least).sum())?;
             }
         }

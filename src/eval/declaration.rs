@@ -122,7 +122,8 @@ impl<'a> Machine<'a> {
 
     fn step(&mut self, home: CurrentModule<'a>, item: usize) -> Step {
         let marks = home.concrete.map_or(Marks::NONE, |concrete| concrete.marks);
-        let outer = std::mem::replace(&mut self.frame, Frame::new(Some(item), marks));
+        let mut frame = Frame::new(Some(item), marks);
+        std::mem::swap(&mut self.frame, &mut frame);
         let (faults, doomed) = (self.faults.len(), self.doomed.len());
         let (instances, children) = (self.instances.len(), self.children.len());
         let unsettled_work = self.work - self.settled_work;
@@ -137,7 +138,7 @@ impl<'a> Machine<'a> {
             },
         );
 
-        let frame = std::mem::replace(&mut self.frame, outer);
+        std::mem::swap(&mut self.frame, &mut frame);
         let has_instances = self.instances.len() > instances;
         let has_effects =
             has_instances || self.faults.len() > faults || self.doomed.len() > doomed || self.children.len() > children;

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Work;
@@ -291,9 +292,12 @@ impl Machine<'_> {
 
     fn evaluate_all(&mut self, wanted: Option<&FxHashSet<Symbol>>) {
         let Some(home) = self.home else { return };
-        for (item, symbol) in home.module.declarations.keys().enumerate() {
-            if wanted.is_none_or(|wanted| wanted.contains(symbol)) {
-                self.settle(home, item);
+        let declarations = &home.module.declarations;
+        match wanted {
+            None => (0..declarations.len()).for_each(|item| self.settle(home, item)),
+            Some(wanted) => {
+                let items = wanted.iter().filter_map(|symbol| declarations.get_index_of(symbol));
+                items.sorted_unstable().for_each(|item| self.settle(home, item));
             }
         }
         for block in home.module.other_blocks.iter().filter(|block| {

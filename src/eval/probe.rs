@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::made_up::{Filling, Omission, Open, Twist, has_optional};
+use super::symbolic::as_input;
 use super::{Evaluation, Marks, Reads, Scenario};
 use crate::value::{Name, Value};
 
@@ -27,13 +28,19 @@ pub struct Probe<'a> {
 }
 
 impl Probe<'_> {
-    fn whole(scenario: Scenario) -> Self {
+    fn whole(mut scenario: Scenario) -> Self {
+        // Done here, every run shares the very same values, and so sees at a glance that they are as in the last.
+        for (name, value) in &mut scenario.values {
+            *value = as_input(name, value.clone());
+        }
         Self { base: Arc::new(scenario), twists: Vec::new(), outline: None }
     }
 
     pub fn scenario(&self) -> Scenario {
         let mut scenario = Scenario::clone(&self.base);
-        scenario.values.extend(self.twists.iter().map(|(open, twist)| (open.name.clone(), open.twisted(twist))));
+        for (open, twist) in &self.twists {
+            scenario.values.insert(open.name.clone(), as_input(open.name, open.twisted(twist)));
+        }
         scenario
     }
 

@@ -262,9 +262,12 @@ fn read_back(arguments: &[Entry], ty: Option<&Type>) -> Value {
         return Value::partial(arguments.iter().filter(|entry| is_text(&entry.1)).cloned().collect());
     };
     let kept = |(name, value): &Entry| {
-        let kept = match (ty.attribute(name)?, value.elements()) {
-            (Type::String, _) if value.as_str().is_some() => value.clone(),
-            (Type::List(element), Some(blocks @ [_, _, ..])) if element.record().is_some() => {
+        let kept = match value.elements() {
+            None if value.as_str().is_some() && *ty.attribute(name)? == Type::String => value.clone(),
+            Some(blocks @ [_, _, ..])
+                if let Type::List(element) = ty.attribute(name)?
+                    && element.record().is_some() =>
+            {
                 let blocks = blocks.iter().map(|block| read_back(block.entries().unwrap_or_default(), Some(element)));
                 Value::list((**element).clone(), blocks.collect())
             }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::evaluation::Evaluation;
@@ -139,21 +140,30 @@ impl Symbolic<'_> {
         {
             given.value = given.value.clone().identified(Identity::of((&*name, self.0.project.text(*site))));
         }
-        for (name, value) in &scenario.values {
+        let overriding = scenario.values.iter().map(|(name, value)| {
             let marks = if scenario.is_made_up && !value.is_unknown() { Marks::MADE_UP } else { Marks::NONE };
-            let given = Marked { value: value.clone().identified(Identity::of(name)), marks };
-            arguments.insert(name.clone(), Argument { name: name.clone(), given, site: Span::NOWHERE });
-        }
+            Argument {
+                name: name.clone(),
+                given: Marked { value: as_input(name, value.clone()), marks },
+                site: Span::NOWHERE,
+            }
+        });
+        let both = overriding.merge_join_by(arguments.into_values(), |a, b| a.name.cmp(&b.name));
         let concrete = Concrete {
             root: scenario.root,
             workspace: scenario.workspace.clone(),
-            arguments: arguments.into_values().collect(),
+            arguments: both.map(|pair| pair.reduce(|overriding, _| overriding)).collect(),
             marks: Marks::NONE,
             default_marks: Marks::NONE,
             is_alone: false,
         };
         Request::new(scenario.root, Some(concrete))
     }
+}
+
+/// A scenario's value for a variable, with its unknown parts told apart.
+pub fn as_input(variable: &Name, value: Value) -> Value {
+    value.identified(Identity::of(variable))
 }
 
 impl<'a> Machine<'a> {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use crate::edit::Fix;
 use crate::project::Module;
 use crate::semantic::{Incident, Model};
-use crate::syntax::Expr;
+use crate::syntax::{Expr, Form};
 
 #[derive(Clone)]
 pub struct Rule {
@@ -79,10 +79,32 @@ pub type ExprCheck = dyn Fn(&Model<'_>, &Expr) -> Option<Finding> + Send + Sync;
 pub enum Check {
     Fault(&'static FaultRule),
     Module(Arc<ModuleCheck>),
-    /// Called for every expression of a configuration file in native syntax.
-    Expr(Arc<ExprCheck>),
+    /// Called for every expression of these forms in a configuration file in native syntax.
+    Expr(Forms, Arc<ExprCheck>),
     /// The driver makes these findings itself.
     Driver,
+}
+
+impl Check {
+    pub fn on(forms: &[Form], check: impl Fn(&Model<'_>, &Expr) -> Option<Finding> + Send + Sync + 'static) -> Self {
+        Self::Expr(Forms::of(forms), Arc::new(check))
+    }
+}
+
+/// A set of forms, which is asked for each rule and expression.
+#[derive(Clone, Copy)]
+pub struct Forms(u32);
+
+impl Forms {
+    pub const ALL: Self = Self(u32::MAX);
+
+    pub fn of(forms: &[Form]) -> Self {
+        Self(forms.iter().fold(0, |all, form| all | 1 << *form as u32))
+    }
+
+    pub fn has(self, form: Form) -> bool {
+        self.0 & 1 << form as u32 != 0
+    }
 }
 
 /// The texts of a built-in rule.

@@ -9,7 +9,7 @@ use super::pattern::Pattern;
 use super::reader::{Read, Reader};
 use super::template::Template;
 use crate::edit::{Edit, Fix};
-use crate::rule::{Check, Finding};
+use crate::rule::{Check, Finding, Forms};
 use crate::semantic::Model;
 use crate::syntax::{Block, Expr, ExprKind, Site, parse_expr};
 use crate::terraform::Symbol;
@@ -36,14 +36,14 @@ struct Match<'a> {
 }
 
 pub fn check(header: Header, cases: Vec<Case>) -> Check {
-    let kinds: Option<Vec<_>> = cases.iter().map(|case| case.pattern.kind()).collect();
-    Check::Expr(Arc::new(move |model, expr| {
-        let is_of_a_kind = kinds.as_ref().is_none_or(|kinds| kinds.contains(&std::mem::discriminant(&expr.kind)));
-        if !is_of_a_kind || !cases.iter().any(|case| case.pattern.may_match(expr)) {
+    let forms: Option<Vec<_>> = cases.iter().map(|case| case.pattern.form()).collect();
+    let check = move |model: &Model<'_>, expr: &Expr| {
+        if !cases.iter().any(|case| case.pattern.may_match(expr)) {
             return None;
         }
         header.requires.apply(model.project, find(model, &header, &cases, expr)?)
-    }))
+    };
+    Check::Expr(forms.map_or(Forms::ALL, |forms| Forms::of(&forms)), Arc::new(check))
 }
 
 #[inline(never)]

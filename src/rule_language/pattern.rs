@@ -3,7 +3,7 @@
 use super::hole::{Filling, Fillings, Holes, Word, is_bare_key};
 use super::reader::{Read, Reader};
 use crate::semantic::Model;
-use crate::syntax::{Call, Expr, ExprKind, Ident, Item, Loop, Part};
+use crate::syntax::{Call, Expr, ExprKind, Form, Ident, Item, Loop, Part};
 
 pub struct Pattern {
     reader: Reader,
@@ -20,9 +20,9 @@ impl Pattern {
         Ok(Self { reader: reader.clone(), holes: Holes::of_pattern(reader, &root)?, root, is_open })
     }
 
-    /// The one kind of expression that it can match, if there is just one.
-    pub fn kind(&self) -> Option<std::mem::Discriminant<ExprKind>> {
-        if self.is_open { None } else { Some(std::mem::discriminant(&self.root.kind)) }
+    /// The one form of expression that it can match, if there is just one.
+    pub fn form(&self) -> Option<Form> {
+        if self.is_open { None } else { Some(self.root.form()) }
     }
 
     /// A quick test that nearly every expression fails.
@@ -31,7 +31,7 @@ impl Pattern {
         match (&self.root.kind, &code.kind) {
             (ExprKind::Call(pattern), ExprKind::Call(code)) => pattern.name() == code.name(),
             (_, ExprKind::Paren(_)) => false,
-            (pattern, code) => self.is_open || std::mem::discriminant(pattern) == std::mem::discriminant(code),
+            _ => self.form().is_none_or(|form| form == code.form()),
         }
     }
 

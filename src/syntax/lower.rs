@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use hcl_edit::expr::{self as hcl, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
 use hcl_edit::structure::{self, BlockLabel, Structure};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::mask::{Masked, starts_with_for};
+use super::mask::{Holder, Masked, starts_with_for};
 use super::text::unescape;
 use super::tree::{
     Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Name, Splat, UnaryOp,
@@ -25,10 +26,14 @@ pub struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    pub fn body(&self, body: &structure::Body) -> Result<Body, Failure> {
-        let blocks = body.iter().filter(|structure| structure.is_block()).count();
-        let mut lowered =
-            Body { attributes: Vec::with_capacity(body.len() - blocks), blocks: Vec::with_capacity(blocks) };
+    pub fn body(&self, body: &structure::Body, holder: Holder) -> Result<Body, Failure> {
+        let (blocks, plain) = (body.iter().filter(|it| it.is_block()).count(), self.masked.left_out_of(holder));
+        let attributes = Vec::with_capacity(body.len() - blocks + plain.len());
+        let mut lowered = Body { attributes, blocks: Vec::with_capacity(blocks) };
+        for entry in plain {
+            let key = Ident { name: Name::new(self.slice(entry.key.clone())), span: self.span(entry.key.clone()) };
+            lowered.attributes.push(Arc::new(Attribute { key, value: self.plain(entry.value.clone())? }));
+        }
         for structure in body {
             match structure {
                 Structure::Attribute(attribute) => {
@@ -39,11 +44,39 @@ impl Lowering<'_> {
                     let kind = self.ident(&block.ident);
                     let labels = block.labels.iter().map(|label| self.label(label)).collect::<Result<_, _>>()?;
                     let span = kind.span.to(self.span(self.range_of(block)));
-                    lowered.blocks.push(Arc::new(Block { kind, labels, body: self.body(&block.body)?, span }));
+                    let body = self.body(&block.body, self.braces_of(block))?;
+                    lowered.blocks.push(Arc::new(Block { kind, labels, body, span }));
                 }
             }
         }
-        Ok(lowered)
+        lowered.attributes.sort_by_key(|attribute| attribute.key.span.start);
+        match repeated_key(&lowered.attributes) {
+            Some(key) => Err(Failure::repeated_argument(key.span.start as usize)),
+            None => Ok(lowered),
+        }
+    }
+
+    fn braces_of(&self, block: &structure::Block) -> Holder {
+        let start = in_copy(block).start;
+        let header = self.masked.text.bytes().skip(start).take_while(|byte| *byte != b'{').count();
+        Holder::Braces(self.masked.origin(start + header))
+    }
+
+    /// A key or value that the copy has a filler for, or lacks.
+    fn plain(&self, range: Range<usize>) -> Result<Expr, Failure> {
+        let written = self.slice(range.clone());
+        let kind = match written.as_bytes() {
+            [b'"', ..] => ExprKind::String(self.quoted(range.clone())?),
+            [b'<', ..] => self.template(None, range.clone())?,
+            [b'{', ..] => self.object(&hcl::Array::new(), range.start)?,
+            [b'[', ..] => ExprKind::Tuple(Box::default()),
+            [b'0'..=b'9', ..] => ExprKind::Number(exact_number(written)),
+            b"null" => ExprKind::Null,
+            b"true" => ExprKind::Bool(true),
+            b"false" => ExprKind::Bool(false),
+            _ => return Ok(self.path(range)),
+        };
+        Ok(Expr { span: self.span(range), kind })
     }
 
     fn label(&self, label: &BlockLabel) -> Result<Ident, Failure> {
@@ -64,11 +97,9 @@ impl Lowering<'_> {
             Expression::Null(_) => ExprKind::Null,
             Expression::Bool(value) => ExprKind::Bool(*value.value()),
             Expression::Number(_) => return Ok(self.number(in_copy(expr))),
-            Expression::String(_) if written.starts_with('"') => ExprKind::String(self.quoted(range.clone())?),
-            Expression::String(_) if written.starts_with('<') => self.template(None, range.clone())?,
-            Expression::String(_) => return Ok(self.path(range)),
+            Expression::String(_) => return self.plain(range),
             Expression::StringTemplate(template) => self.template(Some(template), range.clone())?,
-            Expression::Array(array) if written.starts_with('{') => self.object(array)?,
+            Expression::Array(array) if written.starts_with('{') => self.object(array, range.start)?,
             Expression::Array(_) if written.get(1..).is_some_and(starts_with_for) => {
                 return Err(Failure::new(range.start, "`for` after a bracket must start a loop"));
             }
@@ -150,18 +181,18 @@ impl Lowering<'_> {
         text.map(Name::new).ok_or_else(|| Failure::new(range.start, "this string has an invalid escape sequence"))
     }
 
-    fn object(&self, array: &hcl::Array) -> Result<ExprKind, Failure> {
-        let mut items = Vec::with_capacity(array.len() / 2);
-        let mut elements = array.iter();
-        while let (Some(written), Some(value)) = (elements.next(), elements.next()) {
-            let mut key = self.expr(written)?;
-            key.kind = match key.kind {
-                ExprKind::Name(name) => ExprKind::String(name),
-                ExprKind::Null | ExprKind::Bool(_) => ExprKind::String(Name::new(self.slice(self.range_of(written)))),
-                other => other,
-            };
-            items.push(Item { key, value: self.expr(value)? });
+    /// `array` has the items that are in the copy, and `brace` is the offset of the opening one.
+    fn object(&self, array: &hcl::Array, brace: usize) -> Result<ExprKind, Failure> {
+        let plain = self.masked.left_out_of(Holder::Braces(brace));
+        let mut items = Vec::with_capacity(array.len() / 2 + plain.len());
+        for entry in plain {
+            items.push(Item { key: as_key(self.plain(entry.key.clone())?), value: self.plain(entry.value.clone())? });
         }
+        let mut elements = array.iter();
+        while let (Some(key), Some(value)) = (elements.next(), elements.next()) {
+            items.push(Item { key: as_key(self.expr(key)?), value: self.expr(value)? });
+        }
+        items.sort_by_key(|item| item.key.span.start);
         Ok(ExprKind::Object(items.into()))
     }
 
@@ -266,6 +297,26 @@ impl Lowering<'_> {
         let place = |at: usize| self.offsets.and_then(|offsets| offsets.get(at)).copied().unwrap_or(at);
         Span::new(self.file, place(range.start)..place(range.end))
     }
+}
+
+/// A bare word is text where it stands for a key.
+fn as_key(key: Expr) -> Expr {
+    let kind = match key.kind {
+        ExprKind::Name(name) => ExprKind::String(name),
+        ExprKind::Null => ExprKind::String("null".into()),
+        ExprKind::Bool(value) => ExprKind::String(value.to_string().into()),
+        other => other,
+    };
+    Expr { kind, ..key }
+}
+
+/// The first that an earlier argument has too. hcl-edit sees only some of them.
+fn repeated_key(attributes: &[Arc<Attribute>]) -> Option<&Ident> {
+    if attributes.len() < 2 {
+        return None;
+    }
+    let mut seen = FxHashSet::with_capacity_and_hasher(attributes.len(), FxBuildHasher);
+    attributes.iter().map(|attribute| &attribute.key).find(|key| !seen.insert(&key.name))
 }
 
 fn in_copy(node: &impl hcl_edit::Span) -> Range<usize> {

@@ -3,10 +3,12 @@
 //! hcl-edit 0.10 refuses or misreads some valid code, and is quadratic in an object's keys. The copy has no comments or
 //! insignificant line breaks, heredocs are quoted strings, and `{ k = v }` is the array `[k,v]`. hcl-edit is also slow on
 //! text, so the copy has only the spaces that part two tokens. Numbers and template text are short fillers, and `""` stands
-//! for a plain string, a bare key or a dotted path. Lowering reads all these from the original.
+//! for a plain string, a bare key or a dotted path. [Plain entries](super::plain) are left out altogether. Lowering reads all
+//! these from the original.
 
 use std::ops::Range;
 
+use super::plain::PlainEntry;
 use super::token::{Token, TokenKind, Tokens, is_word_byte};
 use super::{Failure, MAX_NESTING, MAX_TOKENS};
 
@@ -18,9 +20,26 @@ pub struct Masked {
     pub comments: Vec<Range<usize>>,
     /// For each byte of the copy, and for its end: the offset in the original.
     origins: Vec<u32>,
+    /// With their places in the original, sorted by their holders.
+    left_out: Vec<(Holder, PlainEntry)>,
+}
+
+/// What an argument or item lies directly within.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holder {
+    File,
+    /// By the offset of the opening one in the original.
+    Braces(usize),
 }
 
 impl Masked {
+    /// The entries that the copy lacks, in the order written.
+    pub fn left_out_of(&self, holder: Holder) -> impl ExactSizeIterator<Item = &PlainEntry> {
+        let from = &self.left_out[self.left_out.partition_point(|(other, _)| *other < holder)..];
+        let count = from.iter().take_while(|(other, _)| *other == holder).count();
+        from[..count].iter().map(|(_, entry)| entry)
+    }
+
     /// The offset in the original of one in the copy.
     pub fn origin(&self, offset: usize) -> usize {
         self.origins.get(offset).or(self.origins.last()).map_or(0, |origin| *origin as usize)
@@ -44,8 +63,13 @@ pub enum Input {
 enum Frame {
     /// A file or a block's body, where a line break ends an attribute.
     Body { in_value: bool },
-    /// An object constructor, and the number of its `?` that still await a `:`.
-    Object { at: ItemPart, conditionals: u32 },
+    Object {
+        at: ItemPart,
+        /// Where in the copy the current item starts.
+        item: usize,
+        /// The number of `?` that still await a `:`.
+        conditionals: u32,
+    },
     /// Brackets within which line breaks mean nothing.
     Free,
     Template {
@@ -59,6 +83,13 @@ enum ItemPart {
     Start,
     Key,
     Value,
+}
+
+/// What has become of an argument or item in the copy.
+#[derive(PartialEq, Eq)]
+enum Entry {
+    Kept,
+    LeftOut,
 }
 
 /// One place in both texts.
@@ -83,6 +114,9 @@ struct Masker<'a> {
     /// Where in the original the last token of the copy ends.
     copied_to: usize,
     comments: Vec<Range<usize>>,
+    left_out: Vec<(Holder, PlainEntry)>,
+    /// Where in the copy the current line starts.
+    line: usize,
     frame: Frame,
     /// The enclosing frames, each with the place at which it was left.
     outer: Vec<(Frame, Mark)>,
@@ -103,6 +137,8 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
         origins: Vec::with_capacity(text.len() / 2),
         copied_to: 0,
         comments: Vec::new(),
+        left_out: Vec::new(),
+        line: 0,
         frame,
         outer: Vec::new(),
         previous: TokenKind::Newline,
@@ -123,7 +159,8 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
     }
     masker.origins.push(text.len() as u32);
     let text = String::from_utf8(masker.out).map_err(|_| Failure::new(0, "the text is not valid UTF-8"))?;
-    Ok(Masked { text, comments: masker.comments, origins: masker.origins })
+    masker.left_out.sort_by_key(|(holder, _)| *holder);
+    Ok(Masked { text, comments: masker.comments, origins: masker.origins, left_out: masker.left_out })
 }
 
 impl Masker<'_> {
@@ -137,7 +174,8 @@ impl Masker<'_> {
             TokenKind::Newline => return self.newline(token),
             TokenKind::Close(_) | TokenKind::SequenceEnd | TokenKind::TemplateEnd => return self.close(token),
             TokenKind::Assign | TokenKind::Symbol(b':') if self.ends_key(token) => return self.after_key(token),
-            _ => self.note_in_frame(token)?,
+            TokenKind::Symbol(b',') if matches!(self.frame, Frame::Object { .. }) => return self.part_items(start),
+            _ => self.note_in_frame(token),
         }
         match token.kind {
             TokenKind::Word => self.word(start..end),
@@ -154,7 +192,7 @@ impl Masker<'_> {
             }
             TokenKind::Open(b'{') if !starts_with_for(&self.text[end..]) => {
                 let mark = self.put(b'[', start);
-                self.open(Frame::Object { at: ItemPart::Start, conditionals: 0 }, mark)?;
+                self.open(Frame::Object { at: ItemPart::Start, item: 0, conditionals: 0 }, mark)?;
             }
             TokenKind::Open(_) | TokenKind::SequenceStart => {
                 let mark = self.copy(start..end);
@@ -251,31 +289,48 @@ impl Masker<'_> {
     }
 
     /// Tracks which side of its `=` a body or object is on.
-    fn note_in_frame(&mut self, token: &Token) -> Result<(), Failure> {
-        let start = token.range.start;
+    fn note_in_frame(&mut self, token: &Token) {
         match (&mut self.frame, token.kind) {
             (Frame::Body { in_value }, TokenKind::Assign) => *in_value = true,
             (Frame::Template { is_plain }, TokenKind::SequenceStart) => *is_plain = false,
             (Frame::Object { conditionals, .. }, TokenKind::Symbol(b'?')) => *conditionals += 1,
             (Frame::Object { conditionals: conditionals @ 1.., .. }, TokenKind::Symbol(b':')) => *conditionals -= 1,
-            (Frame::Object { .. }, TokenKind::Symbol(b',')) => self.end_item(start)?,
-            (Frame::Object { at: at @ ItemPart::Start, .. }, _) => *at = ItemPart::Key,
+            (Frame::Object { at: at @ ItemPart::Start, item, .. }, _) => (*at, *item) = (ItemPart::Key, self.out.len()),
             _ => {}
+        }
+    }
+
+    /// For the comma or line break after an object's item.
+    fn part_items(&mut self, offset: usize) -> Result<(), Failure> {
+        if self.end_item(offset)? == Entry::Kept {
+            self.put(b',', offset);
         }
         Ok(())
     }
 
-    fn end_item(&mut self, offset: usize) -> Result<(), Failure> {
-        if let Frame::Object { at, .. } = &mut self.frame {
-            if *at == ItemPart::Key {
-                return Err(Failure::new(offset, "expected `=` and a value after the object key"));
+    fn end_item(&mut self, offset: usize) -> Result<Entry, Failure> {
+        let Frame::Object { at, item, .. } = &mut self.frame else { return Ok(Entry::Kept) };
+        match (std::mem::replace(at, ItemPart::Start), *item) {
+            (ItemPart::Start, _) => Ok(Entry::Kept),
+            (ItemPart::Key, _) => Err(Failure::new(offset, "expected `=` and a value after the object key")),
+            _ if matches!(self.previous, TokenKind::Assign | TokenKind::Symbol(b':')) => {
+                Err(Failure::new(offset, "expected a value on this line"))
             }
-            if *at == ItemPart::Value && matches!(self.previous, TokenKind::Assign | TokenKind::Symbol(b':')) {
-                return Err(Failure::new(offset, "expected a value on this line"));
-            }
-            *at = ItemPart::Start;
+            (ItemPart::Value, item) => Ok(self.leave_out(item, PlainEntry::item)),
         }
-        Ok(())
+    }
+
+    /// Takes all from `start` on out of the copy, if it is a plain entry.
+    fn leave_out(&mut self, start: usize, read: fn(&[u8]) -> Option<PlainEntry>) -> Entry {
+        let Some(PlainEntry { key, value }) = self.out.get(start..).and_then(read) else { return Entry::Kept };
+        let origins = &self.origins[start..];
+        let original = |range: Range<usize>| origins[range.start] as usize..origins[range.end - 1] as usize + 1;
+        let holder = self.outer.last().map_or(Holder::File, |(_, opened)| Holder::Braces(opened.original));
+        self.left_out.push((holder, PlainEntry { key: original(key), value: original(value) }));
+        self.out.truncate(start);
+        self.origins.truncate(start);
+        self.path = None;
+        Entry::LeftOut
     }
 
     fn newline(&mut self, token: &Token) -> Result<(), Failure> {
@@ -291,15 +346,14 @@ impl Masker<'_> {
                     return Err(Failure::new(start, "an expression that spans lines needs parentheses around it"));
                 }
                 self.frame = Frame::Body { in_value: false };
-                if self.previous != TokenKind::Newline {
+                if self.previous != TokenKind::Newline && self.leave_out(self.line, PlainEntry::argument) == Entry::Kept
+                {
                     self.put(b'\n', start);
+                    self.line = self.out.len();
                 }
             }
             Frame::Object { at: ItemPart::Start, .. } | Frame::Free => {}
-            Frame::Object { .. } => {
-                self.end_item(start)?;
-                self.put(b',', start);
-            }
+            Frame::Object { .. } => self.part_items(start)?,
             Frame::Template { .. } => return Err(Failure::new(start, "a quoted string cannot span lines")),
         }
         Ok(())
@@ -326,7 +380,7 @@ impl Masker<'_> {
 
     fn close(&mut self, token: &Token) -> Result<(), Failure> {
         let Range { start, end } = token.range;
-        let Some((outer, opened)) = self.outer.pop() else {
+        let Some(&(outer, opened)) = self.outer.last() else {
             return Err(Failure::new(start, "this bracket closes nothing"));
         };
         let expected = match self.text.as_bytes()[opened.original] {
@@ -349,6 +403,7 @@ impl Masker<'_> {
             Frame::Template { is_plain: false } => _ = self.put(b'"', end - 1),
             Frame::Body { .. } | Frame::Free => _ = self.copy(start..end),
         }
+        self.outer.pop();
         self.frame = outer;
         Ok(())
     }

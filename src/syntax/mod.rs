@@ -6,6 +6,7 @@ mod json_body;
 mod lower;
 mod mask;
 mod outline;
+mod plain;
 mod precedence;
 mod query;
 mod site;
@@ -24,7 +25,7 @@ pub use query::Member;
 pub use site::{Binder, Enclosure, Site};
 pub use token::{Token, TokenKind, Tokens, is_identifier};
 pub use tree::{
-    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Name, Part, Splat, UnaryOp,
+    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Form, Ident, Item, Loop, Name, Part, Splat, UnaryOp,
 };
 
 use std::sync::Arc;
@@ -32,7 +33,7 @@ use std::sync::Arc;
 use crate::source::{FileId, Source, Span, is_stray_byte};
 use json_body::JsonBody;
 use lower::Lowering;
-use mask::{Input, Masked, mask};
+use mask::{Holder, Input, Masked, mask};
 
 /// The largest file that is parsed, in bytes.
 pub const MAX_FILE_SIZE: usize = 32 << 20;
@@ -162,7 +163,7 @@ impl Native {
 
     /// The body, and the places of the comments.
     fn lowered(&self, text: &str, file: FileId) -> Result<(Body, Vec<Span>), Failure> {
-        let body = Lowering { text, masked: &self.masked, file, offsets: None }.body(&self.tree)?;
+        let body = Lowering { text, masked: &self.masked, file, offsets: None }.body(&self.tree, Holder::File)?;
         Ok((body, self.masked.comments.iter().map(|range| Span::new(file, range.clone())).collect()))
     }
 }
@@ -223,6 +224,10 @@ impl Failure {
         Self { offset, message, is_limit: true }
     }
 
+    fn repeated_argument(offset: usize) -> Self {
+        Self::new(offset, "this argument is set twice")
+    }
+
     fn too_dense(offset: usize) -> Self {
         Self::limit(offset, format!("it has more than {} million tokens", MAX_TOKENS / 1_000_000))
     }
@@ -235,8 +240,10 @@ impl Failure {
 
     fn of_parser(error: &hcl_edit::parser::Error, masked: &Masked) -> Self {
         // Not `to_string`: the error's `Display` panics on a very long line.
-        let message = error.message();
-        let is_limit = message.contains("at most");
-        Self { offset: masked.origin(error.location().offset()), message: message.to_owned(), is_limit }
+        let (message, offset) = (error.message(), masked.origin(error.location().offset()));
+        if message.contains("redefined attribute") {
+            return Self::repeated_argument(offset);
+        }
+        Self { offset, message: message.to_owned(), is_limit: message.contains("at most") }
     }
 }

@@ -78,6 +78,18 @@ fn a_repeated_key_keeps_both_items_and_the_last_one_wins() {
 }
 
 #[test]
+fn plain_entries_keep_their_places_among_the_others() {
+    let text = "a = 1\nb = f()\nc = { d = [], e = -1, f = { g = x.y }, null = true }\nh {\n  i = {}\n}\nj = null\n";
+    let body = parse(text).unwrap();
+    let mut written = Vec::new();
+    body.walk(&mut |expr| written.push(&text[expr.span.range()]));
+    let object = "{ d = [], e = -1, f = { g = x.y }, null = true }";
+    let within = ["d", "[]", "e", "-1", "1", "f", "{ g = x.y }", "g", "x.y", "x", "null", "true"];
+    assert_eq!(written, [&["1", "f()", object][..], &within, &["null", "{}"]].concat());
+    assert_eq!(body.value("c").unwrap().item("null").unwrap().value.as_bool(), Some(true));
+}
+
+#[test]
 fn a_number_that_would_be_rounded_has_no_value() {
     for digits in ["36893488147419103233", "0.33333333333333333333333331", "7e500"] {
         let body = parse(&format!("n = {digits}\n")).unwrap();
@@ -103,6 +115,14 @@ fn what_the_engine_refuses_is_refused() {
         ("size = max(n)\n  + 4\n", "needs parentheses"),
         ("ids = pools.*.nodes.*.id\n", "cannot hold another"),
         ("text = \"one\ntwo\"\n", "cannot span lines"),
+        ("port = 80\nport = 81\n", "set twice"),
+        ("port = max(80)\nport = 81\n", "set twice"),
+        ("port = max(80)\nport = max(81)\n", "set twice"),
+        ("tags = { tier = 4,, team = 5 }\n", "expected"),
+        ("tags = { tier = 4\n, team = 5 }\n", "expected"),
+        ("tags = { tier = \"\\q\" }\n", "invalid escape"),
+        ("rule { port = 80\n}\n", "expected"),
+        ("port = 80 81\n", "expected"),
     ];
     for (text, cause) in cases {
         let error = parse(text).err().unwrap_or_else(|| panic!("{text:?} is accepted"));

@@ -121,6 +121,54 @@ pub enum ExprKind {
     For(Box<For>),
 }
 
+/// The kind of an expression, without its content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Null,
+    Bool,
+    Number,
+    String,
+    Template,
+    Tuple,
+    Object,
+    Name,
+    Attr,
+    Index,
+    Splat,
+    Element,
+    Call,
+    Paren,
+    Unary,
+    Binary,
+    Conditional,
+    For,
+}
+
+impl Expr {
+    pub fn form(&self) -> Form {
+        match self.kind {
+            ExprKind::Null => Form::Null,
+            ExprKind::Bool(_) => Form::Bool,
+            ExprKind::Number(_) => Form::Number,
+            ExprKind::String(_) => Form::String,
+            ExprKind::Template(_) => Form::Template,
+            ExprKind::Tuple(_) => Form::Tuple,
+            ExprKind::Object(_) => Form::Object,
+            ExprKind::Name(_) => Form::Name,
+            ExprKind::Attr(..) => Form::Attr,
+            ExprKind::Index(..) => Form::Index,
+            ExprKind::Splat(_) => Form::Splat,
+            ExprKind::Element => Form::Element,
+            ExprKind::Call(_) => Form::Call,
+            ExprKind::Paren(_) => Form::Paren,
+            ExprKind::Unary(..) => Form::Unary,
+            ExprKind::Binary(..) => Form::Binary,
+            ExprKind::Conditional(_) => Form::Conditional,
+            ExprKind::For(_) => Form::For,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Item {
     pub key: Expr,

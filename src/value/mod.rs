@@ -117,7 +117,7 @@ impl Value {
         Self { kind: Kind::Unknown(Type::Unknown), origin: Span::NOWHERE, identity: Identity::NONE };
 
     pub fn unknown(ty: Type) -> Self {
-        Kind::Unknown(if ty == Type::Any { Type::Unknown } else { ty }).into()
+        Kind::Unknown(if matches!(ty, Type::Any) { Type::Unknown } else { ty }).into()
     }
 
     pub fn null(ty: Type) -> Self {
@@ -214,7 +214,7 @@ impl Value {
         kind(Arc::new(Items { items, ty, fingerprint, digest, size, depth, is_known, has_anonymous_part })).into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn measure(&self) -> (u32, u8, bool) {
         match &self.kind {
             Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => (items.size, items.depth, items.is_known),

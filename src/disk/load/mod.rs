@@ -104,7 +104,12 @@ impl Loader<'_> {
     fn add(&mut self, modules: &[Directory]) {
         let mut wanted = Vec::new();
         for module in modules {
-            wanted.extend(module.files.iter().map(|entry| (entry.clone(), self.access(module, entry))));
+            // To ask for each file would take as long as to read it.
+            let is_whole = module.config.is_none() && module.selects(&module.path, self.scope);
+            for entry in &module.files {
+                let is_selected = is_whole && entry.target.is_none();
+                wanted.push((entry.clone(), if is_selected { Access::Selected } else { self.access(module, entry) }));
+            }
             let named = module.environments.iter().flat_map(|environment| &environment.var_files);
             wanted.extend(named.map(|path| self.named(module, path)));
             wanted.extend(module.adopted.iter().map(|entry| (entry.clone(), self.access(module, entry))));
@@ -184,8 +189,8 @@ impl Loader<'_> {
             role => role != FileRole::Variables,
         };
         let is_at_home = |module: &Directory| path.parent() == Some(&module.path);
-        !(self.scope.is_in_tree(path)
-            || (is_code && entry.target.is_none())
+        !((is_code && entry.target.is_none())
+            || self.scope.is_in_tree(path)
             || self.survey.given.iter().any(|given| given.var_files.iter().any(|file| file == path))
             || self.unit.modules.iter().any(is_at_home))
     }

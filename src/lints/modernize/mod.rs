@@ -11,7 +11,7 @@ use crate::rule::{Check, Finding, Group};
 use crate::rule_language::{self, Requires};
 use crate::semantic::Model;
 use crate::source::Source;
-use crate::syntax::Expr;
+use crate::syntax::{Expr, Form};
 
 const PACK: &str = include_str!("../../../rules/modernize.hcl");
 
@@ -22,13 +22,17 @@ pub fn rules() -> Vec<Rule> {
     // The tests load this same file, and show any fault in it.
     let pack = rule_language::load(Source::new("rules/modernize.hcl", PACK.to_owned())).unwrap_or_default();
     let coded = [
-        Rule::new(Group::Modernize, &legacy_splat::DOCS, since_0_12(legacy_splat::check)),
-        Rule::new(Group::Modernize, &legacy_index::DOCS, since_0_12(legacy_index::check)),
-        Rule::new(Group::Modernize, &quoted_reference::DOCS, since_0_12(quoted_reference::check)),
+        Rule::new(Group::Modernize, &legacy_splat::DOCS, since_0_12(&[Form::Splat], legacy_splat::check)),
+        Rule::new(Group::Modernize, &legacy_index::DOCS, since_0_12(&[Form::Index], legacy_index::check)),
+        Rule::new(
+            Group::Modernize,
+            &quoted_reference::DOCS,
+            since_0_12(&[Form::String, Form::Template], quoted_reference::check),
+        ),
     ];
     pack.into_iter().map(|definition| Arc::unwrap_or_clone(definition.rule)).chain(coded).collect()
 }
 
-fn since_0_12(check: impl Fn(&Model<'_>, &Expr) -> Option<Finding> + Send + Sync + 'static) -> Check {
-    Check::Expr(Arc::new(move |model, expr| SINCE_0_12.apply(model.project, check(model, expr)?)))
+fn since_0_12(forms: &[Form], check: fn(&Model<'_>, &Expr) -> Option<Finding>) -> Check {
+    Check::on(forms, move |model, expr| SINCE_0_12.apply(model.project, check(model, expr)?))
 }

@@ -21,6 +21,7 @@ mod vacuous_validation;
 use std::sync::Arc;
 
 use crate::rule::{Check, FaultRule, Group, Rule};
+use crate::syntax::Form;
 
 const RULES: &[FaultRule] = &[
     constant_comparison::RULE,
@@ -38,16 +39,20 @@ const RULES: &[FaultRule] = &[
 
 pub fn rules() -> Vec<Rule> {
     let searching = [
-        Rule::new(Group::Suspicious, &code_in_quotes::DOCS, Check::Expr(Arc::new(code_in_quotes::check))),
-        Rule::new(Group::Suspicious, &encoded_twice::DOCS, Check::Expr(Arc::new(encoded_twice::check))),
+        Rule::new(Group::Suspicious, &code_in_quotes::DOCS, Check::on(&[Form::String], code_in_quotes::check)),
+        Rule::new(Group::Suspicious, &encoded_twice::DOCS, Check::on(&[Form::Call], encoded_twice::check)),
         Rule::new(
             Group::Suspicious,
             &key_known_after_apply::DOCS,
             Check::Module(Arc::new(key_known_after_apply::check)),
         ),
-        Rule::new(Group::Suspicious, &instance_by_position::DOCS, Check::Expr(Arc::new(instance_by_position::check))),
+        Rule::new(
+            Group::Suspicious,
+            &instance_by_position::DOCS,
+            Check::on(&[Form::Call], instance_by_position::check),
+        ),
         Rule::new(Group::Suspicious, &mixed_any::DOCS, Check::Module(Arc::new(mixed_any::check))),
-        Rule::new(Group::Suspicious, &vacuous_validation::DOCS, Check::Expr(Arc::new(vacuous_validation::check))),
+        Rule::new(Group::Suspicious, &vacuous_validation::DOCS, Check::on(&[Form::Call], vacuous_validation::check)),
     ];
     RULES.iter().map(Rule::of_faults).chain(searching).collect()
 }

@@ -6,7 +6,7 @@ use itertools::EitherOrBoth::{Both, Left, Right};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::block::{AttributeSchema, BlockSchema, NestedBlock, NestedObject};
+use super::block::{AttributeSchema, BlockSchema, NestedBlock, NestedObject, by_name};
 use crate::value::{Field, Parts, Shape, Type};
 
 /// `None` for no schemas at all.
@@ -52,8 +52,8 @@ impl Agreement {
             }
         }
         let body = Arc::new(BlockSchema {
-            attributes: attributes.into_iter().collect(),
-            blocks: blocks.into_iter().collect(),
+            attributes: by_name(attributes),
+            blocks: by_name(blocks),
             is_deprecated: a.is_deprecated && b.is_deprecated,
             ..BlockSchema::default()
         });

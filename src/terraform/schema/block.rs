@@ -3,9 +3,10 @@
 //! Where several releases bear on a module, each field says how they are combined. The rule is always the one
 //! that refuses least: code that suits any one release suits the result.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::{Block, Name};
@@ -21,11 +22,19 @@ pub enum SchemaKind {
     Ephemeral,
 }
 
+/// In the order of the names. Every argument of every instance is looked up in one.
+pub type ByName<T> = IndexMap<Name, T, FxBuildHasher>;
+
+pub(super) fn by_name<T>(mut entries: Vec<(Name, T)>) -> ByName<T> {
+    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    entries.into_iter().collect()
+}
+
 /// A block's body, without the meta-arguments that the engine adds. No name is both an attribute and a block.
 #[derive(Debug, Default)]
 pub struct BlockSchema {
-    pub attributes: BTreeMap<Name, AttributeSchema>,
-    pub blocks: BTreeMap<Name, NestedBlock>,
+    pub attributes: ByName<AttributeSchema>,
+    pub blocks: ByName<NestedBlock>,
     /// In every release.
     pub is_deprecated: bool,
     /// As an open record, and as a complete one.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::block::{AttributeSchema, BlockSchema, NestedBlock, NestedObject, Nesting};
+use super::block::{AttributeSchema, BlockSchema, NestedBlock, NestedObject, Nesting, by_name};
 use super::node::{Entry, Flag, Flags, Node, NodeId};
 use crate::source::Span;
 use crate::value::{Field, Optional, Type};
@@ -53,8 +53,8 @@ impl<'a> Decoder<'a> {
             }
         }
         let body = Arc::new(BlockSchema {
-            attributes: attributes.into_iter().collect(),
-            blocks: blocks.into_iter().collect(),
+            attributes: by_name(attributes),
+            blocks: by_name(blocks),
             is_deprecated: *is_deprecated,
             ..BlockSchema::default()
         });
@@ -98,7 +98,7 @@ impl<'a> Decoder<'a> {
             Node::Field { name, ty } => Some((name.clone(), self.attribute(*ty, flags)?)),
             _ => None,
         };
-        let attributes = fields.iter().map(attribute).collect::<Option<_>>()?;
+        let attributes = by_name(fields.iter().map(attribute).collect::<Option<_>>()?);
         let body = Arc::new(BlockSchema { attributes, ..BlockSchema::default() });
         self.objects.insert((id, flags), body.clone());
         Some(body)

@@ -1,6 +1,5 @@
 //! One provider, as the releases that bear on a module agree it is.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Debug, Formatter};
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -74,9 +73,9 @@ impl Provider {
         decoded.write().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_insert(schema).clone()
     }
 
-    /// The types that any of the releases has. No schema is decoded for this.
-    pub fn type_names(&self, kind: SchemaKind) -> BTreeSet<&str> {
-        let mut names = BTreeSet::new();
+    /// The types that any of the releases has, some perhaps more than once. No schema is decoded for this.
+    pub fn type_names(&self, kind: SchemaKind) -> Vec<&str> {
+        let mut names = Vec::new();
         for (first, releases) in self.selection.by_file() {
             let listings = first.file.listings(kind);
             let present = listings.filter(|listing| releases.iter().any(|release| listing.is_in(release.position)));
