@@ -3,6 +3,7 @@
 //! The search starts at a file's directory and climbs. At each step it tries the module there, then one below it that
 //! the file's path names, then all roots close by. It ends at the first real module, or at the top of the repository.
 
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -118,6 +119,10 @@ struct Variables {
 struct Search<'a> {
     modules: &'a [Directory],
     scope: &'a Scope,
+    /// By real path, which has one spelling: the positions of the modules at or below a directory.
+    within: FxHashMap<&'a OsStr, Range<usize>>,
+    /// By module: how many steps its path has.
+    depths: Vec<usize>,
     /// By module: whether it only holds files for others to link to.
     is_fragment: Vec<bool>,
     /// By module: false for a fragment, and for a placeholder that would plan nothing.
@@ -142,7 +147,14 @@ impl<'a> Search<'a> {
         scans.iter().flat_map(|scan| &scan.callees).for_each(|callee| is_called[*callee] = true);
         let variables = modules.iter().map(|_| OnceLock::new()).collect();
         let names = modules.iter().map(|module| Words::of_name(module.path.file_name().unwrap_or_default())).collect();
-        Self { modules, scope, is_fragment, is_real, is_called, names, variables }
+        let mut within = FxHashMap::default();
+        for (position, module) in modules.iter().enumerate() {
+            for above in module.path.ancestors() {
+                within.entry(above.as_os_str()).or_insert(position..position).end = position + 1;
+            }
+        }
+        let depths = modules.iter().map(|module| module.path.components().count()).collect();
+        Self { modules, scope, within, depths, is_fragment, is_real, is_called, names, variables }
     }
 
     /// Whether it is a var file, and not one that the engine reads unasked.
@@ -289,8 +301,9 @@ impl<'a> Search<'a> {
     /// The closest roots that declare one of the names.
     fn nearby(&self, path: &Path, names: &[Name], reach: usize) -> Vec<usize> {
         for above in self.climb(path).take(reach) {
+            let depth = above.components().count();
             let is_near = |module: &usize| {
-                let distance = self.modules[*module].path.components().count() - above.components().count();
+                let distance = self.depths[*module] - depth;
                 !self.is_fragment[*module] && !self.is_called[*module] && distance <= reach
             };
             let roots = self.below(above).filter(is_near).filter(|root| self.declared(*root, names) > 0);
@@ -323,10 +336,8 @@ impl<'a> Search<'a> {
             .take_while(move |above| !std::mem::replace(&mut is_past_the_top, is_repository(above)))
     }
 
-    /// The positions of the modules at or below a directory.
     fn below(&self, directory: &Path) -> Range<usize> {
-        let start = self.modules.partition_point(|module| module.path.as_path() < directory);
-        start..start + self.modules[start..].partition_point(|module| module.path.starts_with(directory))
+        self.within.get(directory.as_os_str()).cloned().unwrap_or_default()
     }
 
     fn is_in_repository_of(&self, module: usize, above: &Path) -> bool {

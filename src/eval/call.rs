@@ -22,7 +22,8 @@ type Arguments = SmallVec<[Value; 3]>;
 impl Machine<'_> {
     #[inline(never)]
     pub fn call(&mut self, expr: &Expr, call: &Call) -> Value {
-        match (call.name(), &*call.args) {
+        let name = call.name();
+        match (name, &*call.args) {
             ("try", [_, ..]) if !call.expands => return self.try_each(expr, &call.args),
             ("can", [attempt]) if !call.expands => return self.attempt(attempt).1.into(),
             // The second argument is a type, whose keywords are no references.
@@ -33,7 +34,7 @@ impl Machine<'_> {
             ("sensitive", _) => self.frame.marks |= Marks::SECRET | Marks::SENSITIVE,
             _ => {}
         }
-        let (failures, name) = (self.frame.failures, call.name());
+        let failures = self.frame.failures;
         let was_sensitive = self.frame.marks.only(Marks::SENSITIVE);
         let args = self.arguments(expr, call);
         if name == "nonsensitive" {

@@ -342,7 +342,7 @@ impl Masker<'_> {
                 }
                 // hcl-edit would carry some expressions on over the break, where Terraform does not.
                 let next = self.text.as_bytes()[end..].iter().find(|byte| !matches!(byte, b' ' | b'\t'));
-                if matches!(next, Some(b'?' | b'.' | b'+' | b'&' | b'|' | b':' | b'[')) {
+                if next.is_some_and(|byte| b"?.+-*%&|:[".contains(byte)) {
                     return Err(Failure::new(start, "an expression that spans lines needs parentheses around it"));
                 }
                 self.frame = Frame::Body { in_value: false };

@@ -244,6 +244,8 @@ impl Failure {
         if message.contains("redefined attribute") {
             return Self::repeated_argument(offset);
         }
+        // In the copy an object ends in a square bracket too.
+        let message = if message == "expected `]`" { "expected a comma or a closing bracket" } else { message };
         Self { offset, message: message.to_owned(), is_limit: message.contains("at most") }
     }
 }

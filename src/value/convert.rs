@@ -77,7 +77,10 @@ impl Converter {
             (_, Type::Any)
             | (Kind::String(_), Type::String | Type::Unknown)
             | (Kind::Number(_), Type::Number)
-            | (Kind::Bool(_), Type::Bool) => return value.clone(),
+            | (Kind::Bool(_), Type::Bool)
+            | (Kind::Unknown(Type::String), Type::String)
+            | (Kind::Unknown(Type::Number), Type::Number)
+            | (Kind::Unknown(Type::Bool), Type::Bool) => return value.clone(),
             (Kind::Null(_), Type::Unknown | Type::Sequence(_) | Type::Mapping(_)) => Some(Value::null(ty.clone())),
             (_, Type::Unknown) => Some(Value::UNKNOWN),
             (_, Type::Sequence(_) | Type::Mapping(_)) => Some(Value::unknown(ty.clone())),
