@@ -62,7 +62,7 @@ impl Workspace {
     /// If a path in `options` does not exist, a name there is no rule or group, or a rule file or
     /// baseline there is faulty.
     pub fn open(options: Options) -> Result<Self, Error> {
-        Self::with_rules(options, Rules::built_in())
+        Self::new(options, Rules::built_in(), View::default())
     }
 
     /// Finds mistakes. Writes nothing.
@@ -98,10 +98,13 @@ impl Workspace {
         Ok(report)
     }
 
-    pub(crate) fn with_rules(options: Options, rules: Rules) -> Result<Self, Error> {
+    pub(crate) fn for_one_run(options: Options, rules: Rules) -> Result<Self, Error> {
+        Self::new(options, rules, View::for_one_run())
+    }
+
+    fn new(options: Options, rules: Rules, view: View) -> Result<Self, Error> {
         let workers = Workers::new(options.jobs)?;
         let targets = Targets::new(&options.paths, Extent::Tree).with_inputs(&options.var_files, &options.variables)?;
-        let view = View::default();
         options.texts.iter().for_each(|(path, text)| view.lay_over(real_path(path), text.clone()));
         let survey = workers.run(|| Survey::through(Arc::new(view), &targets))?;
         let selection = workers.run(|| Selection::new(rules, &options, &survey))?;

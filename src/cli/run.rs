@@ -79,7 +79,7 @@ impl Run {
             with_edits: output.format.is_document(),
             with_layout: output.verbose,
         };
-        Ok((Workspace::with_rules(options, rules)?, output))
+        Ok((Workspace::for_one_run(options, rules)?, output))
     }
 }
 

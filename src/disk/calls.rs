@@ -66,19 +66,19 @@ fn scan(module: &Directory, view: &View) -> (Scan, Vec<(FileRole, PathBuf)>) {
     let (mut scan, mut sources) = (Scan::default(), Vec::new());
     let config = module.config.as_deref().filter(|config| config.has_checkouts());
     for entry in module.files.iter().filter(|entry| entry.role != FileRole::Variables) {
-        // Loading reports a file that cannot be read.
-        let bytes = view.read(entry.real_path()).unwrap_or_default();
-        scan.size += bytes.len();
-        if entry.is_configuration() && !scan.has_declarations {
-            scan.has_declarations = DECLARATION.iter().any(|pattern| pattern.is_match(&bytes));
-        }
-        let matches = SOURCE.iter().flat_map(|pattern| pattern.find_iter(&bytes));
-        for quoted in matches.filter_map(|found| found.as_bytes().rsplit(|byte| *byte == b'"').next()) {
-            let source = (entry.role, String::from_utf8_lossy(quoted).into_owned());
-            if (config.is_some() || quoted.starts_with(b".")) && !sources.contains(&source) {
-                sources.push(source);
+        view.preview(entry.real_path(), |bytes| {
+            scan.size += bytes.len();
+            if entry.is_configuration() && !scan.has_declarations {
+                scan.has_declarations = DECLARATION.iter().any(|pattern| pattern.is_match(bytes));
             }
-        }
+            let matches = SOURCE.iter().flat_map(|pattern| pattern.find_iter(bytes));
+            for quoted in matches.filter_map(|found| found.as_bytes().rsplit(|byte| *byte == b'"').next()) {
+                let source = (entry.role, String::from_utf8_lossy(quoted).into_owned());
+                if (config.is_some() || quoted.starts_with(b".")) && !sources.contains(&source) {
+                    sources.push(source);
+                }
+            }
+        });
     }
     let resolved = |(role, source): (FileRole, String)| Some((role, callee(&module.path, config, &source, view)?));
     (scan, sources.into_iter().filter_map(resolved).collect())

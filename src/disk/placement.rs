@@ -306,7 +306,9 @@ impl<'a> Search<'a> {
                 let distance = self.depths[*module] - depth;
                 !self.is_fragment[*module] && !self.is_called[*module] && distance <= reach
             };
-            let roots = self.below(above).filter(is_near).filter(|root| self.declared(*root, names) > 0);
+            // Other files wait for the same modules' variables, so one thread must not read them all.
+            let roots =
+                self.below(above).into_par_iter().filter(is_near).filter(|root| self.declared(*root, names) > 0);
             let roots: Vec<usize> = roots.filter(|root| self.is_in_repository_of(*root, above)).collect();
             if !roots.is_empty() {
                 return roots;
@@ -380,9 +382,8 @@ impl<'a> Search<'a> {
         entry.role.parse(FileId::DETACHED, Source::new(&*entry.path, self.text(entry)))
     }
 
-    /// Loading reports a file that cannot be read.
     fn text(&self, entry: &Entry) -> String {
-        decode(self.scope.view.read(entry.real_path()).unwrap_or_default())
+        decode(self.scope.view.preview(entry.real_path(), <[u8]>::to_vec))
     }
 }
 

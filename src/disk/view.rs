@@ -1,6 +1,7 @@
 //! The files as a run sees them: those on disk, with some texts from memory laid over them.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::hash::BuildHasher;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
@@ -15,12 +16,24 @@ use super::scope::is_skipped;
 use crate::project::without_dots;
 use crate::terraform::FileRole;
 
+/// The most bytes that are held between a preview and the read that follows. Past that, files are read twice.
+const MAX_PREVIEWED: usize = 32 << 20;
+
 #[derive(Debug, Default)]
 pub struct View {
     /// By real path. Neither the file nor its directory need exist.
     texts: RwLock<BTreeMap<PathBuf, String>>,
     /// What was looked at on disk, as it was the first time. Only a view that outlives one run keeps this.
     seen: Option<Mutex<FxHashMap<PathBuf, Seen>>>,
+    /// Only a view for one run keeps these, since a file may change between two.
+    previewed: Option<Mutex<Previewed>>,
+}
+
+#[derive(Debug, Default)]
+struct Previewed {
+    /// By real path, which has one spelling and is quicker to hash as text.
+    files: FxHashMap<OsString, Vec<u8>>,
+    size: usize,
 }
 
 #[derive(Debug)]
@@ -40,6 +53,11 @@ impl View {
     /// A view that can tell when the disk [has changed](Self::is_outdated).
     pub fn watching() -> Self {
         Self { seen: Some(Mutex::default()), ..Self::default() }
+    }
+
+    /// A view that need not read a file again after a [preview](Self::preview).
+    pub fn for_one_run() -> Self {
+        Self { previewed: Some(Mutex::default()), ..Self::default() }
     }
 
     pub fn lay_over(&self, real_path: PathBuf, text: String) {
@@ -62,8 +80,25 @@ impl View {
         if let Some(text) = self.text(real_path) {
             return Ok(text.into_bytes());
         }
+        if let Some(mut previewed) = self.previewed()
+            && let Some(bytes) = previewed.files.remove(real_path.as_os_str())
+        {
+            previewed.size -= bytes.len();
+            return Ok(bytes);
+        }
         self.watch(real_path);
         read_bounded(real_path)
+    }
+
+    /// Looks at a file that is to be loaded later. One that cannot be read is empty here, and reported then.
+    pub fn preview<T>(&self, real_path: &Path, look: impl FnOnce(&[u8]) -> T) -> T {
+        let Ok(bytes) = self.read(real_path) else { return look(&[]) };
+        let found = look(&bytes);
+        if let Some(mut previewed) = self.previewed().filter(|it| it.size + bytes.len() <= MAX_PREVIEWED) {
+            previewed.size += bytes.len();
+            previewed.files.insert(real_path.into(), bytes);
+        }
+        found
     }
 
     /// The path with its links resolved, if there is something at it.
@@ -145,6 +180,10 @@ impl View {
 
     fn texts(&self) -> RwLockReadGuard<'_, BTreeMap<PathBuf, String>> {
         self.texts.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn previewed(&self) -> Option<MutexGuard<'_, Previewed>> {
+        Some(self.previewed.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     fn seen(&self) -> Option<MutexGuard<'_, FxHashMap<PathBuf, Seen>>> {
