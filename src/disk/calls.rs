@@ -1,6 +1,6 @@
 //! Finds which modules call which by searching their text, without parsing it.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::config::Config;
 use super::view::View;
 use super::walk::Directory;
+use crate::project::without_dots;
 use crate::terraform::{FileRole, local_source};
 
 /// Matches more than `module` blocks do, which at worst makes a unit larger than it need be.
@@ -37,7 +38,8 @@ pub fn scan_rest(modules: &mut Vec<Directory>, scans: &mut Vec<Scan>, view: &Vie
     let mut index: FxHashMap<PathBuf, usize> = modules.iter().map(|module| module.path.clone()).zip(0..).collect();
 
     while scans.len() < modules.len() {
-        let found: Vec<_> = modules[scans.len()..].par_iter().map(|module| scan(module, view)).collect();
+        let is_module = |path: &Path| index.contains_key(path);
+        let found: Vec<_> = modules[scans.len()..].par_iter().map(|module| scan(module, view, &is_module)).collect();
         for (mut scan, sources) in found {
             for (role, callee) in sources {
                 if !index.contains_key(&callee) {
@@ -52,17 +54,28 @@ pub fn scan_rest(modules: &mut Vec<Directory>, scans: &mut Vec<Scan>, view: &Vie
     }
 }
 
-/// The directory that a `source` leads to, if it is a local path or has a checkout, and exists.
-pub fn callee(caller: &Path, config: Option<&Config>, source: &str, view: &View) -> Option<PathBuf> {
-    let path = match local_source(source) {
-        Some(local) => caller.join(local),
-        None => config?.checkout_of(source)?,
-    };
-    view.resolve(&path).ok()
+/// Whether a path is the real one of a module that is known already.
+type IsModule<'a> = &'a (dyn Fn(&Path) -> bool + Sync);
+
+/// The real directory that a `source` leads to from a real one, if it is a local path or has a checkout, and exists.
+pub fn callee(
+    caller: &Path,
+    config: Option<&Config>,
+    source: &str,
+    view: &View,
+    is_module: IsModule<'_>,
+) -> Option<PathBuf> {
+    let Some(local) = local_source(source) else { return view.resolve(&config?.checkout_of(source)?).ok() };
+    let path = caller.join(&local);
+    // To resolve links takes a system call for each step. A way up and then straight down to a real path has none.
+    let mut way_down = Path::new(&local).components().skip_while(|step| !matches!(step, Component::Normal(_)));
+    let is_straight = way_down.all(|step| step != Component::ParentDir);
+    let plain = without_dots(&path);
+    if is_straight && is_module(&plain) { Some(plain) } else { view.resolve(&path).ok() }
 }
 
 /// Also gives the directory behind each `source`, with the role of the file that has it.
-fn scan(module: &Directory, view: &View) -> (Scan, Vec<(FileRole, PathBuf)>) {
+fn scan(module: &Directory, view: &View, is_module: IsModule<'_>) -> (Scan, Vec<(FileRole, PathBuf)>) {
     let (mut scan, mut sources) = (Scan::default(), Vec::new());
     let config = module.config.as_deref().filter(|config| config.has_checkouts());
     for entry in module.files.iter().filter(|entry| entry.role != FileRole::Variables) {
@@ -80,6 +93,7 @@ fn scan(module: &Directory, view: &View) -> (Scan, Vec<(FileRole, PathBuf)>) {
             }
         });
     }
-    let resolved = |(role, source): (FileRole, String)| Some((role, callee(&module.path, config, &source, view)?));
+    let resolved =
+        |(role, source): (FileRole, String)| Some((role, callee(&module.path, config, &source, view, is_module)?));
     (scan, sources.into_iter().filter_map(resolved).collect())
 }

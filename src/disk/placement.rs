@@ -3,10 +3,10 @@
 //! The search starts at a file's directory and climbs. At each step it tries the module there, then one below it that
 //! the file's path names, then all roots close by. It ends at the first real module, or at the top of the repository.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -131,6 +131,8 @@ struct Search<'a> {
     /// By module: the name of its directory.
     names: Vec<Words>,
     variables: Vec<OnceLock<Variables>>,
+    /// By real path: whether a directory is the top of a repository. Every var file below one asks.
+    tops: Mutex<FxHashMap<OsString, bool>>,
 }
 
 impl<'a> Search<'a> {
@@ -154,7 +156,18 @@ impl<'a> Search<'a> {
             }
         }
         let depths = modules.iter().map(|module| module.path.components().count()).collect();
-        Self { modules, scope, within, depths, is_fragment, is_real, is_called, names, variables }
+        Self {
+            modules,
+            scope,
+            within,
+            depths,
+            is_fragment,
+            is_real,
+            is_called,
+            names,
+            variables,
+            tops: Mutex::default(),
+        }
     }
 
     /// Whether it is a var file, and not one that the engine reads unasked.
@@ -335,7 +348,12 @@ impl<'a> Search<'a> {
         file.ancestors()
             .skip(1)
             .take(MAX_CLIMB)
-            .take_while(move |above| !std::mem::replace(&mut is_past_the_top, is_repository(above)))
+            .take_while(move |above| !std::mem::replace(&mut is_past_the_top, self.is_top(above)))
+    }
+
+    fn is_top(&self, directory: &Path) -> bool {
+        let mut tops = self.tops.lock().unwrap_or_else(PoisonError::into_inner);
+        *tops.entry(directory.into()).or_insert_with(|| is_repository(directory))
     }
 
     fn below(&self, directory: &Path) -> Range<usize> {
@@ -343,7 +361,7 @@ impl<'a> Search<'a> {
     }
 
     fn is_in_repository_of(&self, module: usize, above: &Path) -> bool {
-        !self.modules[module].path.ancestors().take_while(|directory| *directory != above).any(is_repository)
+        !self.modules[module].path.ancestors().take_while(|directory| *directory != above).any(|it| self.is_top(it))
     }
 
     fn declared(&self, module: usize, names: &[Name]) -> usize {

@@ -11,6 +11,7 @@ use super::verdict::{Dropped, Effects, Verdict};
 use crate::edit::{Evidence, Fix, Ground};
 use crate::project::Access;
 use crate::semantic::FaultId;
+use crate::terraform::FileRole;
 
 pub struct Vetting<'a> {
     bench: Bench<'a>,
@@ -23,6 +24,9 @@ pub struct Vetting<'a> {
 struct Batch<'a> {
     /// Each ground has a batch of its own, as have the unsafe fixes, whose changes to the plan would be laid on the rest.
     ground: Option<Ground>,
+    /// Fixes to var files keep to themselves too. They reach few environments, and often fail by changing their plans,
+    /// which would have all that the other fixes reach evaluated again and again.
+    is_of_values: bool,
     claims: Claims<'a>,
     members: Vec<Candidate>,
 }
@@ -107,7 +111,9 @@ impl<'a> Vetting<'a> {
     fn join(&self, batches: &mut Vec<Batch<'a>>, candidate: Candidate) {
         let fix = self.fix(candidate);
         let ground = claim(fix);
-        for batch in batches.iter_mut().filter(|batch| batch.ground == ground) {
+        let project = &self.bench.state.current.project;
+        let is_of_values = fix.edits.iter().all(|edit| project.file(edit.span.file).role == FileRole::Variables);
+        for batch in batches.iter_mut().filter(|batch| batch.ground == ground && batch.is_of_values == is_of_values) {
             let has_alternative = batch.members.last().is_some_and(|last| last.finding == candidate.finding);
             if !has_alternative && batch.claims.take(fix) {
                 batch.members.push(candidate);
@@ -116,7 +122,7 @@ impl<'a> Vetting<'a> {
         }
         let mut claims = Claims::default();
         claims.take(fix);
-        batches.push(Batch { ground, claims, members: vec![candidate] });
+        batches.push(Batch { ground, is_of_values, claims, members: vec![candidate] });
     }
 
     fn enter(&self, contests: &mut Vec<Contest<'a>>, rivals: Vec<Candidate>) {

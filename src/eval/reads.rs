@@ -72,7 +72,9 @@ impl Reads {
     }
 
     fn note(&mut self, expr: &Expr) {
-        self.attributes.extend(expr.as_member().map(|member| member.name.into()));
+        if let Some(member) = expr.as_member().filter(|member| !self.attributes.contains(member.name)) {
+            self.attributes.insert(member.name.into());
+        }
         self.reads_workspace |= expr.is_path("terraform", "workspace");
         if let ExprKind::Conditional(parts) = &expr.kind {
             self.has_loop_in_result |= parts[1..].iter().any(|result| result.bare().as_for().is_some());

@@ -33,7 +33,11 @@ impl<'a> Site<'a> {
 
     /// The enclosing expressions, innermost first.
     pub fn ancestors(&self) -> impl Iterator<Item = &'a Expr> + use<'a> {
-        std::iter::successors(self.up(), Self::up).map(|site| site.expr)
+        let (outline, mut id) = (self.outline.clone(), self.id);
+        std::iter::from_fn(move || {
+            id = outline.parent(id)?;
+            Some(outline.expr(id))
+        })
     }
 
     /// The enclosing expressions, outermost first.
@@ -86,6 +90,12 @@ impl<'a> Site<'a> {
     }
 
     pub fn binder(&self, name: &str) -> Option<Binder<'a>> {
+        // Most places lie in no loop, and every reference is asked about.
+        let may_bind = |above: &Expr| matches!(above.kind, ExprKind::For(_) | ExprKind::Template(_));
+        let is_iterator = self.blocks.iter().any(|block| block.iterator() == Some(name));
+        if !is_iterator && !self.ancestors().any(may_bind) {
+            return None;
+        }
         self.binders().into_iter().rev().find(|(bound, _)| *bound == name).map(|(_, binder)| binder)
     }
 

@@ -256,7 +256,9 @@ impl Loader<'_> {
         while caller < self.folders.len() {
             for source in self.calls[caller].keys().cloned().collect::<Vec<_>>() {
                 let config = surveyed.get(caller).and_then(|module| module.config.as_deref());
-                let directory = calls::callee(&self.folders[caller].real_path, config, &source, &self.scope.view);
+                let (from, known) = (&self.folders[caller].real_path, &self.module_ids);
+                let directory =
+                    calls::callee(from, config, &source, &self.scope.view, &|path| known.contains_key(path));
                 if let Some(callee) = directory.and_then(|directory| self.module_at(&directory)) {
                     self.folders[caller].callees.insert(source, callee);
                 }
