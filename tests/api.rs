@@ -17,6 +17,14 @@ fn a_plan_writes_nothing_until_it_is_told_to() {
 }
 
 #[test]
+fn the_first_call_reads_what_has_changed_since_the_opening() {
+    let tree = Tree::new(&[("main.tf", FIXED)]);
+    let workspace = Workspace::open(Options::new([tree.root()])).unwrap();
+    tree.write("main.tf", BROKEN);
+    assert_eq!(workspace.check().findings.len(), 1);
+}
+
+#[test]
 fn a_file_changed_since_the_plan_is_not_overwritten() {
     let tree = Tree::new(&[("a/main.tf", BROKEN), ("b/main.tf", BROKEN)]);
     let workspace = Workspace::open(Options::new([tree.root()])).unwrap();

@@ -22,6 +22,20 @@ fn a_shared_file_is_edited_once_and_its_links_stay() {
 }
 
 #[test]
+fn a_source_loses_its_dots_before_a_link_is_followed() {
+    let call = "module \"m\" {\n  source = \"./way/../callee\"\n}\n";
+    let tree = Tree::new(&[
+        ("root/main.tf", call),
+        ("root/callee/main.tf", "variable \"needed\" {}\n"),
+        ("far/callee/main.tf", "variable \"other\" {}\n"),
+        ("far/end/notes.txt", ""),
+    ]);
+    link(&tree, "root/way", "../far/end");
+    let findings = tree.json(&["check"])["findings"].to_string();
+    assert!(findings.contains("needed") && !findings.contains("other"), "{findings}");
+}
+
+#[test]
 fn a_fix_that_is_wrong_for_one_sharer_is_not_made() {
     let shared = BROKEN.replace("[\"a\", \"b\"]", "local.zones");
     let tree = Tree::new(&[

@@ -1,6 +1,6 @@
 //! Finds which modules call which by searching their text, without parsing it.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
@@ -66,12 +66,10 @@ pub fn callee(
     is_module: IsModule<'_>,
 ) -> Option<PathBuf> {
     let Some(local) = local_source(source) else { return view.resolve(&config?.checkout_of(source)?).ok() };
-    let path = caller.join(&local);
-    // To resolve links takes a system call for each step. A way up and then straight down to a real path has none.
-    let mut way_down = Path::new(&local).components().skip_while(|step| !matches!(step, Component::Normal(_)));
-    let is_straight = way_down.all(|step| step != Component::ParentDir);
-    let plain = without_dots(&path);
-    if is_straight && is_module(&plain) { Some(plain) } else { view.resolve(&path).ok() }
+    // The engines drop each `..` before they follow any link.
+    let path = without_dots(&caller.join(local));
+    // To resolve links takes a system call for each step.
+    if is_module(&path) { Some(path) } else { view.resolve(&path).ok() }
 }
 
 /// Also gives the directory behind each `source`, with the role of the file that has it.

@@ -8,6 +8,7 @@ use super::guard::State;
 use super::identity::{Identity, identities};
 use super::present::{Presenter, environment_name};
 use super::result::{Change, Fix, Safety};
+use super::secrets::secret_spans;
 use super::vet::Vetting;
 use crate::eval::Evaluation;
 use crate::rule::{Finding, Rule};
@@ -60,7 +61,7 @@ impl Analysis {
 impl<'a> Spotted<'a> {
     pub fn identity(self) -> &'a Identity {
         let Analysis { evaluation, found, identities: all } = self.analysis;
-        &all.get_or_init(|| identities(evaluation, found))[self.position]
+        &all.get_or_init(|| identities(evaluation, found, &secret_spans(evaluation)))[self.position]
     }
 
     /// The names of those that show it.

@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use super::find::Detection;
-use super::secrets::secret_spans;
 use crate::eval::Evaluation;
 use crate::semantic::Model;
 use crate::source::Span;
@@ -51,13 +50,10 @@ impl std::fmt::Display for Fingerprint {
     }
 }
 
-/// One for each of `found`, which is in the order of its places.
-pub fn identities(evaluation: &Evaluation, found: &[Detection]) -> Vec<Identity> {
-    if found.is_empty() {
-        return Vec::new();
-    }
-    let (model, secrets) = (Model::new(evaluation), secret_spans(evaluation));
-    let mut all: Vec<Identity> = found.par_iter().map(|one| identity(&model, one, &secrets)).collect();
+/// One for each of `found`, which is in the order of its places. No text of `secrets` goes into them.
+pub fn identities(evaluation: &Evaluation, found: &[Detection], secrets: &[Span]) -> Vec<Identity> {
+    let model = Model::new(evaluation);
+    let mut all: Vec<Identity> = found.par_iter().map(|one| identity(&model, one, secrets)).collect();
     let mut counts: FxHashMap<(PathBuf, u64), u32> = FxHashMap::default();
     for identity in &mut all {
         let count = counts.entry((identity.directory().to_owned(), identity.fingerprint.digest)).or_default();

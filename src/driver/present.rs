@@ -32,6 +32,9 @@ pub fn report(
     found: &[Detection],
     skip: impl Fn(&Detection, &Verdict) -> Option<Skip>,
 ) -> Vec<result::Finding> {
+    if found.is_empty() {
+        return Vec::new();
+    }
     let repairs: Vec<usize> =
         (0..found.len()).filter(|&index| found[index].cause.is_some() && !vetting.has_tried(index)).collect();
     vetting.run(&repairs);
@@ -48,7 +51,7 @@ pub fn report(
     found
         .par_iter()
         .zip(verdicts)
-        .zip(identities(state.current, found))
+        .zip(identities(state.current, found, presenter.secrets()))
         .map(|((one, (verdict, skipped)), identity)| result::Finding {
             skipped,
             identity,
@@ -217,8 +220,12 @@ impl<'a> Presenter<'a> {
         Location { path: source.path.clone(), start, end, label: label.to_owned(), excerpt: Excerpt { text, marked } }
     }
 
+    fn secrets(&self) -> &[Span] {
+        self.secrets.get_or_init(|| secret_spans(self.evaluation))
+    }
+
     fn secrets_in(&self, span: Span) -> impl Iterator<Item = &Span> {
-        let all = self.secrets.get_or_init(|| secret_spans(self.evaluation));
+        let all = self.secrets();
         all[all.partition_point(|secret| (secret.file, secret.end) <= (span.file, span.start))..]
             .iter()
             .take_while(move |secret| secret.overlaps(span))
