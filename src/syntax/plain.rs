@@ -23,7 +23,7 @@ impl PlainEntry {
     /// `item` is all of one item of an object.
     pub fn item(item: &[u8]) -> Option<Self> {
         let value = item.strip_prefix(b"\"\",")?;
-        is_plain_value(value).then(|| Self { key: 0..2, value: 3..item.len() })
+        is_plain_value(value).then_some(Self { key: 0..2, value: 3..item.len() })
     }
 }
 
