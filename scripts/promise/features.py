@@ -12,6 +12,9 @@ from .uses import Use
 # Singular and plural, since a rule may take a name for evidence.
 NAMES = ["hosts", "site", "rules", "setting", "zones", "target", "config", "items"]
 
+# A setting's value where it hides code, its value where it shows it, and the test for the latter.
+MODES: list[tuple[Value, Value, str]] = [(False, True, ""), (True, False, " == false"), ("test", "live", ' == "live"')]
+
 # Ways to put a value of any shape into the plan, beside something that tfmod cannot know.
 VEILS = [
     '"${terraform.workspace}-${jsonencode(SUBJECT)}"',
@@ -248,7 +251,7 @@ def shown_out_of_sight(random: Random, module: Module, name: str, code: str) -> 
     """Now and then hides a value, but for a setting that the inputs with a slip do not have."""
     if code.startswith("<<") or random.random() >= 0.25:
         return code
-    hidden, shown, test = random.choice([(False, True, ""), (True, False, " == false"), ("test", "live", ' == "live"')])
+    hidden, shown, test = random.choice(MODES)
     setting = Variable(f"{name}_mode", {"default": hcl.literal(hidden)}, [constant(hidden)], [constant(shown)])
     module.variables.append(setting)
     return f'var.{setting.name}{test} ? jsonencode({code}) : "hidden"'
