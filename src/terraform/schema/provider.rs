@@ -73,7 +73,7 @@ impl Provider {
         decoded.write().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_insert(schema).clone()
     }
 
-    /// The types that any of the releases has, some perhaps more than once. No schema is decoded for this.
+    /// The types that any of the releases has, sorted. No schema is decoded for this.
     pub fn type_names(&self, kind: SchemaKind) -> Vec<&str> {
         let mut names = Vec::new();
         for (first, releases) in self.selection.by_file() {
@@ -81,6 +81,8 @@ impl Provider {
             let present = listings.filter(|listing| releases.iter().any(|release| listing.is_in(release.position)));
             names.extend(present.map(|listing| listing.name).filter(|name| !name.is_empty()));
         }
+        names.sort();
+        names.dedup();
         names
     }
 }
