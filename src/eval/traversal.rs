@@ -45,9 +45,13 @@ impl Machine<'_> {
             return Value::UNKNOWN;
         }
         // A list takes a key that spells a number, and a map a number that spells a key. Where that has been seen to fail,
-        // the other values are taken to be names too.
-        let is_of_other_kind =
-            || matches!((value.shape(), key.ty()), (Shape::Sequence, Type::String) | (Shape::Mapping, Type::Number));
+        // the other values are taken to be names too, unless one is seen to be a number.
+        let is_number = |text: &str| text.parse::<f64>().is_ok();
+        let is_of_other_kind = || match (value.shape(), key.ty()) {
+            (Shape::Sequence, Type::String) => !key.as_str().is_some_and(is_number),
+            (Shape::Mapping, Type::Number) => !value.entries().unwrap_or_default().iter().any(|it| is_number(&it.0)),
+            _ => false,
+        };
         if self.focus().is_some_and(|focus| focus.faults.contains(&expr.span)) && is_of_other_kind() {
             self.doom_surely(expr.span);
         }
