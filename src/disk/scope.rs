@@ -1,13 +1,14 @@
 //! The paths that the user gave: what lies within them, and how a path is shown.
 
 use std::ffi::OsStr;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
 
 use rustc_hash::FxHashSet;
 
 use super::view::View;
+use crate::project::path_between;
 use crate::source::Error;
 
 /// Directories that hold other people's code or a tool's own files.
@@ -84,12 +85,8 @@ impl Scope {
         if let Ok(below) = real.strip_prefix(from) {
             return if below.as_os_str().is_empty() { ".".into() } else { below.into() };
         }
-        let shared = real.components().zip(from.components()).take_while(|(a, b)| a == b).count();
-        let ups = from.components().count() - shared;
-        if shared == 0 || self.shows_absolute {
-            return real.to_owned();
-        }
-        std::iter::repeat_n(Component::ParentDir, ups).chain(real.components().skip(shared)).collect()
+        let is_on_another_drive = real.components().next() != from.components().next();
+        if is_on_another_drive || self.shows_absolute { real.to_owned() } else { path_between(from, real) }
     }
 }
 

@@ -7,7 +7,7 @@ use super::symbolic::operation_of;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Item};
 use crate::terraform::var_files::is_replaced_later;
-use crate::value::{Identity, Kind, MAX_SIZE, Type, Value, convert};
+use crate::value::{Kind, MAX_SIZE, Type, Value, convert};
 
 impl Machine<'_> {
     pub fn eval(&mut self, expr: &Expr) -> Value {
@@ -24,12 +24,7 @@ impl Machine<'_> {
         if self.question.is_some() {
             self.answer_at(expr);
         }
-        // As `operation` does, but without a copy of the value, which would be a third of this function's time.
-        let outer = std::mem::replace(&mut self.frame.operation, Identity::NONE);
-        let mut value = compute(self);
-        if self.is_symbolic() {
-            self.end_operation(outer, || operation_of(expr), &mut value);
-        }
+        let mut value = self.operation(|| operation_of(expr), compute);
         match &value.kind {
             Kind::Unknown(_) => self.doubt_if(true),
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => {}

@@ -195,7 +195,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    pub fn end_operation(&mut self, outer: Identity, name: impl FnOnce() -> Identity, value: &mut Value) {
+    fn end_operation(&mut self, outer: Identity, name: impl FnOnce() -> Identity, value: &mut Value) {
         // Most results are known, or were made elsewhere.
         if value.has_anonymous_part() {
             *value = std::mem::replace(value, Value::UNKNOWN).identified(self.frame.operation.and(name()));
