@@ -341,9 +341,8 @@ impl Masker<'_> {
                     return Err(Failure::new(start, "expected an attribute name after the dot"));
                 }
                 // hcl-edit would carry some expressions on over the break, where Terraform does not.
-                let next = self.text.as_bytes()[end..].iter().find(|byte| !matches!(byte, b' ' | b'\t'));
-                if next.is_some_and(|byte| b"?.+-*%&|:[".contains(byte)) {
-                    return Err(Failure::new(start, "an expression that spans lines needs parentheses around it"));
+                if let Some(at) = leading_operator(&self.text[end..]) {
+                    return Err(Failure::new(end + at, "an expression that spans lines needs parentheses around it"));
                 }
                 self.frame = Frame::Body { in_value: false };
                 if self.previous != TokenKind::Newline && self.leave_out(self.line, PlainEntry::argument) == Entry::Kept
@@ -415,6 +414,16 @@ fn could_join(last: u8, next: u8) -> bool {
     let is_operator =
         |byte: u8| byte.is_ascii_punctuation() && !matches!(byte, b'"' | b'_' | b',' | b'(' | b')' | b'[' | b']');
     (is_wordy(last) && is_wordy(next)) || (is_operator(last) && is_operator(next))
+}
+
+/// The offset of a line's first token, if that could go on with an expression.
+fn leading_operator(text: &str) -> Option<usize> {
+    let first = Tokens::new(text).find(|token| token.kind != TokenKind::Comment)?.range;
+    match &text.as_bytes()[first.clone()] {
+        // A comment that is never closed.
+        [b'/', b'*', ..] | [] => None,
+        [byte, ..] => b"?.+-*/%&|:<>=![(".contains(byte).then_some(first.start),
+    }
 }
 
 pub fn starts_with_for(text: &str) -> bool {

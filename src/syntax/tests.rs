@@ -114,6 +114,8 @@ fn what_the_engine_refuses_is_refused() {
         ("id = one(nodes)\n  .id\n", "needs parentheses"),
         ("size = max(n)\n  + 4\n", "needs parentheses"),
         ("size = max(n)\nport = 80\n  - 4\n", "needs parentheses"),
+        ("size = max(n)\nport = 80\n  == 4\n", "needs parentheses"),
+        ("size = max(n)\nport = 80\n  /* half */ / 2\n", "needs parentheses"),
         ("tags = { tier = max(4) 5 }\n", "a comma or a closing bracket"),
         ("ids = pools.*.nodes.*.id\n", "cannot hold another"),
         ("text = \"one\ntwo\"\n", "cannot span lines"),
