@@ -7,7 +7,8 @@ use hcl_edit::expr::{self as hcl, BinaryOperator, Expression, TraversalOperator,
 use hcl_edit::structure::{self, BlockLabel, Structure};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::mask::{Holder, Masked, starts_with_for};
+use super::mask::starts_with_for;
+use super::masked::{Entry, Excerpt, Holder, LeftOut, Masked};
 use super::text::unescape;
 use super::tree::{
     Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Name, Splat, UnaryOp,
@@ -15,24 +16,35 @@ use super::tree::{
 use super::{Failure, MAX_STEPS};
 use crate::source::{FileId, Span, exact_number};
 
+/// Up to this many are quicker to compare than to hash.
+const FEW_ARGUMENTS: usize = 6;
+
 type Step = hcl_edit::Decorated<TraversalOperator>;
 
 pub struct Lowering<'a> {
     pub text: &'a str,
     pub masked: &'a Masked,
+    /// The part of that which is being lowered.
+    pub excerpt: Excerpt<'a>,
     pub file: FileId,
     /// For code held in a JSON string: the file offset of each byte of `text`, and of its end.
     pub offsets: Option<&'a [usize]>,
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     pub fn body(&self, body: &structure::Body, holder: Holder) -> Result<Body, Failure> {
-        let (blocks, plain) = (body.iter().filter(|it| it.is_block()).count(), self.masked.left_out_of(holder));
-        let attributes = Vec::with_capacity(body.len() - blocks + plain.len());
+        let left_out = self.masked.left_out_of(holder);
+        let blocks = body.blocks().count() + left_out.iter().filter(|it| matches!(it.entry, Entry::Block(_))).count();
+        let attributes = Vec::with_capacity(body.len() + left_out.len() - blocks);
         let mut lowered = Body { attributes, blocks: Vec::with_capacity(blocks) };
-        for entry in plain {
-            let key = Ident { name: Name::new(self.slice(entry.key.clone())), span: self.span(entry.key.clone()) };
-            lowered.attributes.push(Arc::new(Attribute { key, value: self.plain(entry.value.clone())? }));
+        for one in left_out {
+            match &one.entry {
+                Entry::Keyed { key, value } => {
+                    let key = Ident { name: Name::new(self.slice(key.clone())), span: self.span(key.clone()) };
+                    lowered.attributes.push(Arc::new(Attribute { key, value: self.within(one).expr(&value.tree)? }));
+                }
+                Entry::Block(block) => lowered.blocks.push(self.within(one).block(&block.tree)?),
+            }
         }
         for structure in body {
             match structure {
@@ -40,40 +52,45 @@ impl Lowering<'_> {
                     let (key, value) = (self.ident(&attribute.key), self.expr(&attribute.value)?);
                     lowered.attributes.push(Arc::new(Attribute { key, value }));
                 }
-                Structure::Block(block) => {
-                    let kind = self.ident(&block.ident);
-                    let labels = block.labels.iter().map(|label| self.label(label)).collect::<Result<_, _>>()?;
-                    let span = kind.span.to(self.span(self.range_of(block)));
-                    let body = self.body(&block.body, self.braces_of(block))?;
-                    lowered.blocks.push(Arc::new(Block { kind, labels, body, span }));
-                }
+                Structure::Block(block) => lowered.blocks.push(self.block(block)?),
             }
         }
-        lowered.attributes.sort_by_key(|attribute| attribute.key.span.start);
+        if !body.is_empty() {
+            lowered.attributes.sort_by_key(|attribute| attribute.key.span.start);
+            lowered.blocks.sort_by_key(|block| block.span.start);
+        }
         match repeated_key(&lowered.attributes) {
             Some(key) => Err(Failure::repeated_argument(key.span.start as usize)),
             None => Ok(lowered),
         }
     }
 
-    fn braces_of(&self, block: &structure::Block) -> Holder {
-        let start = in_copy(block).start;
-        let header = self.masked.text.bytes().skip(start).take_while(|byte| *byte != b'{').count();
-        Holder::Braces(self.masked.origin(start + header))
+    /// For the shape of an entry.
+    fn within(&self, left_out: &'a LeftOut) -> Self {
+        Self { excerpt: self.masked.excerpt(left_out), ..*self }
     }
 
-    /// A key or value that the copy has a filler for, or lacks.
-    fn plain(&self, range: Range<usize>) -> Result<Expr, Failure> {
-        let written = self.slice(range.clone());
-        let kind = match written.as_bytes() {
-            [b'"', ..] => ExprKind::String(self.quoted(range.clone())?),
-            [b'<', ..] => self.template(None, range.clone())?,
-            [b'{', ..] => self.object(&hcl::Array::new(), range.start)?,
-            [b'[', ..] => ExprKind::Tuple(Box::default()),
-            [b'0'..=b'9', ..] => ExprKind::Number(exact_number(written)),
-            b"null" => ExprKind::Null,
-            b"true" => ExprKind::Bool(true),
-            b"false" => ExprKind::Bool(false),
+    fn block(&self, block: &structure::Block) -> Result<Arc<Block>, Failure> {
+        let kind = self.ident(&block.ident);
+        let mut labels = Vec::with_capacity(block.labels.len());
+        for label in &block.labels {
+            labels.push(self.label(label)?);
+        }
+        let span = kind.span.to(self.span(self.range_of(block)));
+        Ok(Arc::new(Block { kind, labels, body: self.body(&block.body, self.braces_of(block))?, span }))
+    }
+
+    fn braces_of(&self, block: &structure::Block) -> Holder {
+        let start = in_copy(block).start;
+        let header = self.excerpt.text.bytes().skip(start).take_while(|byte| *byte != b'{').count();
+        Holder::Braces(self.excerpt.origin(start + header))
+    }
+
+    /// What a `""` in the copy stands for.
+    fn abridged(&self, range: Range<usize>) -> Result<Expr, Failure> {
+        let kind = match self.text.as_bytes().get(range.start) {
+            Some(b'"') => ExprKind::String(self.quoted(range.clone())?),
+            Some(b'<') => self.template(None, range.clone())?,
             _ => return Ok(self.path(range)),
         };
         Ok(Expr { span: self.span(range), kind })
@@ -97,7 +114,7 @@ impl Lowering<'_> {
             Expression::Null(_) => ExprKind::Null,
             Expression::Bool(value) => ExprKind::Bool(*value.value()),
             Expression::Number(_) => return Ok(self.number(in_copy(expr))),
-            Expression::String(_) => return self.plain(range),
+            Expression::String(_) => return self.abridged(range),
             Expression::StringTemplate(template) => self.template(Some(template), range.clone())?,
             Expression::Array(array) if written.starts_with('{') => self.object(array, range.start)?,
             Expression::Array(_) if written.get(1..).is_some_and(starts_with_for) => {
@@ -152,15 +169,15 @@ impl Lowering<'_> {
 
     /// The number that ends this part of the copy, with its sign.
     fn number(&self, in_copy: Range<usize>) -> Expr {
-        let masked = self.masked.text.get(in_copy.clone()).unwrap_or_default();
-        let digits = self.masked.original(in_copy.start + masked.trim_end_matches('1').len()..in_copy.end);
+        let masked = self.excerpt.text.get(in_copy.clone()).unwrap_or_default();
+        let digits = self.excerpt.original(in_copy.start + masked.trim_end_matches('1').len()..in_copy.end);
         let magnitude =
             Expr { span: self.span(digits.clone()), kind: ExprKind::Number(exact_number(self.slice(digits))) };
         if !masked.starts_with('-') {
             return magnitude;
         }
         Expr {
-            span: self.span(self.masked.original(in_copy)),
+            span: self.span(self.excerpt.original(in_copy)),
             kind: ExprKind::Unary(UnaryOp::Negate, Box::new(magnitude)),
         }
     }
@@ -183,10 +200,15 @@ impl Lowering<'_> {
 
     /// `array` has the items that are in the copy, and `brace` is the offset of the opening one.
     fn object(&self, array: &hcl::Array, brace: usize) -> Result<ExprKind, Failure> {
-        let plain = self.masked.left_out_of(Holder::Braces(brace));
-        let mut items = Vec::with_capacity(array.len() / 2 + plain.len());
-        for entry in plain {
-            items.push(Item { key: as_key(self.plain(entry.key.clone())?), value: self.plain(entry.value.clone())? });
+        let left_out = self.masked.left_out_of(Holder::Braces(brace));
+        let mut items = Vec::with_capacity(array.len() / 2 + left_out.len());
+        for one in left_out {
+            if let Entry::Keyed { key, value } = &one.entry {
+                items.push(Item {
+                    key: as_key(self.abridged(key.clone())?),
+                    value: self.within(one).expr(&value.tree)?,
+                });
+            }
         }
         let mut elements = array.iter();
         while let (Some(key), Some(value)) = (elements.next(), elements.next()) {
@@ -273,9 +295,9 @@ impl Lowering<'_> {
     /// hcl-edit reads `inputs` as `in puts`.
     fn after_keyword(&self, expr: &Expression) -> Result<Expr, Failure> {
         let start = in_copy(expr).start;
-        let pair = self.masked.text.as_bytes().get(start.saturating_sub(1)..=start).unwrap_or_default();
+        let pair = self.excerpt.text.as_bytes().get(start.saturating_sub(1)..=start).unwrap_or_default();
         if pair.len() == 2 && pair.iter().all(u8::is_ascii_alphanumeric) {
-            return Err(Failure::new(self.masked.origin(start), "expected `in` or `if` as a word of its own"));
+            return Err(Failure::new(self.excerpt.origin(start), "expected `in` or `if` as a word of its own"));
         }
         self.expr(expr)
     }
@@ -286,7 +308,7 @@ impl Lowering<'_> {
 
     /// Where a node of the copy is written in the original.
     pub fn range_of(&self, node: &impl hcl_edit::Span) -> Range<usize> {
-        self.masked.original(in_copy(node))
+        self.excerpt.original(in_copy(node))
     }
 
     pub fn slice(&self, range: Range<usize>) -> &str {
@@ -312,11 +334,13 @@ fn as_key(key: Expr) -> Expr {
 
 /// The first that an earlier argument has too. hcl-edit sees only some of them.
 fn repeated_key(attributes: &[Arc<Attribute>]) -> Option<&Ident> {
-    if attributes.len() < 2 {
-        return None;
+    let mut keys = attributes.iter().map(|attribute| &attribute.key);
+    if attributes.len() <= FEW_ARGUMENTS {
+        let is_repeat = |at: usize, key: &Ident| attributes[..at].iter().any(|earlier| earlier.key.name == key.name);
+        return keys.enumerate().find(|(at, key)| is_repeat(*at, key)).map(|(_, key)| key);
     }
     let mut seen = FxHashSet::with_capacity_and_hasher(attributes.len(), FxBuildHasher);
-    attributes.iter().map(|attribute| &attribute.key).find(|key| !seen.insert(&key.name))
+    keys.find(|key| !seen.insert(&key.name))
 }
 
 fn in_copy(node: &impl hcl_edit::Span) -> Range<usize> {

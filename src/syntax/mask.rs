@@ -3,54 +3,20 @@
 //! hcl-edit 0.10 refuses or misreads some valid code, and is quadratic in an object's keys. The copy has no comments or
 //! insignificant line breaks, heredocs are quoted strings, and `{ k = v }` is the array `[k,v]`. hcl-edit is also slow on
 //! text, so the copy has only the spaces that part two tokens. Numbers and template text are short fillers, and `""` stands
-//! for a plain string, a bare key or a dotted path. [Plain entries](super::plain) are left out altogether. Lowering reads all
-//! these from the original.
+//! for a plain string, a bare key or a dotted path. Lowering reads all these from the original. An argument, item or block that
+//! has a short [shape](super::shape) is left out, and hcl-edit parses that shape once for all.
 
 use std::ops::Range;
 
-use super::plain::PlainEntry;
+use super::masked::{Entry, Holder, LeftOut, Masked};
 use super::token::{Token, TokenKind, Tokens, is_word_byte};
-use super::{Failure, MAX_NESTING, MAX_TOKENS};
+use super::{Failure, MAX_NESTING, MAX_TOKENS, shape};
 
 /// The most names in a path that one `""` stands for. Longer ones count toward the limit on steps.
 const MAX_NAMES: usize = 8;
-
-pub struct Masked {
-    pub text: String,
-    pub comments: Vec<Range<usize>>,
-    /// For each byte of the copy, and for its end: the offset in the original.
-    origins: Vec<u32>,
-    /// With their places in the original, sorted by their holders.
-    left_out: Vec<(Holder, PlainEntry)>,
-}
-
-/// What an argument or item lies directly within.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Holder {
-    File,
-    /// By the offset of the opening one in the original.
-    Braces(usize),
-}
-
-impl Masked {
-    /// The entries that the copy lacks, in the order written.
-    pub fn left_out_of(&self, holder: Holder) -> impl ExactSizeIterator<Item = &PlainEntry> {
-        let from = &self.left_out[self.left_out.partition_point(|(other, _)| *other < holder)..];
-        let count = from.iter().take_while(|(other, _)| *other == holder).count();
-        from[..count].iter().map(|(_, entry)| entry)
-    }
-
-    /// The offset in the original of one in the copy.
-    pub fn origin(&self, offset: usize) -> usize {
-        self.origins.get(offset).or(self.origins.last()).map_or(0, |origin| *origin as usize)
-    }
-
-    /// The part of the original that a part of the copy stands for.
-    pub fn original(&self, range: Range<usize>) -> Range<usize> {
-        let start = self.origin(range.start);
-        start..if range.is_empty() { start } else { self.origin(range.end - 1) + 1 }
-    }
-}
+/// Most files need no more room than these two give.
+const USUAL_COPY: usize = 256;
+const BYTES_IN_AN_ENTRY: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Input {
@@ -85,9 +51,9 @@ enum ItemPart {
     Value,
 }
 
-/// What has become of an argument or item in the copy.
+/// What has become of an entry in the copy.
 #[derive(PartialEq, Eq)]
-enum Entry {
+enum Fate {
     Kept,
     LeftOut,
 }
@@ -99,30 +65,35 @@ struct Mark {
     copy: usize,
 }
 
-/// A name that may be a variable, with the attributes that follow it without a space.
+/// A frame that encloses the current one.
 #[derive(Clone, Copy)]
-struct Path {
-    start: Mark,
-    end: usize,
-    names: usize,
+struct Outer {
+    frame: Frame,
+    /// The bracket or quote at which it was left.
+    opened: Mark,
+    /// Where in the copy the line of that starts.
+    line: usize,
 }
 
 struct Masker<'a> {
     text: &'a str,
+    tokens: Tokens<'a>,
+    /// How many have been read.
+    count: usize,
     out: Vec<u8>,
     origins: Vec<u32>,
     /// Where in the original the last token of the copy ends.
     copied_to: usize,
     comments: Vec<Range<usize>>,
-    left_out: Vec<(Holder, PlainEntry)>,
-    /// Where in the copy the current line starts.
+    left_out: Vec<LeftOut>,
+    shape_origins: Vec<u32>,
+    /// Where in the copy the current line starts. A block that has been closed counts as one line.
     line: usize,
     frame: Frame,
-    /// The enclosing frames, each with the place at which it was left.
-    outer: Vec<(Frame, Mark)>,
+    outer: Vec<Outer>,
     previous: TokenKind,
-    /// The one that the last word belongs to.
-    path: Option<Path>,
+    /// Where the last word starts, if it may be a bare key.
+    name: Option<Mark>,
 }
 
 pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
@@ -133,34 +104,39 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
     };
     let mut masker = Masker {
         text,
-        out: Vec::with_capacity(text.len() / 2),
-        origins: Vec::with_capacity(text.len() / 2),
+        tokens,
+        count: 0,
+        out: Vec::with_capacity(USUAL_COPY),
+        origins: Vec::with_capacity(USUAL_COPY),
         copied_to: 0,
         comments: Vec::new(),
-        left_out: Vec::new(),
+        left_out: Vec::with_capacity(text.len() / BYTES_IN_AN_ENTRY),
+        shape_origins: Vec::with_capacity(text.len() / 4),
         line: 0,
         frame,
-        outer: Vec::new(),
+        outer: Vec::with_capacity(8),
         previous: TokenKind::Newline,
-        path: None,
+        name: None,
     };
-    for (count, token) in tokens.enumerate() {
-        if count == MAX_TOKENS {
+    while let Some(token) = masker.tokens.next() {
+        if masker.count >= MAX_TOKENS {
             return Err(Failure::too_dense(token.range.start));
         }
+        masker.count += 1;
         masker.token(&token)?;
         if token.kind != TokenKind::Comment {
             masker.previous = token.kind;
         }
     }
-    if let Some(&(_, opened)) = masker.outer.last() {
+    if let Some(outer) = masker.outer.last() {
         let what = if matches!(masker.frame, Frame::Template { .. }) { "string or heredoc" } else { "bracket" };
-        return Err(Failure::new(opened.original, format!("this {what} is never closed")));
+        return Err(Failure::new(outer.opened.original, format!("this {what} is never closed")));
     }
-    masker.origins.push(text.len() as u32);
-    let text = String::from_utf8(masker.out).map_err(|_| Failure::new(0, "the text is not valid UTF-8"))?;
-    masker.left_out.sort_by_key(|(holder, _)| *holder);
-    Ok(Masked { text, comments: masker.comments, origins: masker.origins, left_out: masker.left_out })
+    let Masker { out, comments, mut origins, mut left_out, shape_origins, .. } = masker;
+    origins.push(text.len() as u32);
+    let text = String::from_utf8(out).map_err(|_| Failure::new(0, "the text is not valid UTF-8"))?;
+    left_out.sort_by_key(|entry| entry.holder);
+    Ok(Masked { text, comments, origins, left_out, shape_origins })
 }
 
 impl Masker<'_> {
@@ -254,19 +230,23 @@ impl Masker<'_> {
         let word = &self.text.as_bytes()[range.clone()];
         // hcl-edit has to see other letters, since not all of them may stand in a name.
         let is_name = word.is_ascii() && word != b"::";
+        let is_in_code = self.frame != Frame::Body { in_value: false };
         let follows_dot = self.out.last() == Some(&b'.');
-        if let Some(path) = self.path.take().filter(|path| path.end + 1 == range.start && path.names < MAX_NAMES)
-            && is_name
-            && follows_dot
-        {
-            self.abridge(path.start, range.end);
-            self.path = Some(Path { end: range.end, names: path.names + 1, ..path });
+        self.name = None;
+        if !is_name || !is_in_code || follows_dot || matches!(word, b"null" | b"true" | b"false") {
+            self.copy(range);
             return;
         }
-        let start = self.copy(range.clone());
-        let is_in_code = self.frame != Frame::Body { in_value: false };
-        if is_name && is_in_code && !follows_dot && !matches!(word, b"null" | b"true" | b"false") {
-            self.path = Some(Path { start, end: range.end, names: 1 });
+        let mut end = range.end;
+        for _ in 1..MAX_NAMES {
+            let Some(further) = self.tokens.skip_attribute() else { break };
+            (end, self.count) = (further, self.count + 2);
+        }
+        if end == range.end {
+            self.name = Some(self.copy(range));
+        } else {
+            let start = self.put(word[0], range.start);
+            self.abridge(start, end);
         }
     }
 
@@ -281,8 +261,8 @@ impl Masker<'_> {
             return Err(Failure::new(start, "expected a comma or a line break between an object's items"));
         };
         *at = ItemPart::Value;
-        if let Some(key) = self.path.take().filter(|_| self.previous == TokenKind::Word) {
-            self.abridge(key.start, key.end);
+        if let Some(key) = self.name.take().filter(|_| self.previous == TokenKind::Word) {
+            self.abridge(key, self.copied_to);
         }
         self.put(b',', start);
         Ok(())
@@ -302,35 +282,58 @@ impl Masker<'_> {
 
     /// For the comma or line break after an object's item.
     fn part_items(&mut self, offset: usize) -> Result<(), Failure> {
-        if self.end_item(offset)? == Entry::Kept {
+        if self.end_item(offset)? == Fate::Kept {
             self.put(b',', offset);
         }
         Ok(())
     }
 
-    fn end_item(&mut self, offset: usize) -> Result<Entry, Failure> {
-        let Frame::Object { at, item, .. } = &mut self.frame else { return Ok(Entry::Kept) };
+    fn end_item(&mut self, offset: usize) -> Result<Fate, Failure> {
+        let Frame::Object { at, item, .. } = &mut self.frame else { return Ok(Fate::Kept) };
         match (std::mem::replace(at, ItemPart::Start), *item) {
-            (ItemPart::Start, _) => Ok(Entry::Kept),
+            (ItemPart::Start, _) => Ok(Fate::Kept),
             (ItemPart::Key, _) => Err(Failure::new(offset, "expected `=` and a value after the object key")),
             _ if matches!(self.previous, TokenKind::Assign | TokenKind::Symbol(b':')) => {
                 Err(Failure::new(offset, "expected a value on this line"))
             }
-            (ItemPart::Value, item) => Ok(self.leave_out(item, PlainEntry::item)),
+            (ItemPart::Value, item) if self.out[item..].starts_with(b"\"\",") => {
+                Ok(self.leave_out_keyed(item..item + 2))
+            }
+            (ItemPart::Value, _) => Ok(Fate::Kept),
         }
     }
 
-    /// Takes all from `start` on out of the copy, if it is a plain entry.
-    fn leave_out(&mut self, start: usize, read: fn(&[u8]) -> Option<PlainEntry>) -> Entry {
-        let Some(PlainEntry { key, value }) = self.out.get(start..).and_then(read) else { return Entry::Kept };
-        let origins = &self.origins[start..];
-        let original = |range: Range<usize>| origins[range.start] as usize..origins[range.end - 1] as usize + 1;
-        let holder = self.outer.last().map_or(Holder::File, |(_, opened)| Holder::Braces(opened.original));
-        self.left_out.push((holder, PlainEntry { key: original(key), value: original(value) }));
+    /// For an argument or block that a line break ends.
+    fn end_line(&mut self) -> Fate {
+        let line = &self.out[self.line..];
+        let name = line.iter().take_while(|byte| byte.is_ascii() && is_word_byte(**byte)).count();
+        match line {
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] if line.get(name) == Some(&b'=') => {
+                self.leave_out_keyed(self.line..self.line + name)
+            }
+            [.., b'}'] if let Some(block) = shape::block(line) => {
+                self.leave_out(self.line, self.line, Entry::Block(block))
+            }
+            _ => Fate::Kept,
+        }
+    }
+
+    /// The copy ends in `key`, one byte that parts it from its value, and the value.
+    fn leave_out_keyed(&mut self, key: Range<usize>) -> Fate {
+        let text = self.out[key.end + 1..].trim_ascii_start();
+        let Some(value) = shape::value(text) else { return Fate::Kept };
+        let written = self.origins[key.start] as usize..self.origins[key.end - 1] as usize + 1;
+        self.leave_out(key.start, self.out.len() - text.len(), Entry::Keyed { key: written, value })
+    }
+
+    /// Takes all from `start` on out of the copy. The entry's shape is all from `shape` on.
+    fn leave_out(&mut self, start: usize, shape: usize, entry: Entry) -> Fate {
+        let holder = self.outer.last().map_or(Holder::File, |outer| Holder::Braces(outer.opened.original));
+        self.left_out.push(LeftOut { holder, entry, origins: self.shape_origins.len() });
+        self.shape_origins.extend_from_slice(&self.origins[shape..]);
         self.out.truncate(start);
         self.origins.truncate(start);
-        self.path = None;
-        Entry::LeftOut
+        Fate::LeftOut
     }
 
     fn newline(&mut self, token: &Token) -> Result<(), Failure> {
@@ -345,8 +348,7 @@ impl Masker<'_> {
                     return Err(Failure::new(end + at, "an expression that spans lines needs parentheses around it"));
                 }
                 self.frame = Frame::Body { in_value: false };
-                if self.previous != TokenKind::Newline && self.leave_out(self.line, PlainEntry::argument) == Entry::Kept
-                {
+                if self.previous != TokenKind::Newline && self.end_line() == Fate::Kept {
                     self.put(b'\n', start);
                     self.line = self.out.len();
                 }
@@ -373,13 +375,13 @@ impl Masker<'_> {
         if self.outer.len() >= MAX_NESTING {
             return Err(Failure::limit(mark.original, format!("nested more than {MAX_NESTING} levels deep")));
         }
-        self.outer.push((std::mem::replace(&mut self.frame, frame), mark));
+        self.outer.push(Outer { frame: std::mem::replace(&mut self.frame, frame), opened: mark, line: self.line });
         Ok(())
     }
 
     fn close(&mut self, token: &Token) -> Result<(), Failure> {
         let Range { start, end } = token.range;
-        let Some(&(outer, opened)) = self.outer.last() else {
+        let Some(&Outer { frame, opened, line }) = self.outer.last() else {
             return Err(Failure::new(start, "this bracket closes nothing"));
         };
         let expected = match self.text.as_bytes()[opened.original] {
@@ -403,7 +405,7 @@ impl Masker<'_> {
             Frame::Body { .. } | Frame::Free => _ = self.copy(start..end),
         }
         self.outer.pop();
-        self.frame = outer;
+        (self.frame, self.line) = (frame, line);
         Ok(())
     }
 }
@@ -418,6 +420,10 @@ fn could_join(last: u8, next: u8) -> bool {
 
 /// The offset of a line's first token, if that could go on with an expression.
 fn leading_operator(text: &str) -> Option<usize> {
+    // Nearly every line starts with a name or a brace, or is empty.
+    if let b'a'..=b'z' | b'}' | b'#' | b'\n' = text.bytes().find(|byte| *byte != b' ')? {
+        return None;
+    }
     let first = Tokens::new(text).find(|token| token.kind != TokenKind::Comment)?.range;
     match &text.as_bytes()[first.clone()] {
         // A comment that is never closed.

@@ -5,10 +5,11 @@ mod json;
 mod json_body;
 mod lower;
 mod mask;
+mod masked;
 mod outline;
-mod plain;
 mod precedence;
 mod query;
+mod shape;
 mod site;
 mod template;
 #[cfg(test)]
@@ -33,7 +34,8 @@ use std::sync::Arc;
 use crate::source::{FileId, Source, Span, is_stray_byte};
 use json_body::JsonBody;
 use lower::Lowering;
-use mask::{Holder, Input, Masked, mask};
+use mask::{Input, mask};
+use masked::{Holder, Masked};
 
 /// The largest file that is parsed, in bytes.
 pub const MAX_FILE_SIZE: usize = 32 << 20;
@@ -163,14 +165,15 @@ impl Native {
 
     /// The body, and the places of the comments.
     fn lowered(&self, text: &str, file: FileId) -> Result<(Body, Vec<Span>), Failure> {
-        let body = Lowering { text, masked: &self.masked, file, offsets: None }.body(&self.tree, Holder::File)?;
+        let lowering = Lowering { text, masked: &self.masked, excerpt: self.masked.whole(), file, offsets: None };
+        let body = lowering.body(&self.tree, Holder::File)?;
         Ok((body, self.masked.comments.iter().map(|range| Span::new(file, range.clone())).collect()))
     }
 }
 
 fn fragment(text: &str, input: Input, file: FileId, offsets: Option<&[usize]>) -> Result<Expr, Failure> {
     let masked = mask(text, input)?;
-    let lowering = Lowering { text, masked: &masked, file, offsets };
+    let lowering = Lowering { text, masked: &masked, excerpt: masked.whole(), file, offsets };
     let failure = |error| Failure::of_parser(&error, &masked);
     if input == Input::Template {
         let kind = lowering.bare_template(&hcl_edit::parser::parse_template(&masked.text).map_err(failure)?)?;
@@ -240,7 +243,7 @@ impl Failure {
 
     fn of_parser(error: &hcl_edit::parser::Error, masked: &Masked) -> Self {
         // Not `to_string`: the error's `Display` panics on a very long line.
-        let (message, offset) = (error.message(), masked.origin(error.location().offset()));
+        let (message, offset) = (error.message(), masked.whole().origin(error.location().offset()));
         if message.contains("redefined attribute") {
             return Self::repeated_argument(offset);
         }

@@ -61,6 +61,18 @@ impl<'a> Tokens<'a> {
         Self { bytes: text.as_bytes(), at: 0, modes: vec![Mode::Bare] }
     }
 
+    /// Passes over a `.name` in ASCII that follows the last token at once, and gives its end.
+    #[inline]
+    pub(super) fn skip_attribute(&mut self) -> Option<usize> {
+        let [b'.', rest @ ..] = self.bytes.get(self.at..)? else { return None };
+        let name = &rest[..word_length(rest)];
+        if !matches!(name, [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]) || !name.is_ascii() {
+            return None;
+        }
+        self.at += 1 + name.len();
+        Some(self.at)
+    }
+
     #[inline(always)]
     fn code(&mut self, rest: &'a [u8]) -> (TokenKind, usize) {
         let in_sequence = || matches!(self.modes.last(), Some(Mode::Sequence));
