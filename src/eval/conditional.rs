@@ -38,7 +38,7 @@ impl Machine<'_> {
         let (chosen, other) = if taken == Some(false) { (&b, &a) } else { (&a, &b) };
         let has = |failure: Failure| a.failure == failure || b.failure == failure;
         if taken.is_some() && (other.failure == Failure::Untyped || is_untyped_null(&other.value)) {
-            return chosen.value.clone();
+            return if taken == Some(false) { b.value } else { a.value };
         }
         let ty = if is_untyped_null(&a.value) {
             b.value.ty()
@@ -66,6 +66,9 @@ impl Machine<'_> {
             Some(_) => convert(&chosen.value, &ty).unwrap_or(Value::UNKNOWN),
             None => Value::unknown(ty.opened()),
         };
+        if !may_lose_type(&a) && !may_lose_type(&b) {
+            return result;
+        }
         // Where one result may lose its type, the other may come through as it is.
         let unconverted = [(&a, &b), (&b, &a)].into_iter().filter(|(_, other)| may_lose_type(other));
         let types = unconverted.map(|(branch, _)| branch.value.ty()).filter(|ty| *ty != Type::Any);

@@ -122,8 +122,7 @@ impl<'a> Machine<'a> {
 
     fn step(&mut self, home: CurrentModule<'a>, item: usize) -> Step {
         let marks = home.concrete.map_or(Marks::NONE, |concrete| concrete.marks);
-        let mut frame = Frame::new(Some(item), marks);
-        std::mem::swap(&mut self.frame, &mut frame);
+        let outer = std::mem::replace(&mut self.frame, Frame::new(Some(item), marks));
         let (faults, doomed) = (self.faults.len(), self.doomed.len());
         let (instances, children) = (self.instances.len(), self.children.len());
         let unsettled_work = self.work - self.settled_work;
@@ -138,7 +137,7 @@ impl<'a> Machine<'a> {
             },
         );
 
-        std::mem::swap(&mut self.frame, &mut frame);
+        let frame = std::mem::replace(&mut self.frame, outer);
         let has_instances = self.instances.len() > instances;
         let has_effects =
             has_instances || self.faults.len() > faults || self.doomed.len() > doomed || self.children.len() > children;

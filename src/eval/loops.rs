@@ -1,5 +1,7 @@
 //! `for` expressions, and the iteration that templates and dynamic blocks share with them.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -8,28 +10,47 @@ use super::gate::Shut;
 use super::machine::Machine;
 use super::marks::Reach;
 use crate::syntax::{Expr, For, Loop};
-use crate::value::{Kind, Name, Shape, Type, Value};
+use crate::value::{Kind, Name, Shape, Type, Value, by_name};
 
 /// The keys and values of a collection.
 pub enum Iteration {
-    Known(Vec<(Value, Value)>),
+    Known(Pairs),
     /// What is known of any key and value.
     Unknown(Value, Value),
 }
 
-impl Iteration {
-    pub fn over(collection: &Value) -> Self {
-        let index = |index: usize| Value::number(index as f64);
-        Self::Known(match &collection.kind {
-            Kind::Tuple(items) | Kind::List(items) => {
-                items.iter().enumerate().map(|(at, item)| (index(at), item.clone())).collect()
-            }
-            Kind::Set(items) => items.iter().map(|item| (item.clone(), item.clone())).collect(),
+/// Yields the keys and values of a collection that has its members.
+pub struct Pairs {
+    collection: Value,
+    positions: Range<usize>,
+}
+
+impl Iterator for Pairs {
+    type Item = (Value, Value);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let at = self.positions.next()?;
+        match &self.collection.kind {
+            Kind::Tuple(items) | Kind::List(items) => Some((Value::number(at as f64), items.get(at)?.clone())),
+            Kind::Set(items) => items.get(at).map(|item| (item.clone(), item.clone())),
             Kind::Object(entries) | Kind::Map(entries) => {
-                entries.iter().map(|(key, value)| (Value::string(key.clone()), value.clone())).collect()
+                entries.get(at).map(|(key, value)| (Value::string(key.clone()), value.clone()))
             }
-            _ => return Self::of_type(&collection.ty()),
-        })
+            _ => None,
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.positions.size_hint()
+    }
+}
+
+impl Iteration {
+    pub fn over(collection: Value) -> Self {
+        match collection.elements().map(<[_]>::len).or(collection.entries().map(<[_]>::len)) {
+            Some(length) => Self::Known(Pairs { collection, positions: 0..length }),
+            None => Self::of_type(&collection.ty()),
+        }
     }
 
     pub fn of_type(ty: &Type) -> Self {
@@ -60,12 +81,14 @@ impl Machine<'_> {
         let collection = self.collection(&head.collection, Role::Collection);
         let mut run = |machine: &mut Self, key: Value, value: Value| {
             let depth = machine.frame.scope.len();
-            machine.frame.scope.extend(head.key.iter().map(|name| (name.name.clone(), key.clone())));
+            if let Some(name) = &head.key {
+                machine.frame.scope.push((name.name.clone(), key));
+            }
             machine.frame.scope.push((head.value.name.clone(), value));
             body(machine);
             machine.frame.scope.truncate(depth);
         };
-        match Iteration::over(&collection) {
+        match Iteration::over(collection) {
             Iteration::Known(pairs) => {
                 for (key, value) in pairs {
                     if self.is_exhausted() {
@@ -149,7 +172,7 @@ impl Machine<'_> {
                 grouped.into_iter().map(|(key, group)| (key, Value::tuple(group).at(expr.span))).collect(),
             );
         }
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.sort_by(|a, b| by_name(&a.0, &b.0));
         match entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             Some(pair) => {
                 self.fail(Problem::DuplicateKey(pair[1].0.clone()), expr.span, key_expr.span, &pair[1].1);

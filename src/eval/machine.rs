@@ -31,7 +31,7 @@ pub struct CurrentModule<'a> {
 }
 
 /// How far one declaration's evaluation has come.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub enum Progress {
     #[default]
     Pending,
@@ -194,7 +194,7 @@ impl<'a> Machine<'a> {
             extension: None,
             home,
             frame: Frame::new(None, marks),
-            progress: vec![Progress::Pending; declarations],
+            progress: std::iter::repeat_with(Progress::default).take(declarations).collect(),
             guide: None,
             novelty: 0,
             has_new_output: false,

@@ -44,19 +44,22 @@ impl Machine<'_> {
             },
         };
         // On the long way, each unknown gets its identity from the first expression that has it.
-        let may_follow = held.size() <= MAX_SIZE / 2 && !(self.is_symbolic() && held.has_anonymous_part());
+        let may_follow = !std::ptr::eq(expr, start)
+            && matches!(held.kind, Kind::Object(_) | Kind::Map(_))
+            && held.size() <= MAX_SIZE / 2
+            && !(self.is_symbolic() && held.has_anonymous_part());
         let start = Reached { expr: start, value: held, first: None, steps: 0 };
         let Reached { expr: reached, value, first, steps } = if may_follow { follow(expr, start) } else { start };
-        let members = first.filter(|_| matches!(held.kind, Kind::Object(_))).map_or(Members::ALL, Members::named);
+        let member = first.filter(|_| matches!(held.kind, Kind::Object(_)));
         let value = value.clone();
         self.work.steps += steps;
         self.frame.marks |= marks;
         match holder {
             Holder::Binding(_) => {}
             Holder::Each => self.frame.parts.note_instance(),
-            Holder::Declaration(item) => self.note_read(item, members),
+            Holder::Declaration(item) => self.note_read(item, member.map_or(Members::ALL, Members::named)),
         }
-        Some(self.rest_of_path(expr, reached, value))
+        Some(if std::ptr::eq(expr, reached) { value } else { self.rest_of_path(expr, reached, value) })
     }
 
     /// The part of a path that names a value. A declaration is evaluated if need be.
@@ -66,12 +69,11 @@ impl Machine<'_> {
             (reference, root) = (root, base);
         }
         let (ExprKind::Name(root_name), ExprKind::Attr(_, step)) = (&root.kind, &reference.kind) else { return None };
-        let root_name = root_name.as_str();
         if let Some(position) = self.frame.scope.iter().rposition(|(bound, _)| bound == root_name) {
             return Some((root, Holder::Binding(position)));
         }
         let home = self.in_module()?;
-        let named = match root_name {
+        let named = match root_name.as_str() {
             "each" if step.name == "value" => return Some((reference, Holder::Each)),
             "var" => Named::Variable(&step.name),
             "local" => Named::Local(&step.name),
@@ -103,7 +105,7 @@ fn follow<'e, 'v>(path: &'e Expr, start: Reached<'e, 'v>) -> Reached<'e, 'v> {
     let has_come_here = std::ptr::eq(reached.expr, &**base);
     if has_come_here
         && let Kind::Object(_) | Kind::Map(_) = reached.value.kind
-        && let Some(value) = reached.value.get(&step.name)
+        && let Some(value) = reached.value.member(&step.name)
     {
         return Reached { expr: path, value, first: reached.first.or(Some(&step.name)), steps: reached.steps + 1 };
     }

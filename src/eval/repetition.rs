@@ -70,7 +70,6 @@ impl Machine<'_> {
             Repetition::ForEach(expr) => match self.for_each(expr) {
                 Iteration::Known(pairs) => Value::object(
                     pairs
-                        .into_iter()
                         .map(|each| {
                             let key = each.0.to_text().unwrap_or_default();
                             self.frame.each = Some(each);
@@ -134,7 +133,7 @@ impl Machine<'_> {
             (_, Shape::Set) if value.members().any(Value::is_null) => Problem::Null(Role::ForEachElement),
             _ if is_keyless && may_have_elements => Problem::WrongType(Role::ForEachElement),
             _ if self.is_open() => return Iteration::of_type(&value.ty()),
-            _ => return Iteration::over(&self.assumed_collection(expr, value)),
+            _ => return Iteration::over(self.assumed_collection(expr, value)),
         };
         self.fail(problem, expr.span, expr.span, &value);
         Iteration::of_type(&Type::Unknown)

@@ -233,9 +233,9 @@ impl Machine<'_> {
             marks |= block.marks;
             block.value
         };
-        let blocks = match Iteration::over(&self.collection(source, Role::DynamicForEach)) {
+        let blocks = match Iteration::over(self.collection(source, Role::DynamicForEach)) {
             Iteration::Known(pairs) => self.through(source, Shut::NoElements, |machine| {
-                Value::tuple(pairs.into_iter().map(|(key, value)| one(machine, key, value)).collect())
+                Value::tuple(pairs.map(|(key, value)| one(machine, key, value)).collect())
             }),
             Iteration::Unknown(key, value) => {
                 self.behind(source, Shut::NoElements, Reach::Each, |machine| one(machine, key, value));

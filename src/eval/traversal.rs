@@ -27,7 +27,7 @@ impl Machine<'_> {
     pub fn attribute(&mut self, expr: &Expr, base: &Expr, name: &Name, value: &Value) -> Value {
         let result = match value.shape() {
             _ if value.is_null() => Err(Problem::Null(Role::Base)),
-            Shape::Unknown => Ok(Value::UNKNOWN),
+            Shape::Unknown => return Value::UNKNOWN,
             Shape::Mapping => self.entry(value, name),
             Shape::Primitive | Shape::Sequence | Shape::Set => Err(Problem::NoAttributes(name.clone())),
         };
@@ -116,7 +116,7 @@ impl Machine<'_> {
         if member.is_sensitive {
             self.frame.marks |= Marks::SECRET | Marks::SENSITIVE;
         }
-        Ok(mapping.get(key).cloned().unwrap_or_else(|| Value::unknown(member.ty.clone())))
+        Ok(mapping.member(key).cloned().unwrap_or_else(|| Value::unknown(member.ty.clone())))
     }
 
     /// Notes a key of `object` that may be meant for the absent one.
@@ -216,8 +216,8 @@ fn entry(mapping: &Value, key: &Name) -> Result<Value, Problem> {
     let found = match &mapping.kind {
         Kind::Unknown(ty @ Type::Object(_)) => ty.field(key).map(|field| Value::unknown(field.ty.clone())),
         Kind::Unknown(ty) => Some(Value::unknown(ty.element())),
-        Kind::Partial(_) => Some(mapping.get(key).cloned().unwrap_or(Value::UNKNOWN)),
-        _ => mapping.get(key).cloned(),
+        Kind::Partial(_) => Some(mapping.member(key).cloned().unwrap_or(Value::UNKNOWN)),
+        _ => mapping.member(key).cloned(),
     };
     found.ok_or_else(|| Problem::NoSuchKey(key.clone()))
 }

@@ -16,6 +16,7 @@ use crate::syntax::{Binder, Block, Call, Expr, ExprKind, Name};
 use crate::terraform::{Function, Passes, Repetition, Symbol};
 
 const MAX_VISITS: usize = 20_000;
+const USUAL_VISITS: usize = 24;
 const MAX_HOPS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -83,8 +84,8 @@ impl<'a> Model<'a> {
 
     /// Traces what lies at `path` within the expression's value.
     pub fn trace_part(&self, module: ModuleId, expr: &Expr, path: Vec<Hop>) -> Trace {
-        let mut tracer =
-            Tracer { model: self, trace: Trace::default(), seen: FxHashSet::default(), queue: Default::default() };
+        let seen = FxHashSet::with_capacity_and_hasher(USUAL_VISITS, FxBuildHasher);
+        let mut tracer = Tracer { model: self, trace: Trace::default(), seen, queue: Default::default() };
         tracer.queue.push_back((Want { module, path, is_exact: true }, expr));
         while let Some((want, expr)) = tracer.queue.pop_front() {
             if tracer.seen.len() > MAX_VISITS || want.path.len() > MAX_HOPS {

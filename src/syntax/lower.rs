@@ -76,14 +76,9 @@ impl<'a> Lowering<'a> {
         for label in &block.labels {
             labels.push(self.label(label)?);
         }
-        let span = kind.span.to(self.span(self.range_of(block)));
-        Ok(Arc::new(Block { kind, labels, body: self.body(&block.body, self.braces_of(block))?, span }))
-    }
-
-    fn braces_of(&self, block: &structure::Block) -> Holder {
-        let start = in_copy(block).start;
-        let header = self.excerpt.text.bytes().skip(start).take_while(|byte| *byte != b'{').count();
-        Holder::Braces(self.excerpt.origin(start + header))
+        let range = self.range_of(block);
+        let body = self.body(&block.body, Holder::Braces(range.end))?;
+        Ok(Arc::new(Block { span: kind.span.to(self.span(range)), kind, labels, body }))
     }
 
     /// What a `""` in the copy stands for.
@@ -116,7 +111,7 @@ impl<'a> Lowering<'a> {
             Expression::Number(_) => return Ok(self.number(in_copy(expr))),
             Expression::String(_) => return self.abridged(range),
             Expression::StringTemplate(template) => self.template(Some(template), range.clone())?,
-            Expression::Array(array) if written.starts_with('{') => self.object(array, range.start)?,
+            Expression::Array(array) if written.starts_with('{') => self.object(array, Holder::Braces(range.end))?,
             Expression::Array(_) if written.get(1..).is_some_and(starts_with_for) => {
                 return Err(Failure::new(range.start, "`for` after a bracket must start a loop"));
             }
@@ -198,9 +193,9 @@ impl<'a> Lowering<'a> {
         text.map(Name::new).ok_or_else(|| Failure::new(range.start, "this string has an invalid escape sequence"))
     }
 
-    /// `array` has the items that are in the copy, and `brace` is the offset of the opening one.
-    fn object(&self, array: &hcl::Array, brace: usize) -> Result<ExprKind, Failure> {
-        let left_out = self.masked.left_out_of(Holder::Braces(brace));
+    /// `array` has the items that are in the copy.
+    fn object(&self, array: &hcl::Array, holder: Holder) -> Result<ExprKind, Failure> {
+        let left_out = self.masked.left_out_of(holder);
         let mut items = Vec::with_capacity(array.len() / 2 + left_out.len());
         for one in left_out {
             if let Entry::Keyed { key, value } = &one.entry {

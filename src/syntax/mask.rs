@@ -73,6 +73,8 @@ struct Outer {
     opened: Mark,
     /// Where in the copy the line of that starts.
     line: usize,
+    /// How many entries were pending then.
+    pending: usize,
 }
 
 struct Masker<'a> {
@@ -85,7 +87,10 @@ struct Masker<'a> {
     /// Where in the original the last token of the copy ends.
     copied_to: usize,
     comments: Vec<Range<usize>>,
+    /// The entries that have been left out of the holders which are still open.
+    pending: Vec<LeftOut>,
     left_out: Vec<LeftOut>,
+    holders: Vec<(Holder, usize)>,
     shape_origins: Vec<u32>,
     /// Where in the copy the current line starts. A block that has been closed counts as one line.
     line: usize,
@@ -110,7 +115,9 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
         origins: Vec::with_capacity(USUAL_COPY),
         copied_to: 0,
         comments: Vec::new(),
+        pending: Vec::with_capacity(USUAL_COPY / 8),
         left_out: Vec::with_capacity(text.len() / BYTES_IN_AN_ENTRY),
+        holders: Vec::with_capacity(text.len() / BYTES_IN_AN_ENTRY / 2),
         shape_origins: Vec::with_capacity(text.len() / 4),
         line: 0,
         frame,
@@ -132,11 +139,11 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
         let what = if matches!(masker.frame, Frame::Template { .. }) { "string or heredoc" } else { "bracket" };
         return Err(Failure::new(outer.opened.original, format!("this {what} is never closed")));
     }
-    let Masker { out, comments, mut origins, mut left_out, shape_origins, .. } = masker;
+    masker.end_holder(Holder::File, 0);
+    let Masker { out, comments, mut origins, left_out, holders, shape_origins, .. } = masker;
     origins.push(text.len() as u32);
     let text = String::from_utf8(out).map_err(|_| Failure::new(0, "the text is not valid UTF-8"))?;
-    left_out.sort_by_key(|entry| entry.holder);
-    Ok(Masked { text, comments, origins, left_out, shape_origins })
+    Ok(Masked { text, comments, origins, left_out, holders, shape_origins })
 }
 
 impl Masker<'_> {
@@ -160,7 +167,13 @@ impl Masker<'_> {
             TokenKind::TemplateStart => {
                 let mark = self.put(b'"', start);
                 self.copied_to = end;
-                self.open(Frame::Template { is_plain: true }, mark)?;
+                match self.tokens.skip_plain_text() {
+                    Some(end) => {
+                        self.count += 2;
+                        self.abridge(mark, end);
+                    }
+                    None => self.open(Frame::Template { is_plain: true }, mark)?,
+                }
             }
             TokenKind::Open(b'{') if self.frame == (Frame::Body { in_value: false }) => {
                 let mark = self.put(b'{', start);
@@ -328,12 +341,19 @@ impl Masker<'_> {
 
     /// Takes all from `start` on out of the copy. The entry's shape is all from `shape` on.
     fn leave_out(&mut self, start: usize, shape: usize, entry: Entry) -> Fate {
-        let holder = self.outer.last().map_or(Holder::File, |outer| Holder::Braces(outer.opened.original));
-        self.left_out.push(LeftOut { holder, entry, origins: self.shape_origins.len() });
+        self.pending.push(LeftOut { entry, origins: self.shape_origins.len() });
         self.shape_origins.extend_from_slice(&self.origins[shape..]);
         self.out.truncate(start);
         self.origins.truncate(start);
         Fate::LeftOut
+    }
+
+    /// The entries that are pending from `first` on are this holder's.
+    fn end_holder(&mut self, holder: Holder, first: usize) {
+        if first < self.pending.len() {
+            self.holders.push((holder, self.left_out.len()));
+            self.left_out.extend(self.pending.drain(first..));
+        }
     }
 
     fn newline(&mut self, token: &Token) -> Result<(), Failure> {
@@ -375,13 +395,14 @@ impl Masker<'_> {
         if self.outer.len() >= MAX_NESTING {
             return Err(Failure::limit(mark.original, format!("nested more than {MAX_NESTING} levels deep")));
         }
-        self.outer.push(Outer { frame: std::mem::replace(&mut self.frame, frame), opened: mark, line: self.line });
+        let frame = std::mem::replace(&mut self.frame, frame);
+        self.outer.push(Outer { frame, opened: mark, line: self.line, pending: self.pending.len() });
         Ok(())
     }
 
     fn close(&mut self, token: &Token) -> Result<(), Failure> {
         let Range { start, end } = token.range;
-        let Some(&Outer { frame, opened, line }) = self.outer.last() else {
+        let Some(&Outer { frame, opened, line, pending }) = self.outer.last() else {
             return Err(Failure::new(start, "this bracket closes nothing"));
         };
         let expected = match self.text.as_bytes()[opened.original] {
@@ -404,6 +425,7 @@ impl Masker<'_> {
             Frame::Template { is_plain: false } => _ = self.put(b'"', end - 1),
             Frame::Body { .. } | Frame::Free => _ = self.copy(start..end),
         }
+        self.end_holder(Holder::Braces(end), pending);
         self.outer.pop();
         (self.frame, self.line) = (frame, line);
         Ok(())

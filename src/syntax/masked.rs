@@ -13,15 +13,16 @@ pub struct Masked {
     pub comments: Vec<Range<usize>>,
     /// For each byte of the copy, and for its end: the offset in the original.
     pub origins: Vec<u32>,
-    /// Sorted by their holders.
+    /// Those of each holder lie together.
     pub left_out: Vec<LeftOut>,
+    /// Sorted. Each with the position of its first entry.
+    pub holders: Vec<(Holder, usize)>,
     /// As `origins`, for the shapes of those, one after another.
     pub shape_origins: Vec<u32>,
 }
 
 /// An argument, item or block that the copy lacks, since its shape is known.
 pub struct LeftOut {
-    pub holder: Holder,
     pub entry: Entry,
     /// Where those of its shape start in [`Masked::shape_origins`].
     pub origins: usize,
@@ -39,9 +40,9 @@ pub enum Entry {
 /// What an entry lies directly within.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Holder {
-    File,
-    /// By the offset of the opening one in the original.
+    /// By the offset in the original at which the closing one ends.
     Braces(usize),
+    File,
 }
 
 /// The masked text that one of hcl-edit's trees was parsed from.
@@ -66,8 +67,9 @@ impl Masked {
 
     /// In the order written.
     pub fn left_out_of(&self, holder: Holder) -> &[LeftOut] {
-        let from = &self.left_out[self.left_out.partition_point(|entry| entry.holder < holder)..];
-        &from[..from.iter().take_while(|entry| entry.holder == holder).count()]
+        let Ok(position) = self.holders.binary_search_by_key(&holder, |(holder, _)| *holder) else { return &[] };
+        let end = self.holders.get(position + 1).map_or(self.left_out.len(), |(_, first)| *first);
+        &self.left_out[self.holders[position].1..end]
     }
 }
 

@@ -4,16 +4,19 @@ use std::borrow::Cow;
 
 /// Resolves `$${` and `%%{`, and in a quoted string the backslash escapes. `None` for a bad escape.
 pub fn unescape(raw: &str, quoted: bool) -> Option<Cow<'_, str>> {
-    if memchr::memchr2(b'{', b'\\', raw.as_bytes()).is_none() {
+    let next_escape = |text: &str| memchr::memchr3(b'$', b'%', b'\\', text.as_bytes());
+    if next_escape(raw).is_none() {
         return Some(Cow::Borrowed(raw));
     }
     let mut text = String::with_capacity(raw.len());
     let mut rest = raw;
-    while let Some(first) = rest.chars().next() {
+    while let Some(plain) = next_escape(rest) {
+        text.push_str(&rest[..plain]);
+        rest = &rest[plain..];
         if rest.starts_with("$${") || rest.starts_with("%%{") {
             text.push_str(&rest[1..3]);
             rest = &rest[3..];
-        } else if first == '\\' && quoted {
+        } else if rest.starts_with('\\') && quoted {
             let code = |digits: usize| {
                 let point = u32::from_str_radix(rest.get(2..2 + digits)?, 16).ok()?;
                 Some((char::from_u32(point)?, 2 + digits))
@@ -31,10 +34,11 @@ pub fn unescape(raw: &str, quoted: bool) -> Option<Cow<'_, str>> {
             text.push(c);
             rest = &rest[length..];
         } else {
-            text.push(first);
-            rest = &rest[first.len_utf8()..];
+            text.push_str(&rest[..1]);
+            rest = &rest[1..];
         }
     }
+    text.push_str(rest);
     Some(Cow::Owned(text))
 }
 
@@ -73,10 +77,12 @@ pub fn dedent(pieces: &mut [Option<&mut String>]) {
     }
     for (index, piece) in pieces.iter_mut().enumerate() {
         let Some(text) = piece else { continue };
-        let lines = text.split_inclusive('\n').enumerate().flat_map(|(number, line)| {
+        let mut flush = String::with_capacity(text.len());
+        for (number, line) in text.split_inclusive('\n').enumerate() {
             let starts_line = number > 0 || index == 0;
-            line.chars().skip(if starts_line && indent_of(line).is_some() { common } else { 0 })
-        });
-        **text = lines.collect();
+            let skipped = if starts_line && indent_of(line).is_some() { common } else { 0 };
+            flush.push_str(line.char_indices().nth(skipped).map_or("", |(at, _)| &line[at..]));
+        }
+        **text = flush;
     }
 }

@@ -73,6 +73,19 @@ impl<'a> Tokens<'a> {
         Some(self.at)
     }
 
+    /// Passes over the rest of a quoted string that has just opened, if that is plain text, and gives its end.
+    #[inline]
+    pub(super) fn skip_plain_text(&mut self) -> Option<usize> {
+        let (Some(Mode::Quoted), Some(rest)) = (self.modes.last(), self.bytes.get(self.at..)) else { return None };
+        let length = plain_length(rest);
+        if rest.get(length) != Some(&b'"') {
+            return None;
+        }
+        self.modes.pop();
+        self.at += length + 1;
+        Some(self.at)
+    }
+
     #[inline(always)]
     fn code(&mut self, rest: &'a [u8]) -> (TokenKind, usize) {
         let in_sequence = || matches!(self.modes.last(), Some(Mode::Sequence));
@@ -123,8 +136,7 @@ impl<'a> Tokens<'a> {
         }
         let mut length = 0;
         loop {
-            let is_plain = |byte: &&u8| !matches!(byte, b'$' | b'%' | b'"' | b'\n' | b'\\');
-            length += rest[length..].iter().take_while(is_plain).count();
+            length += plain_length(&rest[length..]);
             length += match &rest[length..] {
                 [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => 3,
                 [] | [b'$' | b'%', b'{', ..] => break,
@@ -189,6 +201,20 @@ pub fn is_word_byte(byte: u8) -> bool {
 #[inline]
 fn word_length(rest: &[u8]) -> usize {
     rest.iter().position(|byte| !is_word_byte(*byte)).unwrap_or(rest.len())
+}
+
+/// Up to the first byte that may mean something in a template.
+#[inline]
+fn plain_length(rest: &[u8]) -> usize {
+    const SPECIAL: [bool; 256] = {
+        let (mut all, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            all[byte as usize] = matches!(byte, b'$' | b'%' | b'"' | b'\n' | b'\\');
+            byte += 1;
+        }
+        all
+    };
+    rest.iter().position(|byte| SPECIAL[usize::from(*byte)]).unwrap_or(rest.len())
 }
 
 fn line_length(rest: &[u8]) -> usize {

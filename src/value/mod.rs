@@ -210,7 +210,7 @@ impl Value {
         }
         let ty = ty.map_or_else(OnceLock::new, OnceLock::from);
         let has_anonymous_part = !is_known && items.iter().any(|item| value(item).has_anonymous_part());
-        let (items, fingerprint, digest) = (items.into(), OnceLock::new(), AtomicU32::new(0));
+        let (items, fingerprint, digest) = (exact(items), OnceLock::new(), AtomicU32::new(0));
         kind(Arc::new(Items { items, ty, fingerprint, digest, size, depth, is_known, has_anonymous_part })).into()
     }
 
@@ -362,6 +362,16 @@ impl Value {
         items.binary_search_by(|entry| by_name(&entry.0, key)).ok().map(|index| &items[index].1)
     }
 
+    /// As [`Self::get`]. Two names compare at a glance, where a name and other text do not.
+    pub fn member(&self, key: &Name) -> Option<&Self> {
+        match &self.kind {
+            Kind::Object(items) | Kind::Map(items) | Kind::Partial(items) if items.len() <= FEW_ENTRIES * 2 => {
+                items.iter().find(|entry| entry.0 == *key).map(|entry| &entry.1)
+            }
+            _ => self.get(key),
+        }
+    }
+
     /// A hash of content and origins, for memoising. Equal for values that are [`Value::is_identical`].
     pub fn fingerprint(&self) -> u64 {
         fn of_items<T>(items: &Items<T>, mut feed: impl FnMut(&T, &mut rustc_hash::FxHasher)) -> u64 {
@@ -396,8 +406,18 @@ pub fn normalized(text: Name) -> Name {
 
 /// The order of text. Most names differ in their first byte, which is quicker to see than to call `memcmp`.
 #[inline]
-fn by_name(a: &str, b: &str) -> std::cmp::Ordering {
+pub fn by_name(a: &str, b: &str) -> std::cmp::Ordering {
     a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
+}
+
+/// To move the items into a new block takes less time than to have the allocator shrink the old one.
+fn exact<T>(mut items: Vec<T>) -> Box<[T]> {
+    if items.len() == items.capacity() {
+        return items.into();
+    }
+    let mut exact = Vec::with_capacity(items.len());
+    exact.append(&mut items);
+    exact.into()
 }
 
 fn sorted(mut entries: Vec<Entry>) -> Vec<Entry> {

@@ -24,10 +24,10 @@ use crate::disk::units::Unit;
 use crate::disk::walk::Directory;
 use crate::disk::write::unfinished_write;
 use crate::project::{Access, FileInfo, Folder, Layout, Member, Module, ModuleId, Project, without_dots};
-use crate::project::{NamedEnvironment, path_between};
+use crate::project::{Declaration, NamedEnvironment, path_between};
 use crate::source::{Error, FileId, Source, decode};
 use crate::syntax::{Block, Document, ExprKind, Name};
-use crate::terraform::{FileRole, template_path};
+use crate::terraform::{FileRole, Symbol, template_path};
 
 /// A unit in memory.
 pub struct Loaded {
@@ -369,9 +369,11 @@ impl Loader<'_> {
 
 fn calls_by_source(module: &Module) -> BTreeMap<Name, Vec<Arc<Block>>> {
     let mut calls: BTreeMap<Name, Vec<Arc<Block>>> = BTreeMap::new();
-    for call in module.calls() {
-        if let Some(source) = call.source() {
-            calls.entry(source.into()).or_default().push(Arc::new(call.clone()));
+    for (symbol, declaration) in &module.declarations {
+        if let (Symbol::Call(_), Declaration::Block(call)) = (symbol, declaration)
+            && let Some(source) = call.source()
+        {
+            calls.entry(source.into()).or_default().push(call.clone());
         }
     }
     calls
