@@ -36,7 +36,8 @@ impl Machine<'_> {
         }
         let failures = self.frame.failures;
         let was_sensitive = self.frame.marks.only(Marks::SENSITIVE);
-        let args = self.arguments(expr, call);
+        let mut values = Arguments::new();
+        let args = self.arguments(expr, call, &mut values);
         if name == "nonsensitive" {
             self.frame.marks = self.frame.marks.without(Marks::SENSITIVE) | was_sensitive;
         }
@@ -44,14 +45,14 @@ impl Machine<'_> {
             return Value::UNKNOWN;
         }
         if let Some(extension) = self.extension
-            && let Some(value) = extension.call(name, args.as_deref().unwrap_or(&[Value::UNKNOWN]))
+            && let Some(value) = extension.call(name, args.unwrap_or(&[Value::UNKNOWN]))
         {
             return value;
         }
-        let result = match args.as_deref() {
+        let result = match args {
             Some(args) if let Some(unpassed) = self.unpassed_in_open(call, args) => Err(Refusal::Unpassed(unpassed)),
             _ if matches!(name, "list" | "map") && self.has(Feature::ListAndMapFunctions) => {
-                Ok(removed_function(name, args.as_deref()))
+                Ok(removed_function(name, args))
             }
             Some(args) if failures == self.frame.failures => self.call_function(expr.span, name, args),
             _ if !functions::exists(name) => Err(Refusal::Undefined),
@@ -62,51 +63,54 @@ impl Machine<'_> {
             Ok(value) => {
                 self.work.steps += value.as_str().map_or(0, |text| text.len() as u64 / 64);
                 if self.home.is_some() && (!call.expands || name == "merge") {
-                    self.observe(expr, call, &args, &value);
+                    self.observe(expr, call, args, &value);
                 }
                 value
             }
-            Err(refusal) => {
-                let index = match refusal {
-                    Refusal::Argument { index, .. } | Refusal::Null { index } => index,
-                    _ => 0,
-                };
-                if let (Refusal::MissingKey(key), [written, ..], [object, ..]) = (&refusal, &*call.args, &args[..])
-                    && self.frame.reach == Reach::Caught
-                    && self.is_open()
-                    && is_iterator(written, object)
-                {
-                    self.note(Oddity::ImpossibleKey(key.clone()), expr.span, written.span, object);
-                }
-                let operand = call.args.get(index).or(call.args.last()).map_or(expr.span, |arg| arg.span);
-                self.fail(
-                    Problem::Call(name.into(), refusal),
-                    expr.span,
-                    operand,
-                    args.get(index).unwrap_or(&Value::UNKNOWN),
-                )
-            }
+            Err(refusal) => self.refuse(expr, call, args, refusal),
         }
     }
 
-    /// `None` where an expanded argument leaves their number unknown.
-    fn arguments(&mut self, expr: &Expr, call: &Call) -> Option<Arguments> {
-        let mut args: Arguments = call.args.iter().map(|arg| self.eval(arg)).collect();
-        if call.expands
-            && let Some(last) = call.args.last()
+    #[cold]
+    fn refuse(&mut self, expr: &Expr, call: &Call, args: &[Value], refusal: Refusal) -> Value {
+        let index = match refusal {
+            Refusal::Argument { index, .. } | Refusal::Null { index } => index,
+            _ => 0,
+        };
+        if let (Refusal::MissingKey(key), [written, ..], [object, ..]) = (&refusal, &*call.args, args)
+            && self.frame.reach == Reach::Caught
+            && self.is_open()
+            && is_iterator(written, object)
         {
-            let expanded = args.pop()?;
-            if expanded.is_null() {
-                self.fail(Problem::Null(Role::Collection), last.span, last.span, &expanded);
-            } else if matches!(expanded.shape(), Shape::Primitive | Shape::Mapping) {
-                self.fail(Problem::WrongType(Role::Collection), last.span, last.span, &expanded);
-            }
-            let Some(elements) = expanded.elements() else {
-                self.try_expanded(expr, call, args, &expanded);
-                return None;
-            };
-            args.extend(elements.iter().cloned());
+            self.note(Oddity::ImpossibleKey(key.clone()), expr.span, written.span, object);
         }
+        let operand = call.args.get(index).or(call.args.last()).map_or(expr.span, |arg| arg.span);
+        let found = args.get(index).unwrap_or(&Value::UNKNOWN);
+        self.fail(Problem::Call(call.name().into(), refusal), expr.span, operand, found)
+    }
+
+    /// Fills `args`, which is too large to move about. `None` where an expanded argument leaves their number unknown.
+    fn arguments<'v>(&mut self, expr: &Expr, call: &Call, args: &'v mut Arguments) -> Option<&'v [Value]> {
+        args.reserve(call.args.len());
+        for arg in &call.args {
+            args.push(self.eval(arg));
+        }
+        if call.expands { self.expanded(expr, call, args) } else { Some(args) }
+    }
+
+    #[cold]
+    fn expanded<'v>(&mut self, expr: &Expr, call: &Call, args: &'v mut Arguments) -> Option<&'v [Value]> {
+        let (Some(last), Some(expanded)) = (call.args.last(), args.pop()) else { return Some(args) };
+        if expanded.is_null() {
+            self.fail(Problem::Null(Role::Collection), last.span, last.span, &expanded);
+        } else if matches!(expanded.shape(), Shape::Primitive | Shape::Mapping) {
+            self.fail(Problem::WrongType(Role::Collection), last.span, last.span, &expanded);
+        }
+        let Some(elements) = expanded.elements() else {
+            self.try_expanded(expr, call, std::mem::take(args), &expanded);
+            return None;
+        };
+        args.extend(elements.iter().cloned());
         Some(args)
     }
 
@@ -150,6 +154,7 @@ impl Machine<'_> {
         (value, if self.frame.doubts == doubts { Truth::Yes } else { Truth::Unknown })
     }
 
+    #[inline(never)]
     fn try_each(&mut self, expr: &Expr, attempts: &[Expr]) -> Value {
         let mut possible = SmallVec::<[Type; 2]>::new();
         for (index, attempt) in attempts.iter().enumerate() {
