@@ -96,6 +96,22 @@ output "result" { value = "${module.inner.dns} ${module.inner.vpn} ${module.inne
 }
 
 #[test]
+fn a_large_caller_takes_nothing_over_from_its_earlier_text() {
+    let caller = |value: u8| {
+        let locals: String = (0..200).map(|n| format!("  l{n} = {value}\n")).collect();
+        format!(
+            "locals {{\n{locals}}}\nmodule \"inner\" {{ source = \"./inner\" }}\noutput \"last\" {{ value = local.l199 }}\n"
+        )
+    };
+    let old = Evaluation::new(Project::in_memory([("main.tf", caller(1).as_str()), ("inner/main.tf", "")]));
+    let root = &old.runs[0].root;
+    assert!(root.precedent.is_some(), "the caller must be large enough to keep its evaluation");
+    let texts = vec![(old.project.module(root.request.module).files[0], caller(2))];
+    let new = old.update(old.project.revised(Revision { texts, ..Revision::default() }));
+    assert_eq!(new.runs[0].root.outputs.value.get("last").unwrap().as_number(), Some(2.0));
+}
+
+#[test]
 fn instances_share_only_what_does_not_depend_on_them() {
     let text = r#"
 resource "terraform_data" "own" {
