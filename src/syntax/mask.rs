@@ -180,6 +180,10 @@ impl Masker<'_> {
                 self.open(self.frame, mark)?;
             }
             TokenKind::Open(b'{') if !starts_with_for(&self.text[end..]) => {
+                // A square bracket alone would read as an index, and hcl-edit would object only further on.
+                if self.follows_value() {
+                    self.put(b'{', start);
+                }
                 let mark = self.put(b'[', start);
                 self.open(Frame::Object { at: ItemPart::Start, item: 0, conditionals: 0 }, mark)?;
             }
@@ -260,6 +264,15 @@ impl Masker<'_> {
         } else {
             let start = self.put(word[0], range.start);
             self.abridge(start, end);
+        }
+    }
+
+    /// Whether the copy ends in a value, and surely not in the keyword `in` or `if`.
+    fn follows_value(&self) -> bool {
+        match self.out[..] {
+            [.., b'i', b'n' | b'f'] => false,
+            [.., last] => last.is_ascii_alphanumeric() || matches!(last, b'"' | b')' | b']'),
+            [] => false,
         }
     }
 

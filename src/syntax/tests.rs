@@ -78,7 +78,7 @@ fn a_repeated_key_keeps_both_items_and_the_last_one_wins() {
 }
 
 #[test]
-fn plain_entries_keep_their_places_among_the_others() {
+fn short_entries_keep_their_places_among_the_others() {
     let text = "a = 1\nb = f()\nc = { d = [], e = -1, f = { g = x.y }, null = true }\nh {\n  i = {}\n}\nj = null\n";
     let body = parse(text).unwrap();
     let mut written = Vec::new();
@@ -87,6 +87,38 @@ fn plain_entries_keep_their_places_among_the_others() {
     let within = ["d", "[]", "e", "-1", "1", "f", "{ g = x.y }", "g", "x.y", "x", "null", "true"];
     assert_eq!(written, [&["1", "f()", object][..], &within, &["null", "{}"]].concat());
     assert_eq!(body.value("c").unwrap().item("null").unwrap().value.as_bool(), Some(true));
+}
+
+#[test]
+fn blocks_keep_their_order_and_content_whatever_their_length() {
+    let long = format!("f({})", ["g()"; 40].join(", "));
+    let text =
+        format!("a \"1\" {{\n  b {{ c = 1 }}\n  d {{\n    e = {long}\n  }}\n  b {{ c = 2 }}\n}}\na \"2\" {{\n}}\n");
+    let body = parse(&text).unwrap();
+    assert_eq!(body.blocks.iter().map(|block| block.label(0).unwrap()).collect::<Vec<_>>(), ["1", "2"]);
+    let nested = &body.blocks[0].body.blocks;
+    let values = nested.iter().map(|block| &text[block.body.attributes[0].value.span.range()]);
+    assert_eq!(values.collect::<Vec<_>>(), ["1", &long, "2"]);
+    assert_eq!(&text[nested[2].span.range()], "b { c = 2 }");
+}
+
+#[test]
+fn code_of_one_shape_keeps_its_own_text_among_any_number_of_shapes() {
+    let code = |n: usize| format!("f{}(var.v{n}, \"{n}\")", n % 3000);
+    let text: String = (0..7000).map(|n| format!("a{n} = {}\n", code(n))).collect();
+    for (n, attribute) in parse(&text).unwrap().attributes.iter().enumerate() {
+        assert_eq!(text[attribute.value.span.range()], code(n));
+        let [path, string] = attribute.value.args_of(&format!("f{}", n % 3000)).unwrap() else { panic!("{n}") };
+        assert!(path.is_path("var", &format!("v{n}")) && string.as_str() == Some(&n.to_string()), "{n}");
+    }
+}
+
+#[test]
+fn a_brace_after_a_value_is_the_error() {
+    for text in ["t = merge(var.t {\n  a = 1\n})\n", "t = map {\n  a = 1\n}\n"] {
+        assert_eq!(parse(text).unwrap_err().span.start as usize, text.rfind('{').unwrap(), "{text}");
+    }
+    assert!(parse("t = { for k, v in { a = 1 } : k => v... if { b = true }.b }\n").is_ok());
 }
 
 #[test]
