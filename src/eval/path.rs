@@ -105,7 +105,7 @@ fn follow<'e, 'v>(path: &'e Expr, start: Reached<'e, 'v>) -> Reached<'e, 'v> {
     let has_come_here = std::ptr::eq(reached.expr, &**base);
     if has_come_here
         && let Kind::Object(_) | Kind::Map(_) = reached.value.kind
-        && let Some(value) = reached.value.member(&step.name)
+        && let Some(value) = reached.value.get_named(&step.name)
     {
         return Reached { expr: path, value, first: reached.first.or(Some(&step.name)), steps: reached.steps + 1 };
     }

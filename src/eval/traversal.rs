@@ -116,7 +116,7 @@ impl Machine<'_> {
         if member.is_sensitive {
             self.frame.marks |= Marks::SECRET | Marks::SENSITIVE;
         }
-        Ok(mapping.member(key).cloned().unwrap_or_else(|| Value::unknown(member.ty.clone())))
+        Ok(mapping.get_named(key).cloned().unwrap_or_else(|| Value::unknown(member.ty.clone())))
     }
 
     /// Notes a key of `object` that may be meant for the absent one.
@@ -216,8 +216,8 @@ fn entry(mapping: &Value, key: &Name) -> Result<Value, Problem> {
     let found = match &mapping.kind {
         Kind::Unknown(ty @ Type::Object(_)) => ty.field(key).map(|field| Value::unknown(field.ty.clone())),
         Kind::Unknown(ty) => Some(Value::unknown(ty.element())),
-        Kind::Partial(_) => Some(mapping.member(key).cloned().unwrap_or(Value::UNKNOWN)),
-        _ => mapping.member(key).cloned(),
+        Kind::Partial(_) => Some(mapping.get_named(key).cloned().unwrap_or(Value::UNKNOWN)),
+        _ => mapping.get_named(key).cloned(),
     };
     found.ok_or_else(|| Problem::NoSuchKey(key.clone()))
 }

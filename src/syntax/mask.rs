@@ -14,8 +14,9 @@ use super::{Failure, MAX_NESTING, MAX_TOKENS, shape};
 
 /// The most names in a path that one `""` stands for. Longer ones count toward the limit on steps.
 const MAX_NAMES: usize = 8;
-/// Most files need no more room than these two give.
+/// To grow a buffer is slow, and most files need no more room than these give.
 const USUAL_COPY: usize = 256;
+const USUAL_PENDING: usize = 32;
 const BYTES_IN_AN_ENTRY: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,7 +116,7 @@ pub fn mask(text: &str, input: Input) -> Result<Masked, Failure> {
         origins: Vec::with_capacity(USUAL_COPY),
         copied_to: 0,
         comments: Vec::new(),
-        pending: Vec::with_capacity(USUAL_COPY / 8),
+        pending: Vec::with_capacity(USUAL_PENDING),
         left_out: Vec::with_capacity(text.len() / BYTES_IN_AN_ENTRY),
         holders: Vec::with_capacity(text.len() / BYTES_IN_AN_ENTRY / 2),
         shape_origins: Vec::with_capacity(text.len() / 4),

@@ -86,6 +86,7 @@ impl Converter {
             (_, Type::Sequence(_) | Type::Mapping(_)) => Some(Value::unknown(ty.clone())),
             (Kind::Null(Type::Any), _) => Some(Value::null(ty.clone())),
             (Kind::Null(from), _) => fit(from, &ty.without_defaults()).map(Value::null),
+            // The commonest case of the next arm, without its walk through both types.
             (Kind::Unknown(Type::Unknown), Type::String | Type::Number | Type::Bool) => {
                 let identity = converted_identity(value.identity, &Type::Unknown, ty);
                 Some(Value { identity, ..Value::unknown(ty.clone()) })
@@ -208,7 +209,7 @@ impl Converter {
 
     fn attribute(&mut self, object: &Value, ty: &Type, field: &Field) -> Value {
         let optional = if self.is_declared { field.optional.as_ref() } else { None };
-        let given = object.member(&field.name);
+        let given = object.get_named(&field.name);
         let default = optional.and_then(|optional| optional.default.as_ref());
         match (given, default) {
             (None, _) if matches!(object.kind, Kind::Partial(_)) => Value::unknown(field.ty.opened()),

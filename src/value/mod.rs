@@ -363,7 +363,7 @@ impl Value {
     }
 
     /// As [`Self::get`]. Two names compare at a glance, where a name and other text do not.
-    pub fn member(&self, key: &Name) -> Option<&Self> {
+    pub fn get_named(&self, key: &Name) -> Option<&Self> {
         match &self.kind {
             Kind::Object(items) | Kind::Map(items) | Kind::Partial(items) if items.len() <= FEW_ENTRIES * 2 => {
                 items.iter().find(|entry| entry.0 == *key).map(|entry| &entry.1)
