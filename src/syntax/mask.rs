@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use super::masked::{Entry, Holder, LeftOut, Masked};
-use super::token::{Token, TokenKind, Tokens, is_word_byte};
+use super::token::{Token, TokenKind, Tokens, ascii_name_length, is_word_byte};
 use super::{Failure, MAX_NESTING, MAX_TOKENS, shape};
 
 /// The most names in a path that one `""` stands for. Longer ones count toward the limit on steps.
@@ -333,16 +333,17 @@ impl Masker<'_> {
     /// For an argument or block that a line break ends.
     fn end_line(&mut self) -> Fate {
         let line = &self.out[self.line..];
-        let name = line.iter().take_while(|byte| byte.is_ascii() && is_word_byte(**byte)).count();
-        match line {
-            [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] if line.get(name) == Some(&b'=') => {
-                self.leave_out_keyed(self.line..self.line + name)
-            }
-            [.., b'}'] if let Some(block) = shape::block(line) => {
-                self.leave_out(self.line, self.line, Entry::Block(block))
-            }
-            _ => Fate::Kept,
+        if let Some(name) = ascii_name_length(line)
+            && line.get(name) == Some(&b'=')
+        {
+            return self.leave_out_keyed(self.line..self.line + name);
         }
+        if line.ends_with(b"}")
+            && let Some(block) = shape::block(line)
+        {
+            return self.leave_out(self.line, self.line, Entry::Block(block));
+        }
+        Fate::Kept
     }
 
     /// The copy ends in `key`, one byte that parts it from its value, and the value.

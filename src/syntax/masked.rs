@@ -17,7 +17,7 @@ pub struct Masked {
     pub left_out: Vec<LeftOut>,
     /// Sorted. Each with the position of its first entry.
     pub holders: Vec<(Holder, usize)>,
-    /// As `origins`, for the shapes of those, one after another.
+    /// As `origins`, for the shapes of the entries that are left out, one after another.
     pub shape_origins: Vec<u32>,
 }
 
@@ -37,7 +37,7 @@ pub enum Entry {
     Block(Rc<Shape<Block>>),
 }
 
-/// What an entry lies directly within.
+/// What an entry lies directly within. Holders sort in the order in which they end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Holder {
     /// By the offset in the original at which the closing one ends.

@@ -65,11 +65,7 @@ impl<'a> Tokens<'a> {
     #[inline]
     pub(super) fn skip_attribute(&mut self) -> Option<usize> {
         let [b'.', rest @ ..] = self.bytes.get(self.at..)? else { return None };
-        let name = &rest[..word_length(rest)];
-        if !matches!(name, [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]) || !name.is_ascii() {
-            return None;
-        }
-        self.at += 1 + name.len();
+        self.at += 1 + ascii_name_length(rest)?;
         Some(self.at)
     }
 
@@ -201,6 +197,14 @@ pub fn is_word_byte(byte: u8) -> bool {
 #[inline]
 fn word_length(rest: &[u8]) -> usize {
     rest.iter().position(|byte| !is_word_byte(*byte)).unwrap_or(rest.len())
+}
+
+/// That of the name which `rest` starts with. Not all letters outside ASCII may stand in one, so hcl-edit has to see those.
+#[inline]
+pub(super) fn ascii_name_length(rest: &[u8]) -> Option<usize> {
+    let word = &rest[..word_length(rest)];
+    let is_name = matches!(word, [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]) && word.is_ascii();
+    is_name.then_some(word.len())
 }
 
 /// Up to the first byte that may mean something in a template.
