@@ -38,7 +38,7 @@ impl Machine<'_> {
         let (chosen, other) = if taken == Some(false) { (&b, &a) } else { (&a, &b) };
         let has = |failure: Failure| a.failure == failure || b.failure == failure;
         if taken.is_some() && (other.failure == Failure::Untyped || is_untyped_null(&other.value)) {
-            return if taken == Some(false) { b.value } else { a.value };
+            return chosen.value.clone();
         }
         let ty = if is_untyped_null(&a.value) {
             b.value.ty()

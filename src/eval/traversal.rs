@@ -27,7 +27,7 @@ impl Machine<'_> {
     pub fn attribute(&mut self, expr: &Expr, base: &Expr, name: &Name, value: &Value) -> Value {
         let result = match value.shape() {
             _ if value.is_null() => Err(Problem::Null(Role::Base)),
-            Shape::Unknown => return Value::UNKNOWN,
+            Shape::Unknown => Ok(Value::UNKNOWN),
             Shape::Mapping => self.entry(value, name),
             Shape::Primitive | Shape::Sequence | Shape::Set => Err(Problem::NoAttributes(name.clone())),
         };

@@ -204,9 +204,6 @@ impl Declaration {
 
 fn is_override(member: &Member) -> bool {
     let name = member.path.to_string_lossy();
-    if !name.contains("override") {
-        return false;
-    }
     let stem = name.trim_end_matches(".json").trim_end_matches(".tf").trim_end_matches(".tofu");
     stem == "override" || stem.ends_with("_override")
 }
