@@ -184,7 +184,7 @@ impl<'a> Search<'a> {
             return file(Vec::new(), Home::Taken, Vec::new());
         }
         let (path, document) = (&*entry.path, self.parse(entry));
-        let names: Vec<Name> = var_files::settings(&document).into_iter().map(|key| key.name).collect();
+        let names: Vec<Name> = var_files::settings(&document).into_iter().map(|key| key.name.into()).collect();
         let roots = self.roots_for(path, &names);
         if var_files::is_text_template(&document) {
             let contested = if roots.is_empty() { self.nearby(path, &names, MAX_CLIMB) } else { roots };

@@ -84,7 +84,10 @@ struct Destination<'a> {
 impl<'a> Moves<'a> {
     fn new(moves: &[&'a Move]) -> Self {
         let path = |calls: &'a [CallInstance]| {
-            calls.iter().map(|call| Address { symbol: Symbol::Call(call.name.clone()), key: Some(&call.key) }).collect()
+            calls
+                .iter()
+                .map(|call| Address { symbol: Symbol::Call(call.name.as_str().into()), key: Some(&call.key) })
+                .collect()
         };
         let entry = |one: &&'a Move| {
             let (module, environment, symbol) = (one.module, one.route.environment, one.from.clone());

@@ -126,7 +126,7 @@ impl<'a> Instance<'a> {
         let mut add = |symbol, key, content| plan.insert(Address::new(symbol, key), Planned { key, content });
         for child in &self.outcome.children {
             let module = Self { outcome: &child.outcome, is_root: false, ..self };
-            add(Symbol::Call(child.call.clone()), &child.key, Content::Module(module));
+            add(Symbol::Call(child.call), &child.key, Content::Module(module));
         }
         for one in self.outcome.instances() {
             add(
@@ -141,7 +141,7 @@ impl<'a> Instance<'a> {
             );
         }
         for (name, value) in outputs {
-            let symbol = Symbol::Output(name.clone());
+            let symbol = Symbol::Output(name.as_str().into());
             let marks = self.marks(&symbol);
             let sensitive = if marks.has(Marks::SENSITIVE) { std::slice::from_ref(name) } else { &[] };
             add(symbol, &InstanceKey::Single, Content::Value { value, marks, sensitive, doomed: &[] });

@@ -100,7 +100,7 @@ impl Search<'_> {
             .map(|child| ((&child.call, &child.key), &child.outcome))
             .collect();
         for child in new.children.iter().filter(|child| child.outcome.request.concrete.is_some()) {
-            let call = Symbol::Call(child.call.clone());
+            let call = Symbol::Call(child.call);
             let before = earlier.get(&(&child.call, &child.key)).copied();
             let before = before.filter(|old| old.request.module == child.outcome.request.module);
             let spot = vantage.spot(&call);

@@ -16,7 +16,7 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
     for module in project.modules() {
         for (name, _) in module.variables() {
             if evaluation.declared(module.id, name).is_some_and(|declared| declared.is_sensitive) {
-                pending.push((module.id, Symbol::Variable(name.clone())));
+                pending.push((module.id, Symbol::Variable(*name)));
             }
         }
     }

@@ -10,7 +10,7 @@ use super::recall::Template;
 use super::traversal::is_iterator;
 use crate::project::FileContent;
 use crate::source::Span;
-use crate::syntax::{Call, EncodingFault, Expr};
+use crate::syntax::{Atom, Call, EncodingFault, Expr};
 use crate::terraform::Feature;
 use crate::value::{Entry, Kind, Name, Shape, Truth, Type, Value, convert};
 
@@ -295,21 +295,17 @@ impl Host for Machine<'_> {
             Some(home) => home.evaluator.decoded.template(template),
             None => Template::parse(template),
         };
-        let (Some(template), Some(entries), true) = (template, variables.entries(), nesting < MAX_TEMPLATE_DEPTH)
-        else {
+        let (Some(template), Some(_), true) = (template, variables.entries(), nesting < MAX_TEMPLATE_DEPTH) else {
             return Ok(Value::UNKNOWN);
         };
         // The engine asks for every variable that the template names, reached or not.
-        if let Some(unpassed) = template.variables.iter().find(|name| variables.get(name).is_none()) {
-            return Err(Refusal::Unpassed(unpassed.clone()));
-        }
-        // A fault inside the template has no place in the project, so it only makes the result unknown.
-        let frame = Frame {
-            scope: entries.to_vec(),
-            reach: Reach::Never,
-            templates: nesting + 1,
-            ..Frame::new(None, Marks::NONE)
+        let bind = |name: &Atom| match variables.get_named(name) {
+            Some(value) => Ok((*name, value.clone())),
+            None => Err(Refusal::Unpassed(name.into())),
         };
+        let scope = template.variables.iter().map(bind).collect::<Result<_, _>>()?;
+        // A fault inside the template has no place in the project, so it only makes the result unknown.
+        let frame = Frame { scope, reach: Reach::Never, templates: nesting + 1, ..Frame::new(None, Marks::NONE) };
         let (outer, samples) = (std::mem::replace(&mut self.frame, frame), self.samples.take());
         // The places in two templates may coincide.
         let last_calls = std::mem::take(&mut self.last_calls);

@@ -72,7 +72,7 @@ impl Machine<'_> {
             ExprKind::Tuple(elements) => self.tuple(elements),
             ExprKind::Object(items) => self.object(items),
             ExprKind::Name(name) => self.name(name, expr.span),
-            ExprKind::Attr(base, attr) => self.dotted(expr, base, &attr.name),
+            ExprKind::Attr(base, attr, _) => self.dotted(expr, base, attr),
             ExprKind::Index(base, key) => self.index(expr, base, key),
             ExprKind::Splat(splat) => self.splat(expr, splat),
             ExprKind::Element => self.frame.element.clone(),

@@ -8,13 +8,13 @@ use super::outcome::Argument;
 use super::{Fault, Marked, Marks, unit_inputs};
 use crate::project::{Assignment, Environment, Module, Origin};
 use crate::source::{FileId, Span};
-use crate::syntax::{Block, Body, Expr, Name, parse_expr};
+use crate::syntax::{Atom, Block, Body, Expr, parse_expr};
 use crate::terraform::Symbol;
 use crate::value::{Type, Value};
 
 #[derive(Default)]
 pub struct Given {
-    pub arguments: BTreeMap<Name, Argument>,
+    pub arguments: BTreeMap<Atom, Argument>,
     /// Those in the values' own expressions.
     pub faults: Vec<Fault>,
     /// Whether other variables may be set too.
@@ -44,8 +44,8 @@ impl Given {
         given
     }
 
-    pub fn set(&mut self, name: &Name, given: Marked, site: Span) {
-        self.arguments.insert(name.clone(), Argument { name: name.clone(), given, site });
+    pub fn set(&mut self, name: &Atom, given: Marked, site: Span) {
+        self.arguments.insert(*name, Argument { name: *name, given, site });
     }
 
     fn add_var_files(&mut self, evaluator: &Evaluator<'_>, root: &Module, files: &[FileId]) {
@@ -70,12 +70,12 @@ impl Given {
             Some(text) => Value::string(text),
             None => Value::UNKNOWN,
         };
-        self.set(name, Marked { value, marks: Marks::NONE }, variable.header());
+        self.set(&name.into(), Marked { value, marks: Marks::NONE }, variable.header());
     }
 
     /// These may call functions and read earlier runs, and all that tfmod cannot evaluate there is unknown.
     fn add_test_variables(&mut self, root: &Module, holder: &Body) {
-        let earlier = self.arguments.values().map(|argument| (argument.name.clone(), argument.given.value.clone()));
+        let earlier = self.arguments.values().map(|argument| (argument.name.into(), argument.given.value.clone()));
         let mut machine = Machine::new(None);
         machine.frame.scope = vec![("var".into(), Value::partial(earlier.collect())), ("run".into(), Value::UNKNOWN)];
         for entry in holder.blocks_of("variables").flat_map(|block| &block.body.attributes) {

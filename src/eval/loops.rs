@@ -82,9 +82,9 @@ impl Machine<'_> {
         let mut run = |machine: &mut Self, key: Value, value: Value| {
             let depth = machine.frame.scope.len();
             if let Some(name) = &head.key {
-                machine.frame.scope.push((name.name.clone(), key));
+                machine.frame.scope.push((name.name, key));
             }
-            machine.frame.scope.push((head.value.name.clone(), value));
+            machine.frame.scope.push((head.value.name, value));
             body(machine);
             machine.frame.scope.truncate(depth);
         };
@@ -155,7 +155,7 @@ impl Machine<'_> {
     /// The engine tries a filter once on unknown values, so a faulty one can fail over an empty collection.
     fn try_condition(&mut self, head: &Loop, condition: &Expr) {
         let depth = self.frame.scope.len();
-        self.frame.scope.extend(head.key.iter().chain([&head.value]).map(|name| (name.name.clone(), Value::UNKNOWN)));
+        self.frame.scope.extend(head.key.iter().chain([&head.value]).map(|name| (name.name, Value::UNKNOWN)));
         let (_, failed) = self.aside(Reach::Never, |machine| machine.bool_operand(condition));
         self.frame.scope.truncate(depth);
         self.doubt_if(failed);

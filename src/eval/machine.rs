@@ -18,6 +18,7 @@ use super::recall::LastCalls;
 use super::samples::Recording;
 use crate::project::{FileContent, Module, ModuleId};
 use crate::source::Span;
+use crate::syntax::Atom;
 use crate::terraform::Feature;
 use crate::value::{Identity, Name, Value};
 
@@ -60,7 +61,7 @@ impl Progress {
 pub struct Frame {
     pub item: Option<usize>,
     /// Loop variables and iterators, innermost last.
-    pub scope: Vec<(Name, Value)>,
+    pub scope: Vec<(Atom, Value)>,
     /// The key and the value.
     pub each: Option<(Value, Value)>,
     pub count: Option<Value>,

@@ -1,6 +1,7 @@
 //! Makes up a value for a variable, from its type and its default.
 
 use super::Reads;
+use crate::syntax::Atom;
 use crate::value::{Field, Name, Shape, Type, Value};
 
 /// Below this depth of a type, values are left unknown.
@@ -8,7 +9,7 @@ const MAX_DEPTH: usize = 7;
 
 /// A variable that may be given anything of its type.
 pub struct Open<'a> {
-    pub name: &'a Name,
+    pub name: &'a Atom,
     pub ty: Type,
     pub default: Option<&'a Value>,
 }
@@ -151,7 +152,7 @@ struct Place {
 
 impl Place {
     fn top(variable: &Open<'_>) -> Self {
-        Self { path: Vec::new(), nesting: 0, depth: 0, name: variable.name.clone(), number: 1 }
+        Self { path: Vec::new(), nesting: 0, depth: 0, name: variable.name.into(), number: 1 }
     }
 
     fn element(&self, index: usize) -> Self {

@@ -3,12 +3,10 @@
 //! Many modules keep their settings in one large object. What reads `local.settings.dns` can then be
 //! [taken over](super::precedent) although `local.settings.vpn` is new.
 
-use std::hash::BuildHasher;
-
 use itertools::{EitherOrBoth, Itertools};
-use rustc_hash::FxBuildHasher;
 
 use super::marks::Marked;
+use crate::syntax::Atom;
 use crate::value::{Entry, Kind, MAX_SIZE, Value};
 
 /// Some attributes of a value. Names share bits, so it may hold more than were put in.
@@ -21,8 +19,12 @@ impl Members {
     /// What is no attribute's, such as the value's origin.
     const REST: Self = Self(1 << 31);
 
-    pub fn named(name: &str) -> Self {
-        Self(1 << (FxBuildHasher.hash_one(name) % 31))
+    pub fn named(name: Atom) -> Self {
+        Self::by_hash(name.digest())
+    }
+
+    fn by_hash(hash: u64) -> Self {
+        Self(1 << (hash % 31))
     }
 
     /// Those in which two values differ that are not identical.
@@ -38,7 +40,7 @@ impl Members {
             match pair {
                 EitherOrBoth::Both(old, new) if old.1.is_identical(&new.1) => {}
                 EitherOrBoth::Both(one, _) | EitherOrBoth::Left(one) | EitherOrBoth::Right(one) => {
-                    differing |= Self::named(&one.0);
+                    differing |= Self::by_hash(Atom::digest_of(&one.0));
                 }
             }
         }

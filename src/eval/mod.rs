@@ -64,11 +64,11 @@ pub use sought::Sought;
 pub use structure::Flaw;
 pub use symbolic::{Scenario, Session, Symbolic};
 
-use crate::syntax::Expr;
-use crate::value::{Name, Value};
+use crate::syntax::{Atom, Expr};
+use crate::value::Value;
 
 /// Evaluates an expression that stands in no module, with these names bound.
-pub fn evaluate_standalone(expr: &Expr, names: &[(Name, Value)]) -> Result<Value, Box<Fault>> {
+pub fn evaluate_standalone(expr: &Expr, names: &[(Atom, Value)]) -> Result<Value, Box<Fault>> {
     let mut machine = machine::Machine::new(None);
     machine.frame.scope = names.to_vec();
     let value = machine.eval(expr);

@@ -10,9 +10,9 @@ use super::machine::{CurrentModule, Machine};
 use super::marks::{Marked, Marks};
 use super::outcome::{Argument, Child, Concrete, InstanceKey, Request};
 use crate::project::{Module, ModuleId, Project};
-use crate::syntax::{Attribute, Block};
+use crate::syntax::{Atom, Attribute, Block};
 use crate::terraform::{ArgumentKind, BlockKind, Symbol};
-use crate::value::{Identity, Name, Type, Value};
+use crate::value::{Identity, Type, Value};
 
 /// The steps that a module instance counts as, however small it is: each is kept, so their number bounds memory.
 const INSTANCE_COST: u64 = 300;
@@ -40,14 +40,14 @@ impl Wiring {
 
 /// One instance of a `module` block.
 struct Call<'a> {
-    name: &'a Name,
+    name: &'a Atom,
     block: &'a Block,
     callee: &'a Module,
     key: InstanceKey,
 }
 
 impl<'a> Machine<'a> {
-    pub fn module_call(&mut self, home: CurrentModule<'a>, item: usize, name: &Name, block: &Block) -> Value {
+    pub fn module_call(&mut self, home: CurrentModule<'a>, item: usize, name: &Atom, block: &Block) -> Value {
         let Some(wiring) = home.evaluator.wiring(home.module.id, item, block) else { return Value::UNKNOWN };
         let callee = wiring.callee.map(|callee| home.evaluator.project.module(callee));
         let is_followed = callee.is_some_and(|callee| home.evaluator.may_call(callee.id));
@@ -113,7 +113,7 @@ impl<'a> Machine<'a> {
         let outputs = outcome.outputs.value.clone();
         if !self.is_symbolic() {
             self.frame.marks |= marks;
-            self.children.push(Child { call: name.clone(), key, outcome });
+            self.children.push(Child { call: *name, key, outcome });
             return outputs;
         }
         let stands_for_all = key.is_unknown();
@@ -130,7 +130,7 @@ impl<'a> Machine<'a> {
                 InstanceKey::Unknown(_) if fails => doomed | marks.without(Marks::FAILED) | Marks::DOOMED,
                 _ => doomed | marks,
             };
-            self.children.push(Child { call: name.clone(), key, outcome });
+            self.children.push(Child { call: *name, key, outcome });
         }
         if outputs.size() > MAX_TOLD_APART {
             return Value::unknown(Type::mapping(Type::Unknown)).identified(place.and(outputs.digest()));
@@ -140,16 +140,16 @@ impl<'a> Machine<'a> {
     }
 
     /// Where a module is not evaluated with its arguments, they stand for all that it plans.
-    fn plan_call(&mut self, name: &Name, key: InstanceKey, arguments: &[Argument]) {
+    fn plan_call(&mut self, name: &Atom, key: InstanceKey, arguments: &[Argument]) {
         for argument in arguments {
             self.frame.marks |= argument.given.marks;
             self.note_if_doomed(&argument.name, argument.given.marks);
         }
         if self.is_symbolic() || (!self.is_open() && !key.is_unknown()) {
             let sensitive = arguments.iter().filter(|argument| argument.given.marks.has(Marks::SENSITIVE));
-            self.frame.sensitive = sensitive.map(|argument| argument.name.clone()).collect();
-            let entries = arguments.iter().map(|argument| (argument.name.clone(), argument.given.value.clone()));
-            self.plan(Symbol::Call(name.clone()), key, Value::object(entries.collect()));
+            self.frame.sensitive = sensitive.map(|argument| argument.name.into()).collect();
+            let entries = arguments.iter().map(|argument| (argument.name.into(), argument.given.value.clone()));
+            self.plan(Symbol::Call(*name), key, Value::object(entries.collect()));
         }
     }
 
@@ -166,7 +166,7 @@ impl<'a> Machine<'a> {
         let argument = |&position: &usize| {
             let Attribute { key, value } = &*wiring.arguments[position];
             let given = std::mem::replace(&mut given[position], Marked { value: Value::UNKNOWN, marks: Marks::NONE });
-            Argument { name: key.name.clone(), given, site: value.span }
+            Argument { name: key.name, given, site: value.span }
         };
         wiring.by_name.iter().map(argument).collect()
     }
@@ -174,7 +174,7 @@ impl<'a> Machine<'a> {
     /// What `validate` checks of a call, however many instances it has.
     fn check_arguments(&mut self, home: CurrentModule<'a>, block: &Block, callee: &Module, arguments: &[Argument]) {
         for argument in arguments {
-            let item = callee.declarations.get_index_of(&Symbol::Variable(argument.name.clone()));
+            let item = callee.declarations.get_index_of(&Symbol::Variable(argument.name));
             if let Some(declared) = item.and_then(|item| home.evaluator.declared(callee.id, item)) {
                 let checked = self.marked(|machine| {
                     machine.frame.marks |=
@@ -189,7 +189,7 @@ impl<'a> Machine<'a> {
                 && let Some(attribute) = block.body.attribute(&argument.name)
             {
                 self.fail(
-                    Problem::UnknownArgument(argument.name.clone()),
+                    Problem::UnknownArgument(argument.name.into()),
                     attribute.key.span,
                     argument.site,
                     &Value::UNKNOWN,
@@ -198,7 +198,7 @@ impl<'a> Machine<'a> {
         }
         for name in &callee.required {
             if block.body.attribute(name).is_none() && callee.is_complete {
-                self.fail(Problem::MissingArgument(name.clone()), block.header(), block.header(), &Value::UNKNOWN);
+                self.fail(Problem::MissingArgument(name.into()), block.header(), block.header(), &Value::UNKNOWN);
             }
         }
     }

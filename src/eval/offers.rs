@@ -15,7 +15,7 @@ use super::reads::Reads;
 use crate::eval::declared::Declared;
 use crate::project::{Module, ModuleId};
 use crate::source::Span;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Atom, Expr, ExprKind};
 use crate::terraform::{Repetition, Symbol};
 use crate::value::{Field, Name, Shape, Type, Value};
 
@@ -57,7 +57,7 @@ pub fn offered_faults(evaluator: &Evaluator<'_>, id: ModuleId) -> Vec<OfferedFau
         .filter_map(|(item, symbol)| Some((symbol.name(), evaluator.declared(id, item)?)));
     let variables: Vec<_> = variables.collect();
     let (mut found, mut seen, mut failing) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
-    let mut attempt = |offer: Offer, values: Vec<(&Name, Value)>| {
+    let mut attempt = |offer: Offer, values: Vec<(&Atom, Value)>| {
         for fault in faults_with(evaluator, id, values) {
             // What fails with a switch on as well is not the switch's doing.
             let is_new = failing.insert(fault.site) || !matches!(offer, Offer::SwitchedOff(_));
@@ -85,7 +85,7 @@ pub fn offered_faults(evaluator: &Evaluator<'_>, id: ModuleId) -> Vec<OfferedFau
     if switches.peek().is_some() {
         let deciding = deciding_instances(module);
         for (name, _) in switches.filter(|(name, _)| deciding.contains(*name)).take(MAX_SWITCHES) {
-            attempt(Offer::SwitchedOff((*name).clone()), vec![(name, Value::bool(false))]);
+            attempt(Offer::SwitchedOff((*name).into()), vec![(name, Value::bool(false))]);
         }
     }
     for (name, ty, switch) in inner_switches(module, &variables) {
@@ -102,10 +102,10 @@ pub fn offered_faults(evaluator: &Evaluator<'_>, id: ModuleId) -> Vec<OfferedFau
     found
 }
 
-fn faults_with(evaluator: &Evaluator<'_>, module: ModuleId, mut values: Vec<(&Name, Value)>) -> Vec<Fault> {
+fn faults_with(evaluator: &Evaluator<'_>, module: ModuleId, mut values: Vec<(&Atom, Value)>) -> Vec<Fault> {
     values.sort_by_key(|(name, _)| *name);
-    let argument = |(name, value): (&Name, Value)| Argument {
-        name: name.clone(),
+    let argument = |(name, value): (&Atom, Value)| Argument {
+        name: *name,
         given: Marked { value, marks: Marks::NONE },
         site: Span::NOWHERE,
     };
@@ -148,7 +148,7 @@ fn is_due_to(offer: &Offer, fault: &Fault) -> bool {
 }
 
 /// The variables that some `count` or `for_each` depends on.
-fn deciding_instances(module: &Module) -> FxHashSet<Name> {
+fn deciding_instances(module: &Module) -> FxHashSet<Atom> {
     let mut read = Vec::new();
     for (_, block) in module.blocks().filter(|(symbol, _)| symbol.has_instances()) {
         if let Repetition::Count(expr) | Repetition::ForEach(expr) = Repetition::of(block) {
@@ -159,7 +159,7 @@ fn deciding_instances(module: &Module) -> FxHashSet<Name> {
 }
 
 /// The variables that `one` is given, directly or as a local's loop over them.
-fn narrowed_to_one(module: &Module) -> FxHashSet<Name> {
+fn narrowed_to_one(module: &Module) -> FxHashSet<Atom> {
     let source = |list: &Expr| Symbol::named_by(list.bare().as_for().map_or(list, |for_| &for_.head.collection).bare());
     let mut variables = FxHashSet::default();
     // Locals are where a module prepares its inputs. Elsewhere a `count` mostly stands for a test of the length.
@@ -178,7 +178,7 @@ fn narrowed_to_one(module: &Module) -> FxHashSet<Name> {
 }
 
 /// The attributes that are on unless set, and choose what a called module is given; each with its variable and type.
-fn inner_switches<'a>(module: &Module, variables: &[(&'a Name, &'a Declared)]) -> Vec<(&'a Name, &'a Type, &'a Name)> {
+fn inner_switches<'a>(module: &Module, variables: &[(&'a Atom, &'a Declared)]) -> Vec<(&'a Atom, &'a Type, &'a Name)> {
     let mut tested = FxHashSet::default();
     for argument in module.calls().flat_map(|call| &call.body.attributes) {
         if let ExprKind::Conditional(parts) = &argument.value.bare().kind

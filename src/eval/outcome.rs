@@ -13,6 +13,7 @@ use super::precedent::Precedent;
 use super::version::Stamp;
 use crate::project::ModuleId;
 use crate::source::Span;
+use crate::syntax::Atom;
 use crate::terraform::Symbol;
 use crate::value::{Identity, Name, Value};
 
@@ -56,7 +57,7 @@ pub struct Concrete {
 /// A value for a variable, not yet converted.
 #[derive(Clone, Debug)]
 pub struct Argument {
-    pub name: Name,
+    pub name: Atom,
     pub given: Marked,
     pub site: Span,
 }
@@ -99,7 +100,7 @@ pub struct Instance {
 
 #[derive(Clone)]
 pub struct Child {
-    pub call: Name,
+    pub call: Atom,
     pub key: InstanceKey,
     pub outcome: Arc<Outcome>,
 }

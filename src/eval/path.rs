@@ -4,8 +4,8 @@
 
 use super::machine::{Machine, Progress};
 use super::members::Members;
-use crate::syntax::{Expr, ExprKind};
-use crate::terraform::Named;
+use crate::syntax::{Atom, Expr, ExprKind};
+use crate::terraform::Symbol;
 use crate::value::{Kind, MAX_SIZE, Value};
 
 /// What holds the value that a path starts from.
@@ -23,7 +23,7 @@ struct Reached<'e, 'v> {
     expr: &'e Expr,
     value: &'v Value,
     /// The first attribute that was taken.
-    first: Option<&'e str>,
+    first: Option<Atom>,
     steps: u64,
 }
 
@@ -65,18 +65,20 @@ impl Machine<'_> {
     /// The part of a path that names a value. A declaration is evaluated if need be.
     fn start_of<'e>(&mut self, path: &'e Expr) -> Option<(&'e Expr, Holder)> {
         let (mut reference, mut root) = (path, path);
-        while let ExprKind::Attr(base, _) = &root.kind {
+        while let ExprKind::Attr(base, ..) = &root.kind {
             (reference, root) = (root, base);
         }
-        let (ExprKind::Name(root_name), ExprKind::Attr(_, step)) = (&root.kind, &reference.kind) else { return None };
+        let (ExprKind::Name(root_name), ExprKind::Attr(_, step, _)) = (&root.kind, &reference.kind) else {
+            return None;
+        };
         if let Some(position) = self.frame.scope.iter().rposition(|(bound, _)| bound == root_name) {
             return Some((root, Holder::Binding(position)));
         }
         let home = self.in_module()?;
         let named = match root_name.as_str() {
-            "each" if step.name == "value" => return Some((reference, Holder::Each)),
-            "var" => Named::Variable(&step.name),
-            "local" => Named::Local(&step.name),
+            "each" if step == "value" => return Some((reference, Holder::Each)),
+            "var" => Symbol::Variable(*step),
+            "local" => Symbol::Local(*step),
             _ => return None,
         };
         let item = home.module.declarations.get_index_of(&named)?;
@@ -87,9 +89,9 @@ impl Machine<'_> {
     /// Takes the steps from `reached`, which has `value`, to the end of the path.
     fn rest_of_path(&mut self, path: &Expr, reached: &Expr, value: Value) -> Value {
         match &path.kind {
-            ExprKind::Attr(base, step) if !std::ptr::eq(path, reached) => {
+            ExprKind::Attr(base, step, _) if !std::ptr::eq(path, reached) => {
                 let value = self.eval_by(base, |machine| machine.rest_of_path(base, reached, value));
-                self.attribute(path, base, &step.name, &value)
+                self.attribute(path, base, step, &value)
             }
             _ => value,
         }
@@ -97,7 +99,7 @@ impl Machine<'_> {
 }
 
 fn follow<'e, 'v>(path: &'e Expr, start: Reached<'e, 'v>) -> Reached<'e, 'v> {
-    let ExprKind::Attr(base, step) = &path.kind else { return start };
+    let ExprKind::Attr(base, step, _) = &path.kind else { return start };
     if std::ptr::eq(path, start.expr) {
         return start;
     }
@@ -105,9 +107,9 @@ fn follow<'e, 'v>(path: &'e Expr, start: Reached<'e, 'v>) -> Reached<'e, 'v> {
     let has_come_here = std::ptr::eq(reached.expr, &**base);
     if has_come_here
         && let Kind::Object(_) | Kind::Map(_) = reached.value.kind
-        && let Some(value) = reached.value.get_named(&step.name)
+        && let Some(value) = reached.value.get_named(step)
     {
-        return Reached { expr: path, value, first: reached.first.or(Some(&step.name)), steps: reached.steps + 1 };
+        return Reached { expr: path, value, first: reached.first.or(Some(*step)), steps: reached.steps + 1 };
     }
     reached
 }

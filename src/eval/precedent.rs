@@ -166,7 +166,7 @@ impl<'a> Guide<'a> {
         if let (Some(old), Some(new)) = (&precedent.request.concrete, home.concrete) {
             guide.has_same_place = (old.root, &old.workspace) == (new.root, &new.workspace);
             for Argument { name, .. } in differing_arguments(old, new) {
-                if let Some(item) = home.module.declarations.get_index_of(&Symbol::Variable(name.clone())) {
+                if let Some(item) = home.module.declarations.get_index_of(&Symbol::Variable(*name)) {
                     guide.set_aside(item);
                 }
             }

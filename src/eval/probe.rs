@@ -10,7 +10,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::made_up::{Filling, Omission, Open, Twist, has_optional};
 use super::symbolic::as_input;
 use super::{Evaluation, Marks, Reads, Scenario};
-use crate::value::{Name, Value};
+use crate::syntax::Atom;
+use crate::value::Value;
 
 /// For each piece of code in question.
 const MAX_TWISTS: usize = 96;
@@ -39,7 +40,7 @@ impl Probe<'_> {
     pub fn scenario(&self) -> Scenario {
         let mut scenario = Scenario::clone(&self.base);
         for (open, twist) in &self.twists {
-            scenario.values.insert(open.name.clone(), as_input(open.name, open.twisted(twist)));
+            scenario.values.insert(*open.name, as_input(open.name, open.twisted(twist)));
         }
         scenario
     }
@@ -54,7 +55,7 @@ impl Probe<'_> {
             return self.outline.as_deref().cloned();
         }
         let mut scenario = base.clone();
-        let values = self.twists.iter().map(|(open, twist)| (open.name.clone(), open.with_nothing_but(twist)));
+        let values = self.twists.iter().map(|(open, twist)| (*open.name, open.with_nothing_but(twist)));
         scenario.values.extend(values);
         Some(scenario)
     }
@@ -78,7 +79,7 @@ pub fn probes<'a>(base: &Scenario, open: &'a [Open<'a>], pieces: &[Reads]) -> Ve
     let guesses_workspace = reads.reads_workspace && base.workspace.is_none();
     let filled = |filling: Filling<'_>| {
         let mut scenario = Scenario { is_made_up: filling.has_content, ..base.clone() };
-        scenario.values.extend(open.iter().map(|variable| (variable.name.clone(), variable.filled(filling))));
+        scenario.values.extend(open.iter().map(|variable| (*variable.name, variable.filled(filling))));
         if guesses_workspace {
             scenario.workspace = Some(filling.compared.map_or_else(|| "default".into(), |(text, _)| text.clone()));
         }
@@ -116,7 +117,7 @@ pub fn probes<'a>(base: &Scenario, open: &'a [Open<'a>], pieces: &[Reads]) -> Ve
 
 /// The twists for all the pieces, in sets that can be tried at once because no piece meets two.
 fn twists<'a>(open: &[&'a Open<'a>], pieces: &[Reads]) -> Vec<Vec<(&'a Open<'a>, Twist)>> {
-    let positions: FxHashMap<&Name, usize> = open.iter().map(|variable| variable.name).zip(0..).collect();
+    let positions: FxHashMap<&Atom, usize> = open.iter().map(|variable| variable.name).zip(0..).collect();
     let mut readers = vec![Vec::new(); open.len()];
     let mut distinct = IndexMap::<_, _, FxBuildHasher>::default();
     for (piece, reads) in pieces.iter().enumerate() {
@@ -152,7 +153,7 @@ pub fn witnesses<'a>(base: &Scenario, evaluation: &Evaluation) -> Vec<Probe<'a>>
         let failing: Vec<usize> =
             context.outcome.item_marks.iter().positions(|marks| marks.has(Marks::FAILED)).collect();
         if !failing.is_empty() && seen.insert(failing) && all.len() < MAX_WITNESSES {
-            let values = concrete.arguments.iter().map(|it| (it.name.clone(), it.given.value.clone())).collect();
+            let values = concrete.arguments.iter().map(|it| (it.name, it.given.value.clone())).collect();
             let workspace = concrete.workspace.clone();
             all.push(Probe::whole(Scenario { values, workspace, is_made_up: true, ..base.clone() }));
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::project::Module;
-use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::syntax::{Atom, BinaryOp, Expr, ExprKind};
 use crate::terraform::Symbol;
 use crate::value::Name;
 
@@ -13,7 +13,7 @@ const MAX_TEXTS: usize = 4;
 pub struct Reads {
     /// With those that it was asked about.
     pub declarations: FxHashSet<Symbol>,
-    pub variables: FxHashSet<Name>,
+    pub variables: FxHashSet<Atom>,
     pub attributes: FxHashSet<Name>,
     /// The strings that it compares something with.
     pub texts: Vec<Name>,
@@ -42,7 +42,7 @@ impl Reads {
         while let Some(symbol) = pending.pop() {
             let Some(declaration) = module.declarations.get(&symbol) else { continue };
             if let Symbol::Variable(name) = &symbol {
-                reads.variables.insert(name.clone());
+                reads.variables.insert(*name);
             }
             if reads.declarations.insert(symbol) {
                 declaration.walk(&mut |expr| {

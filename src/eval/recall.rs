@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::functions::{self, Refusal};
 use super::machine::Machine;
 use crate::source::Span;
-use crate::syntax::{Expr, parse_template};
+use crate::syntax::{Atom, Expr, parse_template};
 use crate::value::{MAX_SIZE, Name, Value};
 
 /// Below this size of its arguments, to call a function costs no more than to look its result up.
@@ -49,13 +49,13 @@ pub struct Decoded {
 pub struct Template {
     pub whole: Expr,
     /// Those that it reads, reached or not.
-    pub variables: Vec<Name>,
+    pub variables: Vec<Atom>,
 }
 
 impl Template {
     pub fn parse(text: &str) -> Option<Arc<Self>> {
         let whole = parse_template(text).ok()?;
-        let variables = whole.free_names().into_iter().filter_map(Expr::as_name).unique().map(Name::from).collect();
+        let variables = whole.free_names().into_iter().filter_map(Expr::as_name).unique().map(Atom::new).collect();
         Some(Arc::new(Self { whole, variables }))
     }
 }

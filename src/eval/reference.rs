@@ -7,7 +7,7 @@ use super::machine::{CurrentModule, Machine};
 use crate::project::path_between;
 use crate::source::Span;
 use crate::syntax::{Block, Expr, ExprKind, Splat};
-use crate::terraform::{COUNT, Named, Repetition, Symbol, is_reference_root};
+use crate::terraform::{COUNT, Repetition, Symbol, is_reference_root};
 use crate::value::{Name, Type, Value};
 
 /// A resource or module call that an expression names.
@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
     pub fn reference(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Option<Value> {
         let root = match &base.kind {
             ExprKind::Name(root) => root,
-            ExprKind::Attr(inner, _) => match &inner.kind {
+            ExprKind::Attr(inner, ..) => match &inner.kind {
                 ExprKind::Name(root) if matches!(root.as_str(), "data" | "ephemeral" | "resource") => root,
                 _ => return None,
             },
@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
             }
             ("terraform" | "tofu", _) => return Some(Value::UNKNOWN),
             _ => {
-                return Some(match home.module.declarations.get_index_of(&Named::by(expr)?) {
+                return Some(match home.module.declarations.get_index_of(&Symbol::named_by(expr)?) {
                     Some(item) => self.read(item, expr.span),
                     None => self.undeclared(Symbol::named_by(expr), expr.span),
                 });
@@ -91,7 +91,7 @@ impl<'a> Machine<'a> {
             _ if self.instances_named(expr).is_some_and(|target| matches!(target.symbol, Symbol::Resource { .. })) => {
                 true
             }
-            ExprKind::Attr(base, _) => self.is_constant_path(base),
+            ExprKind::Attr(base, ..) => self.is_constant_path(base),
             ExprKind::Index(base, key) => key.is_constant() && self.is_constant_path(base),
             _ => false,
         }
@@ -110,7 +110,7 @@ impl<'a> Machine<'a> {
         if matches!(root, "var" | "local" | "each") || self.bound(root).is_some() {
             return None;
         }
-        let (item, symbol, declaration) = home.module.declarations.get_full(&Named::by(expr)?)?;
+        let (item, symbol, declaration) = home.module.declarations.get_full(&Symbol::named_by(expr)?)?;
         Some(Target { home, symbol, block: declaration.block()?, repetition: home.module.repetition(item) })
     }
 

@@ -129,7 +129,7 @@ impl Machine<'_> {
         if self.frame.is_lost {
             return Vec::new();
         }
-        let mut entries = Vec::with_capacity(body.attributes.len() + body.blocks.len());
+        let mut entries: Vec<Entry> = Vec::with_capacity(body.attributes.len() + body.blocks.len());
         let mut marks = Marks::NONE;
         let is_outermost = matches!(kind, BlockKind::Resource | BlockKind::Provider);
         for attribute in
@@ -138,12 +138,12 @@ impl Machine<'_> {
             let expr = &attribute.value;
             let argument = self.part(|machine| {
                 let value = machine.eval(expr);
-                if strict.iter().any(|path| matches!(path, [name] if *name == attribute.key.name))
+                if strict.iter().any(|path| matches!(path, [name] if **name == attribute.key.name))
                     && value.members().any(Value::is_null)
                 {
                     machine.fail(Problem::NullInMap, expr.span, expr.span, &value);
                 }
-                match schema.and_then(|schema| schema.attributes.get(&attribute.key.name)) {
+                match schema.and_then(|schema| schema.attributes.get(attribute.key.name.as_str())) {
                     Some(expected) => machine.convert_argument(expr.span, value, expected),
                     None => value,
                 }
@@ -153,10 +153,10 @@ impl Machine<'_> {
                 self.note_if_doomed(&attribute.key.name, argument.marks);
             }
             if argument.marks.has(Marks::SENSITIVE) {
-                self.frame.sensitive.push(attribute.key.name.clone());
+                self.frame.sensitive.push(attribute.key.name.into());
             }
-            self.depend_on(|| Identity::of(&attribute.key.name));
-            entries.push((attribute.key.name.clone(), argument.value));
+            self.depend_on(|| Identity::of(attribute.key.name));
+            entries.push((attribute.key.name.into(), argument.value));
         }
         let arguments = entries.len();
         for block in &body.blocks {
@@ -177,7 +177,7 @@ impl Machine<'_> {
             }
             let strict: Vec<&[String]> = strict
                 .iter()
-                .filter_map(|path| path.split_first().filter(|(first, _)| **first == name.name))
+                .filter_map(|path| path.split_first().filter(|(first, _)| ***first == name.name))
                 .map(|(_, rest)| rest)
                 .collect();
             let expected = Expected {
@@ -185,7 +185,7 @@ impl Machine<'_> {
                 strict: &strict,
             };
             let blocks = self.part(|machine| {
-                machine.operation(|| Identity::of(&name.name), |machine| machine.nested(nested_kind, block, expected))
+                machine.operation(|| Identity::of(name.name), |machine| machine.nested(nested_kind, block, expected))
             });
             marks |= blocks.marks;
             if is_outermost {
@@ -193,7 +193,7 @@ impl Machine<'_> {
             }
             match entries[arguments..].iter_mut().find(|entry| entry.0 == name.name) {
                 Some((_, earlier)) => *earlier = Value::tuple([listed(earlier), listed(&blocks.value)].concat()),
-                None => entries.push((name.name.clone(), blocks.value)),
+                None => entries.push((name.name.into(), blocks.value)),
             }
         }
         // A required block that every `dynamic` leaves out fails only once the values are known.

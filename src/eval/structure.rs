@@ -91,15 +91,17 @@ impl<'a> Checker<'a> {
         self.enclosing.pop();
         let arguments =
             body.attributes.iter().filter(|argument| kind.argument(&argument.key.name) == ArgumentKind::Value);
-        let mut given: Vec<Name> = arguments.clone().map(|argument| argument.key.name.clone()).collect();
-        given.extend(blocks.iter().map(|block| block.made_type().name.clone()));
+        let mut given: Vec<Name> = arguments.clone().map(|argument| argument.key.name.into()).collect();
+        given.extend(blocks.iter().map(|block| block.made_type().name.into()));
         for argument in arguments {
             let name = &argument.key;
-            match schema.attributes.get(&name.name) {
+            match schema.attributes.get(name.name.as_str()) {
                 Some(attribute) if attribute.is_settable => {}
                 Some(_) if is_surely_set(&argument.value) => self.flaws.push((Flaw::ReadOnly, name.span)),
                 Some(_) => {}
-                None if schema.blocks.contains_key(&name.name) => self.flaws.push((Flaw::BlockAsArgument, name.span)),
+                None if schema.blocks.contains_key(name.name.as_str()) => {
+                    self.flaws.push((Flaw::BlockAsArgument, name.span))
+                }
                 None => {
                     let written = match argument.value.bare().kind {
                         ExprKind::Tuple(_) => Shape::Sequence,
@@ -114,13 +116,13 @@ impl<'a> Checker<'a> {
         for (position, block) in blocks.iter().enumerate() {
             let name = block.made_type();
             let is_static = |other: &&&Block| other.kind.name == name.name;
-            let takes_one = schema.blocks.get(&name.name).is_some_and(|nested| nested.max_items == Some(1));
-            match schema.attributes.get(&name.name) {
+            let takes_one = schema.blocks.get(name.name.as_str()).is_some_and(|nested| nested.max_items == Some(1));
+            match schema.attributes.get(name.name.as_str()) {
                 // It may make no block, and `validate` lets it pass.
                 Some(attribute) if !attribute.is_settable && block.iterator().is_some() => {}
                 Some(attribute) if !attribute.is_settable => self.flaws.push((Flaw::ReadOnly, name.span)),
                 Some(attribute) if !attribute.accepts_blocks => self.flaws.push((Flaw::ArgumentAsBlock, name.span)),
-                None if !schema.blocks.contains_key(&name.name) => {
+                None if !schema.blocks.contains_key(name.name.as_str()) => {
                     self.unknown(name, Shape::Unknown, schema, &mut given)
                 }
                 _ if takes_one && is_static(&block) && blocks[..position].iter().any(|other| is_static(&other)) => {

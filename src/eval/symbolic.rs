@@ -18,7 +18,7 @@ use super::presumption::Presumptions;
 use super::{Marked, Marks, Problem, Reach, Sought};
 use crate::project::{Environment, ModuleId};
 use crate::source::Span;
-use crate::syntax::{Expr, ExprKind, Loop, Part};
+use crate::syntax::{Atom, Expr, ExprKind, Loop, Part};
 use crate::terraform::Symbol;
 use crate::value::{Identity, Name, Value};
 
@@ -28,7 +28,7 @@ pub struct Scenario {
     pub root: ModuleId,
     pub environment: Option<Environment>,
     /// They override the environment's. A variable that neither sets has its default.
-    pub values: BTreeMap<Name, Value>,
+    pub values: BTreeMap<Atom, Value>,
     pub workspace: Option<Name>,
     /// Whether the values are a probe's.
     pub is_made_up: bool,
@@ -142,11 +142,7 @@ impl Symbolic<'_> {
         }
         let overriding = scenario.values.iter().map(|(name, value)| {
             let marks = if scenario.is_made_up && !value.is_unknown() { Marks::MADE_UP } else { Marks::NONE };
-            Argument {
-                name: name.clone(),
-                given: Marked { value: as_input(name, value.clone()), marks },
-                site: Span::NOWHERE,
-            }
+            Argument { name: *name, given: Marked { value: as_input(name, value.clone()), marks }, site: Span::NOWHERE }
         });
         let both = overriding.merge_join_by(arguments.into_values(), |a, b| a.name.cmp(&b.name));
         let concrete = Concrete {
@@ -162,7 +158,7 @@ impl Symbolic<'_> {
 }
 
 /// A scenario's value for a variable, with its unknown parts told apart.
-pub fn as_input(variable: &Name, value: Value) -> Value {
+pub fn as_input(variable: &Atom, value: Value) -> Value {
     value.identified(Identity::of(variable))
 }
 
@@ -219,10 +215,10 @@ pub fn operation_of(expr: &Expr) -> Identity {
         ExprKind::Object(items) => items.iter().fold(kind, |all, item| all.and(item.key.as_str())),
         ExprKind::Name(name) => kind.and(name),
         // The base of a reference, such as the `each` of `each.value`, is not evaluated.
-        ExprKind::Attr(base, step) if matches!(base.kind, ExprKind::Name(_) | ExprKind::Attr(..)) => {
-            operation_of(base).and(&step.name)
+        ExprKind::Attr(base, step, _) if matches!(base.kind, ExprKind::Name(_) | ExprKind::Attr(..)) => {
+            operation_of(base).and(step)
         }
-        ExprKind::Attr(_, step) => kind.and(&step.name),
+        ExprKind::Attr(_, step, _) => kind.and(step),
         ExprKind::Call(call) => kind.and((call.name(), call.expands)),
         ExprKind::Unary(op, _) => kind.and(discriminant(op)),
         ExprKind::Binary(op, _) => kind.and(discriminant(op)),

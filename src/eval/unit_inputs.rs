@@ -123,7 +123,7 @@ fn misspelt(project: &Project, root: &Module, position: usize, inputs: &Value) -
             if let Some(meant) =
                 misspelling_of(&key.name, free()).or_else(|| other_number(&key.name, free()).filter(fits))
             {
-                let problem = Problem::Odd(Oddity::MisspeltInput { written: key.name.clone(), meant: meant.into() });
+                let problem = Problem::Odd(Oddity::MisspeltInput { written: key.name.into(), meant: meant.into() });
                 faults.push(fault(root, problem, key.span, &Value::UNKNOWN));
             }
         }

@@ -6,12 +6,12 @@ use super::machine::{CurrentModule, Machine, Progress};
 use super::marks::{Marked, Marks, Reach};
 use super::outcome::{Argument, InstanceKey};
 use crate::source::Span;
-use crate::syntax::{Block, Expr};
+use crate::syntax::{Atom, Block, Expr};
 use crate::terraform::Symbol;
-use crate::value::{Name, Type, Value};
+use crate::value::{Type, Value};
 
 impl<'a> Machine<'a> {
-    pub fn variable(&mut self, home: CurrentModule<'a>, item: usize, name: &Name, block: &Block) -> Value {
+    pub fn variable(&mut self, home: CurrentModule<'a>, item: usize, name: &Atom, block: &Block) -> Value {
         let Some(declared) = home.evaluator.declared(home.module.id, item) else { return Value::UNKNOWN };
         if declared.is_sensitive {
             self.frame.marks |= Marks::SECRET | Marks::SENSITIVE;
@@ -49,12 +49,12 @@ impl<'a> Machine<'a> {
         let answers: Vec<Value> =
             validations.filter_map(|validation| self.validate(name, validation, &value, given_at)).collect();
         if self.is_symbolic() && !answers.is_empty() {
-            self.plan(Symbol::Variable(name.clone()), InstanceKey::Single, Value::tuple(answers));
+            self.plan(Symbol::Variable(*name), InstanceKey::Single, Value::tuple(answers));
         }
         if self.frame.failures > 0 { Value::UNKNOWN } else { value }
     }
 
-    fn given_value(&mut self, home: CurrentModule<'a>, name: &Name, declared: &Declared, argument: &Argument) -> Value {
+    fn given_value(&mut self, home: CurrentModule<'a>, name: &Atom, declared: &Declared, argument: &Argument) -> Value {
         let given = &argument.given.value;
         self.depend_on(|| given.digest());
         let value = self.convert_input(home.module.id, name, &declared.ty, given, argument.site);

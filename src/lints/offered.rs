@@ -7,9 +7,9 @@ use crate::eval::Reads;
 use crate::eval::{Offer, Problem, Refusal, Role};
 use crate::repair::defaults::allows_absence;
 use crate::semantic::{Incident, Model, definition};
-use crate::syntax::{BinaryOp, Expr, ExprKind, Site};
+use crate::syntax::{Atom, BinaryOp, Expr, ExprKind, Site};
 use crate::terraform::{BlockKind, Symbol};
-use crate::value::{Name, Shape, Type};
+use crate::value::{Shape, Type};
 
 pub fn is_dismissed(model: &Model<'_>, incident: &Incident<'_>) -> bool {
     let (Some(offer), Some(site)) = (incident.offer, model.site(incident.operand)) else { return false };
@@ -125,8 +125,8 @@ fn has_own_switch(model: &Model<'_>, incident: &Incident<'_>, site: &Site<'_>, s
     }
     let variables = Reads::of(model.project.module(incident.module), read).variables;
     let is_switch =
-        |name: &Name| model.evaluation.declared(incident.module, name).is_some_and(|it| it.ty == Type::Bool);
-    !variables.contains(switch) && variables.iter().any(is_switch)
+        |name: &Atom| model.evaluation.declared(incident.module, name).is_some_and(|it| it.ty == Type::Bool);
+    !variables.contains(&switch.into()) && variables.iter().any(is_switch)
 }
 
 /// Whether every caller sets a variable, or the module passes it on to one that has its own use for null.

@@ -8,7 +8,7 @@ use super::stacks::{self, Stack};
 use super::workspaces::Workspaces;
 use super::{AddedFile, Folder, Layout, Member, Module, ModuleId, test_file};
 use crate::source::FileId;
-use crate::syntax::{Document, Name};
+use crate::syntax::{Atom, Document, Name};
 use crate::terraform::var_files;
 
 /// One way in which a root module is planned.
@@ -246,8 +246,8 @@ impl Root<'_> {
 
     fn inputs(&self, var_files: &[FileId], assignments: &[Assignment]) -> Inputs {
         let files = || var_files.iter().map(|file| &self.documents[file.index()]);
-        let written = files().flat_map(|file| &file.body.attributes).map(|entry| &entry.key.name);
-        let set: FxHashSet<&Name> = written.chain(assignments.iter().map(|assignment| &assignment.name)).collect();
+        let written = files().flat_map(|file| &file.body.attributes).map(|entry| entry.key.name);
+        let set: FxHashSet<Atom> = written.chain(assignments.iter().map(|it| Atom::new(&it.name))).collect();
         let mut variables = self.module.variables();
         if files().any(|file| file.error.is_some()) {
             Inputs::Hypothetical

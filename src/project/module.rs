@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 use super::layout::{Folder, Member, ModuleId};
 use super::providers::Providers;
 use crate::source::{FileId, Span};
-use crate::syntax::{Attribute, Block, Body, Document, Expr, Name};
+use crate::syntax::{Atom, Attribute, Block, Body, Document, Expr, Name};
 use crate::terraform::{BlockKind, Mode, Repetition, Symbol};
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct Module {
     /// By the position of the declaration: its `count` or `for_each`, which every reference to it asks for.
     repetitions: Vec<Option<Arc<Attribute>>>,
     /// The variables that have no default, in the order written.
-    pub required: Vec<Name>,
+    pub required: Vec<Atom>,
     /// `terraform`, `provider`, `moved`, `import`, `check` and the like.
     pub other_blocks: Vec<Arc<Block>>,
     /// False where a file does not parse or the directory is a fragment, so that declarations and references may be missing.
@@ -65,14 +65,14 @@ impl Module {
             }
         }
         let outputs = module.declarations.keys().zip(0..).filter(|(symbol, _)| matches!(symbol, Symbol::Output(_)));
-        module.outputs = outputs.map(|(symbol, item)| (symbol.name().clone(), item)).sorted().collect();
+        module.outputs = outputs.map(|(symbol, item)| (symbol.name().into(), item)).sorted().collect();
         let repetition = |(symbol, declaration): (&Symbol, &Declaration)| {
             declaration.block().filter(|_| symbol.has_instances())?.repetition_argument().cloned()
         };
         module.repetitions = module.declarations.iter().map(repetition).collect();
         module.providers = Providers::required_by(&module);
         let required = module.variables().filter(|(_, variable)| variable.body.value("default").is_none());
-        module.required = required.map(|(name, _)| name.clone()).collect();
+        module.required = required.map(|(name, _)| *name).collect();
         module
     }
 
@@ -81,7 +81,7 @@ impl Module {
             self.declare(symbol, Declaration::Block(block.clone()), overrides);
         } else if BlockKind::of_top_level(block) == BlockKind::Locals {
             for local in &block.body.attributes {
-                self.declare(Symbol::Local(local.key.name.clone()), Declaration::Local(local.clone()), overrides);
+                self.declare(Symbol::Local(local.key.name), Declaration::Local(local.clone()), overrides);
             }
         } else {
             for data in block.scoped_data() {
@@ -136,7 +136,7 @@ impl Module {
         self.declarations.iter().filter_map(|(symbol, declaration)| Some((symbol, declaration.block()?)))
     }
 
-    pub fn variables(&self) -> impl Iterator<Item = (&Name, &Block)> {
+    pub fn variables(&self) -> impl Iterator<Item = (&Atom, &Block)> {
         self.blocks()
             .filter(|(symbol, _)| matches!(symbol, Symbol::Variable(_)))
             .map(|(symbol, block)| (symbol.name(), block))
@@ -161,7 +161,7 @@ impl Module {
         let imports =
             of_kind(BlockKind::Import).zip(1..).map(|(block, number)| ("import".to_owned(), number.to_string(), block));
         providers.chain(imports).map(|(kind, name, block)| {
-            (Symbol::Resource { mode: Mode::Managed, kind: kind.into(), name: name.into() }, &**block)
+            (Symbol::Resource { mode: Mode::Managed, kind: Atom::new(&kind), name: Atom::new(&name) }, &**block)
         })
     }
 
@@ -211,11 +211,7 @@ fn is_override(member: &Member) -> bool {
 /// Arguments replace their namesakes, and nested blocks all those of their type; `lifecycle` is merged.
 fn overridden(base: &Block, over: &Block) -> Block {
     let kind_of = |block: &Block| {
-        if block.kind.name == "dynamic" {
-            block.labels.first().map(|label| label.name.clone())
-        } else {
-            Some(block.kind.name.clone())
-        }
+        if block.kind.name == "dynamic" { block.labels.first().map(|label| label.name) } else { Some(block.kind.name) }
     };
     let mut merged = base.clone();
     merged.body.attributes.retain(|attribute| over.body.attribute(&attribute.key.name).is_none());

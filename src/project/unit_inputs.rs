@@ -85,8 +85,8 @@ impl<'a> Search<'a, '_> {
             ExprKind::Call(call) if matches!(call.name(), "merge" | "try" | "deep_merge") && !call.expands => {
                 call.args.iter().for_each(|expr| self.follow(Place { expr, ..place }, depth));
             }
-            ExprKind::Attr(base, part) => {
-                match (self.file_read(Place { expr: base, ..place }, depth), part.name.as_str()) {
+            ExprKind::Attr(base, part, _) => {
+                match (self.file_read(Place { expr: base, ..place }, depth), part.as_str()) {
                     (Some(file), "inputs") => self.inputs_of(file, depth),
                     (Some(file), "locals") => {
                         for block in self.body(file).into_iter().flat_map(|body| body.blocks_of("locals")) {

@@ -35,7 +35,7 @@ output "name" {
 
 pub fn check(model: &Model<'_>, module: &Module) -> Vec<Finding> {
     let Some(usage) = Usage::of(model, module) else { return Vec::new() };
-    let is_idle = |local: &Attribute| usage.is_idle(&Symbol::Local(local.key.name.clone()));
+    let is_idle = |local: &Attribute| usage.is_idle(&Symbol::Local(local.key.name));
     let mut findings = Vec::new();
     for block in usage.blocks("locals") {
         let locals = || block.body.attributes.iter();

@@ -107,7 +107,7 @@ pub fn tried_switch(model: &Model<'_>, condition: &Expr, object: &Expr) -> Optio
     // `try` must have nothing else to hide, such as a misspelt name, a bad index or a key that a map lacks.
     let may_fail = |part: &Expr| match &part.kind {
         ExprKind::Name(_) => false,
-        ExprKind::Attr(base, _) => model.open_values(base).iter().any(|value| matches!(value.ty(), Type::Map(_))),
+        ExprKind::Attr(base, ..) => model.open_values(base).iter().any(|value| matches!(value.ty(), Type::Map(_))),
         _ => true,
     };
     let is_plain = !read.any(may_fail) && is_declared_as(model, object, |ty| ty.field(name).is_some());

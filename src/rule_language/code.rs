@@ -4,7 +4,7 @@ use crate::edit::parenthesised;
 use crate::eval::evaluate_standalone;
 use crate::semantic::Model;
 use crate::source::Span;
-use crate::syntax::{BinaryOp, Expr, ExprKind, Name, Precedence, UnaryOp, parse_expr};
+use crate::syntax::{Atom, BinaryOp, Expr, ExprKind, Precedence, UnaryOp, parse_expr};
 use crate::terraform::{Function, Gives, Symbol};
 use crate::value::{Truth, Value};
 
@@ -116,20 +116,18 @@ fn is_set_reference(model: &Model<'_>, expr: &Expr) -> bool {
 /// A read that is written `type.name[key].attribute`.
 pub struct InstanceAttribute<'e> {
     pub instance: &'e Expr,
-    pub resource_type: Name,
+    pub resource_type: Atom,
     pub name: &'e str,
 }
 
 pub fn instance_attribute<'e>(model: &Model<'_>, expr: &'e Expr) -> Option<InstanceAttribute<'e>> {
-    let ExprKind::Attr(instance, attribute) = &expr.bare().kind else { return None };
+    let ExprKind::Attr(instance, attribute, _) = &expr.bare().kind else { return None };
     let resource = match &instance.kind {
         ExprKind::Index(resource, _) => resource,
         _ => instance,
     };
     match model.reference(resource)? {
-        Symbol::Resource { kind, .. } => {
-            Some(InstanceAttribute { instance, resource_type: kind, name: &attribute.name })
-        }
+        Symbol::Resource { kind, .. } => Some(InstanceAttribute { instance, resource_type: kind, name: attribute }),
         _ => None,
     }
 }

@@ -7,7 +7,7 @@ use super::predicate::{IN_ARGUMENT, PREDICATES, PlaceTest, Predicate};
 use super::reader::{Read, Reader};
 use crate::eval::{Context, Marks, Reach, evaluate_standalone, functions};
 use crate::semantic::Model;
-use crate::syntax::{BinaryOp, Call, Expr, ExprKind, Name, Site, UnaryOp};
+use crate::syntax::{Atom, BinaryOp, Call, Expr, ExprKind, Name, Site, UnaryOp};
 use crate::value::{Truth, Value};
 
 /// The most combinations of the holes' values that one question is tried on.
@@ -149,7 +149,7 @@ impl Condition {
                 _ => Truth::Unknown,
             },
             Self::Value { subject, holes, test } => {
-                let answer = |names: &[(Name, Value)]| {
+                let answer = |names: &[(Atom, Value)]| {
                     evaluate_standalone(subject, names).map_or(Truth::Unknown, |value| test(&value))
                 };
                 scene.ask_values(holes, grounds, &answer)
@@ -158,11 +158,11 @@ impl Condition {
     }
 }
 
-type Question<'a> = &'a dyn Fn(&[(Name, Value)]) -> Truth;
+type Question<'a> = &'a dyn Fn(&[(Atom, Value)]) -> Truth;
 
 impl<'p> Scene<'_, 'p> {
     fn ask_values(&self, holes: &[Name], grounds: Grounds, question: Question<'_>) -> Truth {
-        let constants: Option<Vec<_>> = holes.iter().map(|hole| Some((hole.clone(), self.constant(hole)?))).collect();
+        let constants: Option<Vec<_>> = holes.iter().map(|hole| Some((hole.into(), self.constant(hole)?))).collect();
         if let Some(constants) = constants {
             return question(&constants);
         }
@@ -182,7 +182,7 @@ impl<'p> Scene<'_, 'p> {
     /// The value of a hole that needs no evaluation of its module.
     fn constant(&self, hole: &str) -> Option<Value> {
         match self.fillings.get(hole)? {
-            Filling::Attribute(name) => Some(Value::string(name.name.clone())),
+            Filling::Attribute(name) => Some(Value::string(name.name)),
             Filling::Written(code) if code.is_constant() => evaluate_standalone(code, &[]).ok(),
             _ => None,
         }
@@ -194,8 +194,8 @@ impl<'p> Scene<'_, 'p> {
         for hole in holes {
             let values = self.values_in(context, hole).filter(|all| all.len() * combinations.len() <= MAX_COMBINATIONS);
             let Some(values) = values else { return vec![Truth::Unknown] };
-            let extended = combinations.iter().flat_map(|names: &Vec<(Name, Value)>| {
-                values.iter().map(|value| [names.as_slice(), &[(hole.clone(), value.clone())]].concat())
+            let extended = combinations.iter().flat_map(|names: &Vec<(Atom, Value)>| {
+                values.iter().map(|value| [names.as_slice(), &[(Atom::new(hole), value.clone())]].concat())
             });
             combinations = extended.collect();
         }

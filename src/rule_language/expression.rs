@@ -209,7 +209,7 @@ fn read_safety(reader: &Reader, expr: &Expr, holes: &Holes) -> Read<Condition> {
 fn is_fragment(site: &Site<'_>) -> bool {
     let root = match &site.expr.kind {
         ExprKind::Name(name) if name != "self" => name.as_str(),
-        ExprKind::Attr(base, _) if let Some(root @ ("data" | "ephemeral" | "resource")) = base.as_name() => root,
+        ExprKind::Attr(base, ..) if let Some(root @ ("data" | "ephemeral" | "resource")) = base.as_name() => root,
         _ => return false,
     };
     let is_continued = site.parent().and_then(Expr::base).is_some_and(|base| base.span == site.expr.span);

@@ -75,7 +75,7 @@ pub fn mentions(reader: &Reader, root: &Expr) -> Vec<Mention> {
             ExprKind::String(key) if is_bare_key(expr, reader.text(expr.span)) && Word::of(key) != Word::Plain(key) => {
                 add(key, expr.span, Role::Expression);
             }
-            ExprKind::Attr(_, attribute) => add(&attribute.name, attribute.span, Role::Attribute),
+            ExprKind::Attr(_, attribute, start) => add(attribute, Span { start: *start, ..expr.span }, Role::Attribute),
             ExprKind::Call(call) if call.expands => expanded.extend(call.args.last().map(|last| last.span)),
             _ => {
                 let variables = loops(expr).into_iter().flat_map(|head| head.key.iter().chain([&head.value]));
@@ -202,8 +202,8 @@ pub enum Filling<'a> {
     Written(&'a Expr),
     /// An expression that may have been worked out.
     Code(Code),
-    Attribute(&'a Ident),
-    Variable(&'a Ident),
+    Attribute(Ident),
+    Variable(Ident),
     Rest {
         args: &'a [Expr],
         expands: bool,

@@ -3,6 +3,7 @@
 use super::hole::{Filling, Fillings, Holes, Word, is_bare_key};
 use super::reader::{Read, Reader};
 use crate::semantic::Model;
+use crate::source::Span;
 use crate::syntax::{Call, Expr, ExprKind, Form, Ident, Item, Loop, Part};
 
 pub struct Pattern {
@@ -80,7 +81,8 @@ impl<'a> Matcher<'a, '_> {
             (ExprKind::Template(a), ExprKind::Template(b)) => self.parts(a, b),
             (ExprKind::Tuple(a), ExprKind::Tuple(b)) => self.all(a, b),
             (ExprKind::Object(items), ExprKind::Object(_)) => self.object(items, code),
-            (ExprKind::Attr(a, name), ExprKind::Attr(b, attribute)) => {
+            (ExprKind::Attr(a, name, _), ExprKind::Attr(b, attribute, start)) => {
+                let attribute = Ident { name: *attribute, span: Span { start: *start, ..code.span } };
                 self.name(name, attribute, Filling::Attribute) && self.expr(a, b)
             }
             (ExprKind::Index(a, i), ExprKind::Index(b, j)) => self.expr(a, b) && self.expr(i, j),
@@ -112,8 +114,8 @@ impl<'a> Matcher<'a, '_> {
         !code.is_splat_step() && self.bind(word, Filling::Written(code))
     }
 
-    fn name(&mut self, pattern: &'a Ident, code: &'a Ident, filling: fn(&'a Ident) -> Filling<'a>) -> bool {
-        match Word::of(&pattern.name) {
+    fn name(&mut self, pattern: &'a str, code: Ident, filling: fn(Ident) -> Filling<'a>) -> bool {
+        match Word::of(pattern) {
             Word::Plain(name) => name == code.name,
             word => self.bind(word, filling(code)),
         }
@@ -175,11 +177,11 @@ impl<'a> Matcher<'a, '_> {
 
     fn head(&mut self, pattern: &'a Loop, code: &'a Loop) -> bool {
         let keys_match = match (&pattern.key, &code.key) {
-            (Some(a), Some(b)) => self.name(a, b, Filling::Variable),
+            (Some(a), Some(b)) => self.name(&a.name, *b, Filling::Variable),
             (a, b) => a.is_none() && b.is_none(),
         };
         keys_match
-            && self.name(&pattern.value, &code.value, Filling::Variable)
+            && self.name(&pattern.value.name, code.value, Filling::Variable)
             && self.expr(&pattern.collection, &code.collection)
     }
 

@@ -20,7 +20,7 @@ pub fn declarations_along<'a>(project: &'a Project, start: ModuleId, address: &'
     for expr in steps {
         match &expr.kind {
             ExprKind::Name(name) => words.push(name.as_str()),
-            ExprKind::Attr(_, step) => words.push(&step.name),
+            ExprKind::Attr(_, step, _) => words.push(step),
             _ => continue,
         }
         let Some(symbol) = parse_expr(&words.join(".")).ok().as_ref().and_then(Symbol::named_by) else { continue };

@@ -14,7 +14,7 @@ pub fn container<'a, 'p: 'a>(model: &Model<'p>, expr: &'a Expr) -> Option<&'a Ex
             Binder::LoopValue(head) => Some(&head.collection),
             _ => None,
         },
-        ExprKind::Attr(base, attr) if attr.name == "value" => iterated_block(model, base)?.for_each(),
+        ExprKind::Attr(base, attr, _) if attr == "value" => iterated_block(model, base)?.for_each(),
         ExprKind::Index(base, key) if key.as_str().is_none() => Some(base),
         ExprKind::Element => Some(&site.splat()?.source),
         _ => expr.args_of("element")?.first(),

@@ -12,17 +12,17 @@ use super::model::Model;
 use crate::eval::Problem;
 use crate::project::{ModuleId, Project};
 use crate::source::Span;
-use crate::syntax::{Binder, Block, Call, Expr, ExprKind, Name};
+use crate::syntax::{Atom, Binder, Block, Call, Expr, ExprKind};
 use crate::terraform::{Function, Passes, Repetition, Symbol};
 
 const MAX_VISITS: usize = 20_000;
 const USUAL_VISITS: usize = 24;
 const MAX_HOPS: usize = 12;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hop {
     /// A constant attribute or key.
-    Named(Name),
+    Named(Atom),
     /// Any element or value.
     Element,
 }
@@ -190,7 +190,7 @@ impl<'a> Tracer<'a, '_> {
         }
         match &expr.kind {
             ExprKind::Name(name) => self.name(want, name, expr.span),
-            ExprKind::Attr(base, attr) => self.follow(want.under(Hop::Named(attr.name.clone())), base),
+            ExprKind::Attr(base, attr, _) => self.follow(want.under(Hop::Named(*attr)), base),
             ExprKind::Index(base, key) => self.follow(want.under(hop(key)), base),
             ExprKind::Splat(splat) => self.follow(want.skip(1), &splat.each),
             ExprKind::Element => self.splat_element(want, expr.span),

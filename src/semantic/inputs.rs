@@ -12,7 +12,7 @@ pub struct Generality<'a> {
 
 impl<'a> Generality<'a> {
     fn new(root: ModuleId, environment: Option<&Environment>, open: Vec<Open<'a>>) -> Self {
-        let values = open.iter().map(|variable| (variable.name.clone(), Value::unknown(variable.ty.clone()))).collect();
+        let values = open.iter().map(|variable| (*variable.name, Value::unknown(variable.ty.clone()))).collect();
         // A workspace that tfmod has worked out is no proof that there are no others.
         let named = environment.filter(|environment| environment.origin == Origin::Named);
         let workspace = named.and_then(|environment| environment.workspace.clone());

@@ -35,7 +35,7 @@ impl<'a> Model<'a> {
         if site.argument_kind() != ArgumentKind::Value || site.blocks.last()?.kind.name == "dynamic" {
             return None;
         }
-        Some(self.schema_within(&site.blocks)?.attributes.get(&site.attribute.key.name)?.ty.clone())
+        Some(self.schema_within(&site.blocks)?.attributes.get(site.attribute.key.name.as_str())?.ty.clone())
     }
 
     /// Whether `expr` reads a list or set that holds one block at most: by the schema, or as the resource writes it.

@@ -26,7 +26,9 @@ impl VariableSlot {
     }
 
     pub fn at(input: &Input, path: &[Step]) -> Self {
-        let hop = |step: &Step| if let Step::Attribute(name) = step { Hop::Named(name.clone()) } else { Hop::Element };
+        let hop = |step: &Step| {
+            if let Step::Attribute(name) = step { Hop::Named(name.as_str().into()) } else { Hop::Element }
+        };
         Self { module: input.module, variable: input.variable.clone(), path: path.iter().map(hop).collect() }
     }
 
@@ -43,7 +45,7 @@ impl VariableSlot {
         let mut slot = Self::whole(place.module, place.symbol.name());
         for hop in &place.path {
             let is_object = matches!(slot.ty(model), Some(Type::Object(_)));
-            slot.path.push(if is_object { hop.clone() } else { Hop::Element });
+            slot.path.push(if is_object { *hop } else { Hop::Element });
         }
         Some(slot)
     }
@@ -90,7 +92,7 @@ impl VariableSlot {
     }
 
     pub fn symbol(&self) -> Symbol {
-        Symbol::Variable(self.variable.clone())
+        Symbol::Variable(self.variable.as_str().into())
     }
 
     pub fn block<'a>(&self, model: &Model<'a>) -> Option<&'a Block> {

@@ -31,7 +31,7 @@ pub fn declaration_at(project: &Project, cursor: Span) -> Option<Mention> {
     if project.file(cursor.file).role == FileRole::Variables {
         let entry = body.attributes.iter().find(|entry| entry.key.span.contains(cursor))?;
         let module = users.iter().find(|user| project.module(**user).variable(&entry.key.name).is_some())?;
-        return Some(mention(project, *module, Symbol::Variable(entry.key.name.clone()), entry.key.span));
+        return Some(mention(project, *module, Symbol::Variable(entry.key.name), entry.key.span));
     }
     let module = project.modules_configured_by(cursor.file).next()?;
     let block: &Block = body.blocks.iter().find(|block| block.span.contains(cursor))?;
@@ -40,11 +40,11 @@ pub fn declaration_at(project: &Project, cursor: Span) -> Option<Mention> {
     }
     let key = &block.body.attributes.iter().find(|attribute| attribute.key.span.contains(cursor))?.key;
     if BlockKind::of_top_level(block) == BlockKind::Locals {
-        return Some(mention(project, module, Symbol::Local(key.name.clone()), key.span));
+        return Some(mention(project, module, Symbol::Local(key.name), key.span));
     }
     let callee = project.callee_named(module, &Symbol::declared_by(block)?)?;
     callee.variable(&key.name)?;
-    Some(mention(project, callee.id, Symbol::Variable(key.name.clone()), key.span))
+    Some(mention(project, callee.id, Symbol::Variable(key.name), key.span))
 }
 
 /// The declaration that the expression at the cursor refers to: in `module.site.url`, the call or its output.

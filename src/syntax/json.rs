@@ -1,6 +1,7 @@
 //! Reads JSON into an object expression with spans, which general JSON readers do not give.
 
-use super::tree::{Expr, ExprKind, Item, Name};
+use super::Name;
+use super::tree::{Expr, ExprKind, Item};
 use super::{Failure, MAX_NESTING, MAX_TOKENS};
 use crate::source::{FileId, Span, exact_number};
 

@@ -68,7 +68,7 @@ impl JsonBody<'_> {
         }
         let span = labels.last().unwrap_or(kind).span.to(value.span);
         out.push(Arc::new(Block {
-            kind: kind.clone(),
+            kind: *kind,
             labels,
             body: self.body(&[enclosing, &[&kind.name]].concat(), value)?,
             span,

@@ -10,10 +10,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::mask::starts_with_for;
 use super::masked::{Entry, Excerpt, Holder, LeftOut, Masked};
 use super::text::unescape;
-use super::tree::{
-    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Name, Splat, UnaryOp,
-};
-use super::{Failure, MAX_STEPS};
+use super::token::ascii_name_length;
+use super::tree::{Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Splat, UnaryOp};
+use super::{Atom, Failure, MAX_STEPS, Name};
 use crate::source::{FileId, Span, exact_number};
 
 /// Up to this many are quicker to compare than to hash.
@@ -40,7 +39,7 @@ impl<'a> Lowering<'a> {
         for one in left_out {
             match &one.entry {
                 Entry::Keyed { key, value } => {
-                    let key = Ident { name: Name::new(self.slice(key.clone())), span: self.span(key.clone()) };
+                    let key = Ident { name: Atom::new(self.slice(key.clone())), span: self.span(key.clone()) };
                     lowered.attributes.push(Arc::new(Attribute { key, value: self.within(one).expr(&value.tree)? }));
                 }
                 Entry::Block(block) => lowered.blocks.push(self.within(one).block(&block.tree)?),
@@ -91,12 +90,21 @@ impl<'a> Lowering<'a> {
         Ok(Expr { span: self.span(range), kind })
     }
 
+    /// A bare key is data, which a large var file has much of, so it does not become an atom on the way.
+    fn abridged_key(&self, range: Range<usize>) -> Result<Expr, Failure> {
+        let written = self.slice(range.clone());
+        if ascii_name_length(written.as_bytes()) == Some(written.len()) {
+            return Ok(Expr { kind: ExprKind::String(Name::new(written)), span: self.span(range) });
+        }
+        self.abridged(range).map(as_key)
+    }
+
     fn label(&self, label: &BlockLabel) -> Result<Ident, Failure> {
         match label {
             BlockLabel::Ident(ident) => Ok(self.ident(ident)),
             BlockLabel::String(text) => {
                 let range = self.range_of(text);
-                Ok(Ident { name: self.quoted(range.clone())?, span: self.span(range) })
+                Ok(Ident { name: Atom::new(&self.quoted(range.clone())?), span: self.span(range) })
             }
         }
     }
@@ -117,7 +125,7 @@ impl<'a> Lowering<'a> {
             }
             Expression::Array(array) => ExprKind::Tuple(self.all(array.iter())?),
             Expression::Parenthesis(inner) => ExprKind::Paren(boxed(inner.inner())?),
-            Expression::Variable(name) => ExprKind::Name(Name::new(name.as_str())),
+            Expression::Variable(name) => ExprKind::Name(Atom::new(name.as_str())),
             Expression::Conditional(parts) => {
                 let parts = [self.expr(&parts.cond_expr)?, self.expr(&parts.true_expr)?, self.expr(&parts.false_expr)?];
                 return Ok(Expr {
@@ -181,11 +189,12 @@ impl<'a> Lowering<'a> {
     fn path(&self, range: Range<usize>) -> Expr {
         let span = self.span(range.clone());
         let Some(dot) = self.slice(range.clone()).bytes().rposition(|byte| byte == b'.') else {
-            return Expr { span, kind: ExprKind::Name(Name::new(self.slice(range))) };
+            return Expr { span, kind: ExprKind::Name(Atom::new(self.slice(range))) };
         };
         let (base, name) = (range.start..range.start + dot, range.start + dot + 1..range.end);
-        let name = Ident { name: Name::new(self.slice(name.clone())), span: self.span(name) };
-        Expr { span, kind: ExprKind::Attr(Box::new(self.path(base)), name) }
+        let kind =
+            ExprKind::Attr(Box::new(self.path(base)), Atom::new(self.slice(name.clone())), self.span(name).start);
+        Expr { span, kind }
     }
 
     fn quoted(&self, range: Range<usize>) -> Result<Name, Failure> {
@@ -199,10 +208,7 @@ impl<'a> Lowering<'a> {
         let mut items = Vec::with_capacity(array.len() / 2 + left_out.len());
         for one in left_out {
             if let Entry::Keyed { key, value } = &one.entry {
-                items.push(Item {
-                    key: as_key(self.abridged(key.clone())?),
-                    value: self.within(one).expr(&value.tree)?,
-                });
+                items.push(Item { key: self.abridged_key(key.clone())?, value: self.within(one).expr(&value.tree)? });
             }
         }
         let mut elements = array.iter();
@@ -215,10 +221,10 @@ impl<'a> Lowering<'a> {
 
     fn call(&self, call: &hcl::FuncCall, start: usize) -> Result<ExprKind, Failure> {
         let name = match call.name.namespace.as_slice() {
-            [] => Name::new(call.name.name.as_str()),
+            [] => Atom::new(call.name.name.as_str()),
             namespace => {
                 let parts: Vec<&str> = namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
-                Name::new(parts.join("::"))
+                Atom::new(&parts.join("::"))
             }
         };
         let function = Ident { span: self.span(start..start + name.len()), name };
@@ -236,7 +242,7 @@ impl<'a> Lowering<'a> {
             let kind = match step.value() {
                 TraversalOperator::GetAttr(name) => {
                     let span = self.span(range.end.saturating_sub(name.len())..range.end);
-                    ExprKind::Attr(Box::new(base), Ident { name: Name::new(name.as_str()), span })
+                    ExprKind::Attr(Box::new(base), Atom::new(name.as_str()), span.start)
                 }
                 TraversalOperator::Index(key) => ExprKind::Index(Box::new(base), Box::new(self.expr(key)?)),
                 TraversalOperator::LegacyIndex(_) => {
@@ -298,7 +304,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn ident(&self, ident: &hcl_edit::Decorated<hcl_edit::Ident>) -> Ident {
-        Ident { name: Name::new(ident.as_str()), span: self.span(self.range_of(ident)) }
+        Ident { name: Atom::new(ident.as_str()), span: self.span(self.range_of(ident)) }
     }
 
     /// Where a node of the copy is written in the original.
@@ -319,7 +325,7 @@ impl<'a> Lowering<'a> {
 /// A bare word is text where it stands for a key.
 fn as_key(key: Expr) -> Expr {
     let kind = match key.kind {
-        ExprKind::Name(name) => ExprKind::String(name),
+        ExprKind::Name(name) => ExprKind::String(name.into()),
         ExprKind::Null => ExprKind::String("null".into()),
         ExprKind::Bool(value) => ExprKind::String(value.to_string().into()),
         other => other,

@@ -1,5 +1,6 @@
 //! HCL and JSON, parsed to one compact tree. Knows nothing of Terraform.
 
+mod atom;
 mod encoding;
 mod json;
 mod json_body;
@@ -18,6 +19,7 @@ mod text;
 mod token;
 mod tree;
 
+pub use atom::{Atom, Name};
 pub use encoding::{BYTE_ORDER_MARK, EncodingFault};
 pub use json_body::{JsonProperty, JsonSchema};
 pub use outline::Outline;
@@ -26,7 +28,7 @@ pub use query::Member;
 pub use site::{Binder, Enclosure, Site};
 pub use token::{Token, TokenKind, Tokens, is_identifier};
 pub use tree::{
-    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Form, Ident, Item, Loop, Name, Part, Splat, UnaryOp,
+    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Form, Ident, Item, Loop, Part, Splat, UnaryOp,
 };
 
 use std::sync::Arc;

@@ -108,13 +108,13 @@ impl Expr {
 
     /// Whether this is exactly `root.name`, such as `each.key`.
     pub fn is_path(&self, root: &str, name: &str) -> bool {
-        matches!(&self.kind, ExprKind::Attr(base, attr) if base.as_name() == Some(root) && attr.name == name)
+        matches!(&self.kind, ExprKind::Attr(base, attr, _) if base.as_name() == Some(root) && attr == name)
     }
 
     pub fn as_member(&self) -> Option<Member<'_>> {
         let (base, key, default) = match &self.kind {
-            ExprKind::Attr(base, attr) => {
-                return Some(Member { base, name: &attr.name, name_span: attr.span, default: None });
+            ExprKind::Attr(base, name, start) => {
+                return Some(Member { base, name, name_span: Span { start: *start, ..self.span }, default: None });
             }
             ExprKind::Index(base, key) => (&**base, &**key, None),
             _ => match self.args_of("lookup")? {
@@ -138,7 +138,7 @@ impl Expr {
     /// What a step (attribute, index or splat) is applied to.
     pub fn base(&self) -> Option<&Self> {
         match &self.kind {
-            ExprKind::Attr(base, _) | ExprKind::Index(base, _) => Some(base),
+            ExprKind::Attr(base, ..) | ExprKind::Index(base, _) => Some(base),
             ExprKind::Splat(splat) => Some(&splat.source),
             _ => None,
         }
@@ -233,7 +233,7 @@ impl Expr {
             ExprKind::Template(parts) => each_in_parts(parts, visit),
             ExprKind::Tuple(elements) => elements.iter().for_each(visit),
             ExprKind::Object(items) => items.iter().flat_map(|item| [&item.key, &item.value]).for_each(visit),
-            ExprKind::Attr(inner, _) | ExprKind::Paren(inner) | ExprKind::Unary(_, inner) => visit(inner),
+            ExprKind::Attr(inner, ..) | ExprKind::Paren(inner) | ExprKind::Unary(_, inner) => visit(inner),
             ExprKind::Index(base, key) => [&**base, &**key].into_iter().for_each(visit),
             ExprKind::Splat(splat) => [&splat.source, &splat.each].into_iter().for_each(visit),
             ExprKind::Call(call) => call.args.iter().for_each(visit),

@@ -5,9 +5,10 @@ use std::ops::Range;
 use hcl_edit::template::{Directive, Element, Template};
 
 use super::Failure;
+use super::Name;
 use super::lower::Lowering;
 use super::text::{dedent, strip, unescape};
-use super::tree::{Expr, ExprKind, Loop, Name, Part};
+use super::tree::{Expr, ExprKind, Loop, Part};
 use crate::source::Span;
 
 /// A template in reading order, in which whitespace is settled before directives are nested.

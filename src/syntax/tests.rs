@@ -27,7 +27,7 @@ fn node(expr: &Expr) -> String {
     expr.each_child(&mut |_| children += 1);
     let detail = match &expr.kind {
         ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Name(_) => format!("{:?}", expr.kind),
-        ExprKind::Attr(_, name) => format!(".{}", name.name),
+        ExprKind::Attr(_, name, _) => format!(".{}", name),
         ExprKind::Call(call) => call.name().to_owned(),
         ExprKind::Unary(op, _) => format!("{op:?}"),
         ExprKind::Binary(op, _) => format!("{op:?}"),

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
+use super::atom::{Atom, Name};
 use crate::source::Span;
 
-pub type Name = smol_str::SmolStr;
-
 /// A name and where it is written. The span of a quoted label includes its quotes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Ident {
-    pub name: Name,
+    pub name: Atom,
     pub span: Span,
 }
 
@@ -22,7 +21,7 @@ pub struct Body {
 impl Body {
     /// A body whose one argument is `value`, for an expression that stands in none.
     pub fn around(value: Expr) -> Self {
-        let key = Ident { name: Name::default(), span: value.span.before() };
+        let key = Ident { name: Atom::new(""), span: value.span.before() };
         Self { attributes: vec![Arc::new(Attribute { key, value })], blocks: Vec::new() }
     }
     pub fn attribute(&self, name: &str) -> Option<&Arc<Attribute>> {
@@ -105,8 +104,9 @@ pub enum ExprKind {
     Template(Box<[Part]>),
     Tuple(Box<[Expr]>),
     Object(Box<[Item]>),
-    Name(Name),
-    Attr(Box<Expr>, Ident),
+    Name(Atom),
+    /// The base, the name, and the offset at which that is written. An [`Ident`] would make every node larger.
+    Attr(Box<Expr>, Atom, u32),
     /// Also the legacy form `list.0`.
     Index(Box<Expr>, Box<Expr>),
     Splat(Box<Splat>),

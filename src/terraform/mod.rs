@@ -27,5 +27,5 @@ pub use names::{is_reference_root, is_reserved, is_reserved_for_variables};
 pub use null_free::null_free_maps;
 pub use provider_source::ProviderSource;
 pub use remote_source::RemoteSource;
-pub use symbol::{Mode, Named, Symbol};
+pub use symbol::{Mode, Symbol};
 pub use version::{Constraint, Version};

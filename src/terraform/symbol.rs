@@ -1,21 +1,18 @@
 //! The names that a module declares, and references to them.
 
 use std::fmt::{self, Display, Formatter};
-use std::hash::{Hash, Hasher};
-
-use indexmap::Equivalent;
 
 use super::blocks::BlockKind;
 use super::names::is_reference_root;
-use crate::syntax::{Attribute, Block, Enclosure, Expr, ExprKind, Name, Site};
+use crate::syntax::{Atom, Attribute, Block, Enclosure, Expr, ExprKind, Site};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
-    Variable(Name),
-    Local(Name),
-    Output(Name),
-    Call(Name),
-    Resource { mode: Mode, kind: Name, name: Name },
+    Variable(Atom),
+    Local(Atom),
+    Output(Atom),
+    Call(Atom),
+    Resource { mode: Mode, kind: Atom, name: Atom },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,11 +24,11 @@ pub enum Mode {
 
 impl Symbol {
     pub fn declared_by(block: &Block) -> Option<Self> {
-        let resource = |mode, kind: &Name, name: &Name| Self::Resource { mode, kind: kind.clone(), name: name.clone() };
+        let resource = |mode, kind: &Atom, name: &Atom| Self::Resource { mode, kind: *kind, name: *name };
         Some(match (block.kind.name.as_str(), block.labels.as_slice()) {
-            ("variable", [label]) => Self::Variable(label.name.clone()),
-            ("output", [label]) => Self::Output(label.name.clone()),
-            ("module", [label]) => Self::Call(label.name.clone()),
+            ("variable", [label]) => Self::Variable(label.name),
+            ("output", [label]) => Self::Output(label.name),
+            ("module", [label]) => Self::Call(label.name),
             ("resource", [kind, label]) => resource(Mode::Managed, &kind.name, &label.name),
             ("data", [kind, label]) => resource(Mode::Data, &kind.name, &label.name),
             ("ephemeral", [kind, label]) => resource(Mode::Ephemeral, &kind.name, &label.name),
@@ -42,23 +39,34 @@ impl Symbol {
     /// As [`Self::declared_by`], and for a `locals` block each of its locals.
     pub fn all_declared_by(block: &Block) -> Vec<Self> {
         if BlockKind::of_top_level(block) == BlockKind::Locals {
-            return block.body.attributes.iter().map(|local| Self::Local(local.key.name.clone())).collect();
+            return block.body.attributes.iter().map(|local| Self::Local(local.key.name)).collect();
         }
         Self::declared_by(block).into_iter().collect()
     }
 
     /// The symbol that exactly this expression names, unless a loop variable shadows its root.
     pub fn named_by(expr: &Expr) -> Option<Self> {
-        Some(match Named::by(expr)? {
-            Named::Variable(name) => Self::Variable(name.clone()),
-            Named::Local(name) => Self::Local(name.clone()),
-            Named::Output(name) => Self::Output(name.clone()),
-            Named::Call(name) => Self::Call(name.clone()),
-            Named::Resource { mode, kind, name } => Self::Resource { mode, kind: kind.clone(), name: name.clone() },
+        let ExprKind::Attr(ref base, name, _) = expr.kind else { return None };
+        if let ExprKind::Attr(ref root, kind, _) = base.kind {
+            let mode = match root.as_name()? {
+                "data" => Mode::Data,
+                "ephemeral" => Mode::Ephemeral,
+                "resource" => Mode::Managed,
+                _ => return None,
+            };
+            return Some(Self::Resource { mode, kind, name });
+        }
+        let ExprKind::Name(root) = base.kind else { return None };
+        Some(match root.as_str() {
+            "var" => Self::Variable(name),
+            "local" => Self::Local(name),
+            "module" => Self::Call(name),
+            root if is_reference_root(root) => return None,
+            _ => Self::Resource { mode: Mode::Managed, kind: root, name },
         })
     }
 
-    pub fn name(&self) -> &Name {
+    pub fn name(&self) -> &Atom {
         let (Self::Variable(name)
         | Self::Local(name)
         | Self::Output(name)
@@ -95,71 +103,6 @@ impl Symbol {
     }
 }
 
-/// A symbol with its names borrowed, to look a reference up each time that it is evaluated.
-#[derive(PartialEq, Eq, Hash)]
-pub enum Named<'a> {
-    Variable(&'a Name),
-    Local(&'a Name),
-    Output(&'a Name),
-    Call(&'a Name),
-    Resource { mode: Mode, kind: &'a Name, name: &'a Name },
-}
-
-impl<'a> Named<'a> {
-    /// See [`Symbol::named_by`].
-    pub fn by(expr: &'a Expr) -> Option<Self> {
-        let (base, name) = step(expr)?;
-        if let Some((root, kind)) = step(base) {
-            let mode = match root.as_name()? {
-                "data" => Mode::Data,
-                "ephemeral" => Mode::Ephemeral,
-                "resource" => Mode::Managed,
-                _ => return None,
-            };
-            return Some(Self::Resource { mode, kind, name });
-        }
-        let ExprKind::Name(root) = &base.kind else { return None };
-        Some(match root.as_str() {
-            "var" => Self::Variable(name),
-            "local" => Self::Local(name),
-            "module" => Self::Call(name),
-            root if is_reference_root(root) => return None,
-            _ => Self::Resource { mode: Mode::Managed, kind: root, name },
-        })
-    }
-}
-
-impl<'a> From<&'a Symbol> for Named<'a> {
-    fn from(symbol: &'a Symbol) -> Self {
-        match symbol {
-            Symbol::Variable(name) => Self::Variable(name),
-            Symbol::Local(name) => Self::Local(name),
-            Symbol::Output(name) => Self::Output(name),
-            Symbol::Call(name) => Self::Call(name),
-            Symbol::Resource { mode, kind, name } => Self::Resource { mode: *mode, kind, name },
-        }
-    }
-}
-
-impl Hash for Symbol {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        Named::from(self).hash(hasher);
-    }
-}
-
-impl Equivalent<Symbol> for Named<'_> {
-    fn equivalent(&self, symbol: &Symbol) -> bool {
-        *self == Named::from(symbol)
-    }
-}
-
-fn step(expr: &Expr) -> Option<(&Expr, &Name)> {
-    match &expr.kind {
-        ExprKind::Attr(base, attr) => Some((base, &attr.name)),
-        _ => None,
-    }
-}
-
 impl Display for Symbol {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
@@ -191,14 +134,14 @@ impl Enclosure<'_> {
     pub fn declaration(&self) -> Option<Symbol> {
         match self.blocks.first() {
             Some(block) => declaration(block, self.attribute),
-            None => Some(Symbol::Variable(self.attribute?.key.name.clone())),
+            None => Some(Symbol::Variable(self.attribute?.key.name)),
         }
     }
 }
 
 fn declaration(top: &Block, attribute: Option<&Attribute>) -> Option<Symbol> {
     if BlockKind::of_top_level(top) == BlockKind::Locals {
-        return Some(Symbol::Local(attribute?.key.name.clone()));
+        return Some(Symbol::Local(attribute?.key.name));
     }
     Symbol::declared_by(top)
 }

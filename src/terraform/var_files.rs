@@ -103,7 +103,7 @@ pub fn is_text_template(document: &Document) -> bool {
 /// Where a var file sets each name. Of one that does not parse, each line that looks so counts.
 pub fn settings(document: &Document) -> Vec<Ident> {
     if document.error.is_none() {
-        return document.body.attributes.iter().map(|entry| entry.key.clone()).collect();
+        return document.body.attributes.iter().map(|entry| entry.key).collect();
     }
     let (mut found, mut start) = (Vec::new(), 0);
     for line in document.source.text.split_inclusive('\n') {

@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use super::{Kind, Shape, Truth, Type, Value};
 
@@ -73,8 +72,8 @@ impl Value {
             (Kind::Null(a), Kind::Null(b)) => a.digest() != b.digest() || self.identity != other.identity,
             (Kind::List(a), Kind::List(_)) | (Kind::Set(a), Kind::Set(_)) if a.is_empty() => self.ty() != other.ty(),
             (Kind::Map(a), Kind::Map(_)) if a.is_empty() => self.ty() != other.ty(),
-            (Kind::Tuple(a), Kind::Tuple(b)) if Arc::ptr_eq(a, b) => false,
-            (Kind::Object(a), Kind::Object(b)) if Arc::ptr_eq(a, b) => false,
+            (Kind::Tuple(a), Kind::Tuple(b)) if a.is(b) => false,
+            (Kind::Object(a), Kind::Object(b)) if a.is(b) => false,
             _ => self.members().zip(other.members()).any(|(a, b)| a.retypes_a_blank(b)),
         }
     }
@@ -85,7 +84,7 @@ impl Value {
             && match (&self.kind, &other.kind) {
                 (Kind::Unknown(a), Kind::Unknown(b)) | (Kind::Null(a), Kind::Null(b)) => a == b,
                 (Kind::Tuple(a), Kind::Tuple(b)) | (Kind::List(a), Kind::List(b)) | (Kind::Set(a), Kind::Set(b)) => {
-                    Arc::ptr_eq(a, b)
+                    a.is(b)
                         || (a.len() == b.len()
                             && a.iter().zip(b.iter()).all(|(a, b)| a.is_identical(b))
                             && (!a.is_empty() || self.ty() == other.ty()))
@@ -93,7 +92,7 @@ impl Value {
                 (Kind::Object(a), Kind::Object(b))
                 | (Kind::Map(a), Kind::Map(b))
                 | (Kind::Partial(a), Kind::Partial(b)) => {
-                    Arc::ptr_eq(a, b)
+                    a.is(b)
                         || (a.len() == b.len()
                             && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.is_identical(&b.1))
                             && ((!a.is_empty() && !matches!(self.kind, Kind::Partial(_))) || self.ty() == other.ty()))

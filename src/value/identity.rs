@@ -65,9 +65,7 @@ impl Value {
     }
 
     fn digest_of<T>(&self, items: &Items<T>, add: impl Fn(Identity, &T) -> Identity) -> Identity {
-        Identity::kept_in(&items.digest, || {
-            if items.is_empty() { self.ty().digest() } else { items.iter().fold(Identity::NONE, add) }
-        })
+        items.digest(|| if items.is_empty() { self.ty().digest() } else { items.iter().fold(Identity::NONE, add) })
     }
 
     /// A null that has its type from `source`. If that type is not known in full, another source may give another.
@@ -96,9 +94,9 @@ impl Value {
     pub fn has_anonymous_part(&self) -> bool {
         match &self.kind {
             Kind::Unknown(_) => self.identity == Identity::NONE,
-            Kind::Partial(items) => self.identity == Identity::NONE || items.has_anonymous_part,
-            Kind::Tuple(items) | Kind::List(items) => items.has_anonymous_part,
-            Kind::Object(items) | Kind::Map(items) => items.has_anonymous_part,
+            Kind::Partial(items) => self.identity == Identity::NONE || items.measure().has_anonymous_part,
+            Kind::Tuple(items) | Kind::List(items) => items.measure().has_anonymous_part,
+            Kind::Object(items) | Kind::Map(items) => items.measure().has_anonymous_part,
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) | Kind::Set(_) => false,
         }
     }

@@ -5,6 +5,7 @@ mod convert;
 mod display;
 mod fit;
 mod identity;
+mod items;
 mod parts;
 mod record;
 mod truth;
@@ -12,8 +13,6 @@ mod types;
 mod unify;
 
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::AtomicU32;
-use std::sync::{Arc, OnceLock};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -23,6 +22,8 @@ pub use compare::Content;
 pub use convert::{Mismatch, MismatchKind, Step, convert, convert_declared};
 pub use display::path_text;
 pub use identity::Identity;
+pub use items::Items;
+use items::Measure;
 pub use parts::Parts;
 pub use record::{Member, Record};
 pub use truth::Truth;
@@ -57,14 +58,14 @@ pub enum Kind {
     Bool(bool),
     Number(f64),
     String(Name),
-    Tuple(Arc<Items<Value>>),
-    List(Arc<Items<Value>>),
+    Tuple(Items<Value>),
+    List(Items<Value>),
     /// Wholly known, without repeats, in the engine's order.
-    Set(Arc<Items<Value>>),
-    Object(Arc<Items<Entry>>),
-    Map(Arc<Items<Entry>>),
+    Set(Items<Value>),
+    Object(Items<Entry>),
+    Map(Items<Entry>),
     /// An object or map that has these entries and perhaps others: a resource instance, or a `merge` with an unknown.
-    Partial(Arc<Items<Entry>>),
+    Partial(Items<Entry>),
 }
 
 thread_local! {
@@ -76,29 +77,6 @@ thread_local! {
 }
 
 pub type Entry = (Name, Value);
-
-/// The content of a collection. Entries are sorted by key.
-#[derive(Debug)]
-pub struct Items<T> {
-    items: Box<[T]>,
-    /// Given for lists, sets and maps; worked out on demand for tuples and objects.
-    ty: OnceLock<Type>,
-    fingerprint: OnceLock<u64>,
-    /// Zero until it is asked for.
-    digest: AtomicU32,
-    size: u32,
-    depth: u8,
-    is_known: bool,
-    has_anonymous_part: bool,
-}
-
-impl<T> std::ops::Deref for Items<T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        &self.items
-    }
-}
 
 impl From<Kind> for Value {
     fn from(kind: Kind) -> Self {
@@ -196,49 +174,44 @@ impl Value {
         items: Vec<T>,
         value: impl Fn(&T) -> &Self,
         ty: Option<Type>,
-        kind: impl Fn(Arc<Items<T>>) -> Kind,
+        kind: impl Fn(Items<T>) -> Kind,
     ) -> Self {
-        let (mut size, mut depth, mut is_known) = (1u32, 0, true);
-        for item in &items {
-            let (item_size, item_depth, item_is_known) = value(item).measure();
-            size = size.saturating_add(item_size);
-            depth = depth.max(item_depth + 1);
-            is_known &= item_is_known;
-        }
-        if size > MAX_SIZE || depth > MAX_DEPTH {
+        let measure = items.iter().fold(Measure::LEAF, |whole, item| whole.with_part(value(item).measure()));
+        if measure.size > MAX_SIZE || measure.depth > MAX_DEPTH {
             return Self::UNKNOWN;
         }
-        let ty = ty.map_or_else(OnceLock::new, OnceLock::from);
-        let has_anonymous_part = !is_known && items.iter().any(|item| value(item).has_anonymous_part());
-        let (items, fingerprint, digest) = (exact(items), OnceLock::new(), AtomicU32::new(0));
-        kind(Arc::new(Items { items, ty, fingerprint, digest, size, depth, is_known, has_anonymous_part })).into()
+        kind(Items::new(items, ty, measure)).into()
     }
 
     #[inline(always)]
-    fn measure(&self) -> (u32, u8, bool) {
+    fn measure(&self) -> Measure {
+        let unknown = Measure { is_known: false, has_anonymous_part: self.identity == Identity::NONE, ..Measure::LEAF };
         match &self.kind {
-            Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => (items.size, items.depth, items.is_known),
-            Kind::Object(items) | Kind::Map(items) => (items.size, items.depth, items.is_known),
-            Kind::Partial(items) => (items.size, items.depth, false),
-            Kind::Unknown(Type::Unknown | Type::String | Type::Number | Type::Bool) => (1, 0, false),
+            Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => items.measure(),
+            Kind::Object(items) | Kind::Map(items) => items.measure(),
+            Kind::Partial(items) => {
+                let has_anonymous_part = unknown.has_anonymous_part || items.measure().has_anonymous_part;
+                Measure { is_known: false, has_anonymous_part, ..items.measure() }
+            }
+            Kind::Unknown(Type::Unknown | Type::String | Type::Number | Type::Bool) => unknown,
             // Its type counts toward the limits too, or types alone could double without end.
             Kind::Unknown(ty) => {
                 let summary = ty.summary();
-                (summary.size, summary.depth, false)
+                Measure { size: summary.size, depth: summary.depth, ..unknown }
             }
-            Kind::String(text) => (1 + (text.len() / 64) as u32, 0, true),
-            _ => (1, 0, true),
+            Kind::String(text) => Measure { size: 1 + (text.len() / 64) as u32, ..Measure::LEAF },
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => Measure::LEAF,
         }
     }
 
     /// The number of nodes, counting shared parts each time.
     pub fn size(&self) -> u32 {
-        self.measure().0
+        self.measure().size
     }
 
     /// Whether no part is unknown.
     pub fn is_known(&self) -> bool {
-        !self.is_unknown() && self.measure().2
+        !self.is_unknown() && self.measure().is_known
     }
 
     /// Whether the value as a whole is unknown.
@@ -270,7 +243,7 @@ impl Value {
     pub fn record(&self) -> Option<&Record> {
         match &self.kind {
             Kind::Unknown(ty) | Kind::Null(ty) => ty.record(),
-            Kind::Partial(items) => items.ty.get()?.record(),
+            Kind::Partial(items) => items.ty().get()?.record(),
             _ => None,
         }
     }
@@ -286,13 +259,13 @@ impl Value {
             Kind::Number(_) => Type::Number,
             Kind::String(_) => Type::String,
             Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => {
-                items.ty.get_or_init(|| Type::Tuple(items.iter().map(Self::ty).collect())).clone()
+                items.ty().get_or_init(|| Type::Tuple(items.iter().map(Self::ty).collect())).clone()
             }
             Kind::Object(items) | Kind::Map(items) => {
                 let fields = || items.iter().map(|(name, value)| Field::new(name.clone(), value.ty())).collect();
-                items.ty.get_or_init(|| Type::Object(fields())).clone()
+                items.ty().get_or_init(|| Type::Object(fields())).clone()
             }
-            Kind::Partial(items) => items.ty.get_or_init(|| Type::mapping(Type::Unknown)).clone(),
+            Kind::Partial(items) => items.ty().get_or_init(|| Type::mapping(Type::Unknown)).clone(),
         }
     }
 
@@ -374,13 +347,6 @@ impl Value {
 
     /// A hash of content and origins, for memoising. Equal for values that are [`Value::is_identical`].
     pub fn fingerprint(&self) -> u64 {
-        fn of_items<T>(items: &Items<T>, mut feed: impl FnMut(&T, &mut rustc_hash::FxHasher)) -> u64 {
-            *items.fingerprint.get_or_init(|| {
-                let mut hasher = rustc_hash::FxHasher::default();
-                items.iter().for_each(|item| feed(item, &mut hasher));
-                hasher.finish()
-            })
-        }
         let mut hasher = rustc_hash::FxHasher::default();
         (std::mem::discriminant(&self.kind), self.origin, self.identity).hash(&mut hasher);
         match &self.kind {
@@ -389,10 +355,10 @@ impl Value {
             Kind::Number(number) => number.to_bits().hash(&mut hasher),
             Kind::String(text) => text.hash(&mut hasher),
             Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => {
-                of_items(items, |item, hasher| item.fingerprint().hash(hasher)).hash(&mut hasher);
+                items.fingerprint(|item, hasher| item.fingerprint().hash(hasher)).hash(&mut hasher);
             }
             Kind::Object(items) | Kind::Map(items) | Kind::Partial(items) => {
-                of_items(items, |(key, item), hasher| (key, item.fingerprint()).hash(hasher)).hash(&mut hasher);
+                items.fingerprint(|(key, item), hasher| (key, item.fingerprint()).hash(hasher)).hash(&mut hasher);
             }
         }
         hasher.finish()
@@ -408,16 +374,6 @@ pub fn normalized(text: Name) -> Name {
 #[inline]
 pub fn by_name(a: &str, b: &str) -> std::cmp::Ordering {
     a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
-}
-
-/// To move the items into a new block takes less time than to have the allocator shrink the old one.
-fn exact<T>(mut items: Vec<T>) -> Box<[T]> {
-    if items.len() == items.capacity() {
-        return items.into();
-    }
-    let mut exact = Vec::with_capacity(items.len());
-    exact.append(&mut items);
-    exact.into()
 }
 
 fn sorted(mut entries: Vec<Entry>) -> Vec<Entry> {

@@ -1,16 +1,16 @@
 //! The parts of a tuple or object type, with the answers that would otherwise take a walk through all of them.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
+
+use triomphe::ThinArc;
 
 use super::{Field, Identity, MAX_DEPTH, Type};
 
 #[derive(Clone, Debug)]
-pub struct Parts<T>(Arc<Shared<T>>);
+pub struct Parts<T>(ThinArc<Facts, T>);
 
 #[derive(Debug)]
-struct Shared<T> {
-    all: Box<[T]>,
+struct Facts {
     summary: Summary,
     /// Zero until it is asked for.
     digest: AtomicU32,
@@ -57,21 +57,25 @@ impl Type {
             Self::List(element) | Self::Set(element) | Self::Map(element) => Summary::LEAF.around(element),
             Self::Sequence(element) => vague.around(element),
             Self::Mapping(mapping) => vague.around(&mapping.element),
-            Self::Tuple(elements) => elements.0.summary,
-            Self::Object(fields) => fields.0.summary,
+            Self::Tuple(elements) => elements.facts().summary,
+            Self::Object(fields) => fields.facts().summary,
         }
     }
 }
 
 impl<T> Parts<T> {
-    fn new(all: Box<[T]>, summary_of: impl Fn(&T) -> Summary) -> Self {
+    fn new(all: Vec<T>, summary_of: impl Fn(&T) -> Summary) -> Self {
         let summary = all.iter().fold(Summary::LEAF, |whole, part| whole.with_part(summary_of(part)));
-        Self(Arc::new(Shared { all, summary, digest: AtomicU32::new(0) }))
+        Self(ThinArc::from_header_and_iter(Facts { summary, digest: AtomicU32::new(0) }, all.into_iter()))
+    }
+
+    fn facts(&self) -> &Facts {
+        &self.0.header.header
     }
 
     /// Folds the parts into `start`, or tells what that gave the first time.
     pub(super) fn digest(&self, start: Identity, add: impl Fn(Identity, &T) -> Identity) -> Identity {
-        Identity::kept_in(&self.0.digest, || self.iter().fold(start, add))
+        Identity::kept_in(&self.facts().digest, || self.iter().fold(start, add))
     }
 }
 
@@ -94,12 +98,13 @@ impl<T> std::ops::Deref for Parts<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        &self.0.all
+        &self.0.slice
     }
 }
 
 impl<T: PartialEq> PartialEq for Parts<T> {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || (self.0.summary.size == other.0.summary.size && self.0.all == other.0.all)
+        self.0.heap_ptr() == other.0.heap_ptr()
+            || (self.facts().summary.size == other.facts().summary.size && **self == **other)
     }
 }

@@ -40,7 +40,7 @@ pub fn update(scratch: &Scratch, project: &Project, root: ModuleId, renamed: &[R
 pub fn renamed_calls(old: &Project, new: &Project) -> Vec<RenamedCall> {
     let only_in = |one: &Module, other: &Module| -> Vec<Name> {
         let calls = one.declarations.keys().filter(|symbol| matches!(symbol, Symbol::Call(_)));
-        calls.filter(|call| !other.declarations.contains_key(*call)).map(|call| call.name().clone()).collect()
+        calls.filter(|call| !other.declarations.contains_key(*call)).map(|call| call.name().into()).collect()
     };
     let mut renamed = Vec::new();
     for (before, after) in old.modules().iter().zip(new.modules()) {

@@ -111,7 +111,7 @@ impl Reader<'_> {
     }
 
     fn value(&self, written: &Expr, bindings: &Bindings) -> Result<Value, Error> {
-        let names: Vec<_> = bindings.iter().map(|(name, text)| (name.clone(), Value::string(text))).collect();
+        let names: Vec<_> = bindings.iter().map(|(name, text)| (name.into(), Value::string(text))).collect();
         evaluate_standalone(written, &names)
             .map_err(|fault| self.error(fault.site, "expected a constant, or a name from one of the block's patterns"))
     }

@@ -94,7 +94,7 @@ impl Host<'_, '_> {
         let document = FileRole::Variables.parse(FileId::DETACHED, Source::new(path, text.into()));
         let mut machine = Machine::new(None);
         let entries =
-            document.body.attributes.iter().map(|entry| (entry.key.name.clone(), machine.constant(&entry.value)));
+            document.body.attributes.iter().map(|entry| (entry.key.name.into(), machine.constant(&entry.value)));
         let values = Some(Value::object(entries.collect())).filter(|_| document.error.is_none())?;
         Some(Value::string(functions::to_json(&values)?).at(Span::NOWHERE))
     }

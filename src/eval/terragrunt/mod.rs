@@ -18,8 +18,8 @@ pub use settings::Source;
 use super::machine::Machine;
 use super::{Fault, Marked, Marks};
 use crate::project::{FileContent, Include, Merge, Read, without_dots};
-use crate::syntax::{Document, Expr, Name};
-use crate::value::{Entry, Value};
+use crate::syntax::{Atom, Document, Expr, Name};
+use crate::value::Value;
 
 /// How many files may read one another in a chain.
 const MAX_NESTING: usize = 8;
@@ -148,7 +148,7 @@ impl<'a> Scope<'a> {
     fn as_value(&self) -> Value {
         let blocks = self.document.body.blocks_of("locals");
         let names = blocks.flat_map(|block| &block.body.attributes).map(|local| &local.key.name);
-        let locals = names.filter_map(|name| Some((name.clone(), self.local(name)?))).collect();
+        let locals = names.filter_map(|name| Some((name.into(), self.local(name)?))).collect();
         Value::partial(vec![("inputs".into(), self.inputs()), ("locals".into(), Value::object(locals))])
     }
 
@@ -166,7 +166,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Only the locals that it reads are evaluated, since they may come in any order.
-    fn names_for(&self, expr: &Expr) -> Vec<Entry> {
+    fn names_for(&self, expr: &Expr) -> Vec<(Atom, Value)> {
         let mut roots: Vec<&str> = expr.free_names().into_iter().filter_map(Expr::as_name).collect();
         roots.sort_unstable();
         roots.dedup();

@@ -4,8 +4,8 @@ use super::differential::declared_type;
 use super::{evaluate, show};
 use crate::eval::functions::{self, Host};
 use crate::project::FileContent;
-use crate::syntax::parse_expr;
-use crate::value::{Name, Value};
+use crate::syntax::{Atom, parse_expr};
+use crate::value::Value;
 
 /// Each line is `expression => value : type`, or `expression => problem`. It is enough to give the start of either.
 fn check(table: &str) {
@@ -18,7 +18,7 @@ fn check(table: &str) {
         ("groups", "map(list(number))"),
         ("record", "object({ a = number, b = string })"),
     ];
-    let mut names: Vec<(Name, Value)> =
+    let mut names: Vec<(Atom, Value)> =
         declared.map(|(name, ty)| (name.into(), Value::unknown(declared_type(ty)))).into();
     names.push(("resource".into(), Value::partial(vec![("name".into(), Value::string("web"))])));
     let mut wrong = Vec::new();

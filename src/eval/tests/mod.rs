@@ -9,10 +9,10 @@ mod unknowns;
 mod update;
 
 use super::{Fault, evaluate_standalone};
-use crate::syntax::parse_expr;
+use crate::syntax::{Atom, parse_expr};
 use crate::value::{Kind, Name, Type, Value};
 
-fn evaluate(text: &str, names: &[(Name, Value)]) -> Result<Value, Box<Fault>> {
+fn evaluate(text: &str, names: &[(Atom, Value)]) -> Result<Value, Box<Fault>> {
     let expr = parse_expr(text).unwrap_or_else(|error| panic!("{text} does not parse: {error}"));
     evaluate_standalone(&expr, names)
 }

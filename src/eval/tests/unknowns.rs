@@ -3,7 +3,8 @@
 use super::differential::declared_type;
 use super::generator::{Generator, Random};
 use super::{assert_none, evaluate, is_compatible, setting, show};
-use crate::value::{Kind, Name, Shape, Type, Value, convert_declared};
+use crate::syntax::Atom;
+use crate::value::{Kind, Shape, Type, Value, convert_declared};
 
 #[test]
 fn an_unknown_operand_adds_no_error_and_no_contradiction() {
@@ -14,8 +15,8 @@ fn an_unknown_operand_adds_no_error_and_no_contradiction() {
         let text = generator.expression();
         let written = generator.inputs.take().unwrap_or_default();
         let bind =
-            |(index, input): (usize, &String)| Some((format!("input{index}").into(), evaluate(input, &[]).ok()?));
-        let Some(inputs) = written.iter().enumerate().map(bind).collect::<Option<Vec<(Name, Value)>>>() else {
+            |(index, input): (usize, &String)| Some((Atom::new(&format!("input{index}")), evaluate(input, &[]).ok()?));
+        let Some(inputs) = written.iter().enumerate().map(bind).collect::<Option<Vec<(Atom, Value)>>>() else {
             continue;
         };
         let exact = evaluate(&text, &inputs);
@@ -27,10 +28,10 @@ fn an_unknown_operand_adds_no_error_and_no_contradiction() {
         }
         for _ in 0..3 {
             let blurred: Vec<_> =
-                inputs.iter().map(|(name, value)| (name.clone(), blur(value, &mut generator.random))).collect();
+                inputs.iter().map(|(name, value)| (*name, blur(value, &mut generator.random))).collect();
             let vague = evaluate(&text, &blurred);
             if !vague.as_ref().is_ok_and(|vague| is_compatible(vague, exact_value)) {
-                let describe = |((name, value), was): (&(Name, Value), &String)| {
+                let describe = |((name, value), was): (&(Atom, Value), &String)| {
                     format!("\n  {name} = {value} : {}, was {was}", value.ty())
                 };
                 let inputs: String = blurred.iter().zip(&written).map(describe).collect();

@@ -86,7 +86,8 @@ fn twin(model: &Model<'_>, site: &Site<'_>, found: &Value) -> Option<Fix> {
     let (schema, name) = (model.schema_within(&site.blocks)?, &site.attribute.key);
     let twin = other_number(&name.name, schema.names())?;
     let attribute = schema.attributes.get(twin)?;
-    let is_free = site.blocks.last()?.body.attribute(twin).is_none() && !schema.attributes.get(&name.name)?.is_required;
+    let is_free =
+        site.blocks.last()?.body.attribute(twin).is_none() && !schema.attributes.get(name.name.as_str())?.is_required;
     if !is_free || !attribute.is_settable || !fits(found, &attribute.ty) {
         return None;
     }

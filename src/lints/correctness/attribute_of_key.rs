@@ -69,7 +69,7 @@ fn attribute<'a, 'p: 'a>(model: &Model<'p>, incident: &'a Incident<'_>) -> Optio
 /// The code for the value that belongs to `key`, if that is the key of a loop or an iterator.
 fn value_of(model: &Model<'_>, key: &Expr) -> Option<String> {
     match &key.kind {
-        ExprKind::Attr(iterator, part) => value_of_iterator(model, iterator, &part.name),
+        ExprKind::Attr(iterator, part, _) => value_of_iterator(model, iterator, part),
         ExprKind::Name(variable) => match model.site(key.span)?.binder(variable)? {
             Binder::LoopKey(head) => Some(head.value.name.to_string()),
             Binder::LoopValue(head) => Some(format!("{}[{variable}]", keyed_map(model, &head.collection)?)),

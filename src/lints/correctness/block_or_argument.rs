@@ -54,5 +54,5 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     {
         return None;
     }
-    Some(vec![as_argument(model, innermost, &schema.attributes.get(name)?.ty)?])
+    Some(vec![as_argument(model, innermost, &schema.attributes.get(name.as_str())?.ty)?])
 }

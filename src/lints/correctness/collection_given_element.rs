@@ -129,7 +129,7 @@ fn wrapped(model: &Model<'_>, value: &Expr, collection: &Type, slot: &VariableSl
             Some(key.as_str().map_or_else(|| format!("({})", model.edit().text(key)), key_text))
         }
         _ if call.is_some_and(|call| call.for_each().is_some()) => Some("(each.key)".to_owned()),
-        ExprKind::Attr(_, attr) if model.reference(value).is_none() => Some(key_text(&attr.name)),
+        ExprKind::Attr(_, attr, _) if model.reference(value).is_none() => Some(key_text(attr)),
         _ => None,
     };
     let is_guess = own_key.is_none() && (call.is_none() || slot.shows_keys(model));

@@ -4,7 +4,7 @@ use crate::project::{Declaration, Module};
 use crate::rule::{Docs, Finding};
 use crate::semantic::Model;
 use crate::syntax::{Body, Expr};
-use crate::terraform::{ArgumentKind, BlockKind, Named, Symbol};
+use crate::terraform::{ArgumentKind, BlockKind, Symbol};
 
 pub const DOCS: Docs = Docs {
     name: "dependency-cycle",
@@ -67,7 +67,8 @@ pub fn check(model: &Model<'_>, module: &Module) -> Vec<Finding> {
 fn references(module: &Module, item: usize) -> Vec<(usize, &Expr)> {
     let mut found = Vec::new();
     let mut add = |expr| {
-        let symbol = Named::by(expr).filter(|symbol| matches!(symbol, Named::Local(_) | Named::Resource { .. }));
+        let symbol =
+            Symbol::named_by(expr).filter(|symbol| matches!(symbol, Symbol::Local(_) | Symbol::Resource { .. }));
         found.extend(symbol.and_then(|symbol| module.declarations.get_index_of(&symbol)).map(|item| (item, expr)));
     };
     match module.declarations.get_index(item) {

@@ -112,7 +112,7 @@ fn is_needless(model: &Model<'_>, maker: &Expr) -> bool {
 fn keyed_access(group: &Expr) -> Option<(&Expr, Option<&Expr>)> {
     match &group.kind {
         ExprKind::Index(map, key) => Some((map, Some(key))),
-        ExprKind::Attr(map, _) if map.as_name().is_none() => Some((map, None)),
+        ExprKind::Attr(map, ..) if map.as_name().is_none() => Some((map, None)),
         _ => group.args_of("lookup").and_then(|args| Some((args.first()?, args.get(1)))),
     }
 }

@@ -184,15 +184,13 @@ fn with_other_prefix(model: &Model<'_>, fault: &Fault) -> Option<String> {
         (Some(Symbol::Variable(name) | Symbol::Local(name)), _) => by_name(name),
         (Some(Symbol::Resource { mode, kind, name }), _) => {
             let other_mode = if *mode == Mode::Managed { Mode::Data } else { Mode::Managed };
-            let twin = Symbol::Resource { mode: other_mode, kind: kind.clone(), name: name.clone() };
+            let twin = Symbol::Resource { mode: other_mode, kind: *kind, name: *name };
             let step = written.strip_prefix(kind.as_str());
             match kind.as_str() {
                 _ if module.declarations.contains_key(&twin) => Some(twin.to_string()),
                 "vars" | "variable" | "locals" => by_name(name),
                 "for_each" | "foreach" if site.blocks.first()?.for_each().is_some() => Some(format!("each{}", step?)),
-                _ if module.declarations.contains_key(&Symbol::Call(kind.clone())) => {
-                    Some(format!("module.{kind}{}", step?))
-                }
+                _ if module.declarations.contains_key(&Symbol::Call(*kind)) => Some(format!("module.{kind}{}", step?)),
                 _ => Some(by_name(kind)? + step?),
             }
         }

@@ -200,7 +200,7 @@ fn as_variable_key(model: &Model<'_>, read: &Expr, map: &Value) -> Option<Fix> {
 /// Drops a step that only restates where the value is, as in `module.net.outputs.id` or `each.value[each.key].id`.
 fn without_step(model: &Model<'_>, read: &Expr, object: &Value) -> Option<Fix> {
     let is_idle = match &read.kind {
-        ExprKind::Attr(_, step) => matches!(step.name.as_str(), "output" | "outputs" | "value"),
+        ExprKind::Attr(_, step, _) => matches!(step.as_str(), "output" | "outputs" | "value"),
         ExprKind::Index(base, key) => base.is_each_value() && key.is_each_key(),
         _ => false,
     };

@@ -45,8 +45,8 @@ resource "terraform_data" "node" {
 
 fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let site = used_iterator(model, incident)?;
-    let ExprKind::Attr(root, part) = &site.expr.kind else { return None };
-    let (root, part) = (root.as_name()?, part.name.as_str());
+    let ExprKind::Attr(root, part, _) = &site.expr.kind else { return None };
+    let (root, part) = (root.as_name()?, part.as_str());
     let reason = match &incident.problem {
         Problem::MisplacedIterator if root == "each" => "this block has no `for_each`",
         Problem::MisplacedIterator => "this block has no `count`",

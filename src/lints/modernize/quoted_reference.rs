@@ -58,7 +58,7 @@ pub fn check(model: &Model<'_>, expr: &Expr) -> Option<Finding> {
 fn is_path(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Name(_) => true,
-        ExprKind::Attr(base, _) => is_path(base),
+        ExprKind::Attr(base, ..) => is_path(base),
         ExprKind::Index(base, key) => matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_)) && is_path(base),
         _ => false,
     }

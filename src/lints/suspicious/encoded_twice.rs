@@ -51,7 +51,7 @@ fn is_json(model: &Model<'_>, text: &Expr) -> bool {
         },
         ExprKind::String(whole) => is_document(whole),
         ExprKind::Template(parts) => matches!(parts.first(), Some(Part::Text(start)) if is_document(start)),
-        ExprKind::Attr(_, step) if step.name == "json" => {
+        ExprKind::Attr(_, step, _) if step == "json" => {
             let mut steps = std::iter::successors(Some(text), |step| step.base());
             steps.any(|step| matches!(model.reference(step), Some(Symbol::Resource { mode: Mode::Data, .. })))
         }

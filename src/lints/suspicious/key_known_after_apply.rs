@@ -58,7 +58,10 @@ fn computed_attribute<'p>(model: &Model<'_>, place: &'p Place) -> Option<&'p str
     let module = model.project.module(place.module);
     let block = module.block(&place.symbol)?;
     let [Hop::Named(name)] = place.path.get(usize::from(!Repetition::of(block).is_single())..)? else { return None };
-    let is_computed =
-        module.schema_of(block)?.attributes.get(name).is_some_and(|attribute| !attribute.is_settable || name == "id");
+    let is_computed = module
+        .schema_of(block)?
+        .attributes
+        .get(name.as_str())
+        .is_some_and(|attribute| !attribute.is_settable || name == "id");
     if place.is_exact && is_computed { Some(name) } else { None }
 }

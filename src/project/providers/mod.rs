@@ -62,7 +62,7 @@ impl Providers {
         // Override files come last, and an entry in one replaces its namesake.
         for list in module.required_providers() {
             for entry in &list.body.attributes {
-                required.insert(entry.key.name.clone(), Requirement::declared(&entry.key.name, &entry.value));
+                required.insert(Name::from(entry.key.name), Requirement::declared(&entry.key.name, &entry.value));
             }
         }
         let configurations = || module.other_blocks.iter().filter(|block| block.kind.name == "provider");

@@ -112,7 +112,7 @@ fn is_known_after_apply(model: &Model<'_>, module: &Module, expr: &Expr, seen: &
     expr.walk(&mut |part| {
         found |= match Symbol::named_by(part) {
             Some(Symbol::Local(name)) => {
-                seen.insert(name.clone())
+                seen.insert(name.into())
                     && module.local(&name).is_some_and(|local| is_known_after_apply(model, module, &local.value, seen))
             }
             _ => part.as_member().is_some_and(|member| member.name == "output" && is_resource(member.base)),

@@ -30,7 +30,7 @@ pub fn write(
     for blocks in &placement.blocks {
         for member in stateful() {
             let place = match blocks.calls.first() {
-                Some(step) => (step.caller, Symbol::Call(step.call.name.clone())),
+                Some(step) => (step.caller, Symbol::Call(step.call.name.as_str().into())),
                 None => (module.id, member.symbol.clone()),
             };
             by_block.entry(place).or_default().extend(moves(&blocks.calls, member, &blocks.keys));

@@ -57,7 +57,8 @@ pub fn witnesses<'a>(
         return Err(why);
     }
     let is_declared = |one: &Recorded| {
-        let first = one.calls.first().map_or_else(|| one.symbol.clone(), |call| Symbol::Call(call.name.clone()));
+        let first =
+            one.calls.first().map_or_else(|| one.symbol.clone(), |call| Symbol::Call(call.name.as_str().into()));
         project.module(root).declarations.contains_key(&first)
     };
     if !state.instances.iter().any(is_declared) {
@@ -118,10 +119,10 @@ fn seen_from<'r>(project: &Project, root: ModuleId, module: ModuleId, one: &'r R
     let (mut caller, mut steps) = (root, Vec::new());
     for call @ CallInstance { name, key } in &one.calls {
         if caller == module {
-            return Some(Holder { calls: steps, symbol: Symbol::Call(name.clone()), key });
+            return Some(Holder { calls: steps, symbol: Symbol::Call(name.as_str().into()), key });
         }
         steps.push(Step { caller, call: call.clone() });
-        caller = project.callee_named(caller, &Symbol::Call(name.clone()))?.id;
+        caller = project.callee_named(caller, &Symbol::Call(name.as_str().into()))?.id;
     }
     if caller == module { Some(Holder { calls: steps, symbol: one.symbol.clone(), key: &one.key }) } else { None }
 }

@@ -132,10 +132,10 @@ fn add_calls(address: &Expr, calls: &mut Vec<CallInstance>) -> Option<()> {
         },
         _ => (address, InstanceKey::Single),
     };
-    let ExprKind::Attr(word, name) = &call.kind else { return None };
+    let ExprKind::Attr(word, name, _) = &call.kind else { return None };
     if let Some(outer) = word.base() {
         add_calls(outer, calls)?;
     }
-    calls.push(CallInstance { name: name.name.clone(), key });
+    calls.push(CallInstance { name: name.into(), key });
     Some(())
 }

@@ -157,7 +157,7 @@ impl<'a> Search<'_, '_, 'a> {
                 continue;
             }
             if child.outcome.request.concrete.is_some() {
-                calls.push(Step { caller, call: CallInstance { name: child.call.clone(), key: child.key.clone() } });
+                calls.push(Step { caller, call: CallInstance { name: child.call.into(), key: child.key.clone() } });
                 gap = gap.or(self.within(&child.outcome, source, calls));
                 calls.pop();
             } else if !source.is_hypothetical() {

@@ -43,7 +43,7 @@ impl<'a> Boundary<'a> {
         name: &Name,
         source: Option<&str>,
     ) -> Result<Self, Refusal> {
-        let symbol = Symbol::Call(name.clone());
+        let symbol = Symbol::Call(name.as_str().into());
         let home = &project.folder(parent.id).real_path;
         let directory = source.map(|source| without_dots(&home.join(source.replace('\\', "/"))));
         if parent.declarations.contains_key(&symbol) {
@@ -101,14 +101,14 @@ impl<'a> Boundary<'a> {
             direction,
             parent,
             origin,
-            name: symbol.name().clone(),
+            name: symbol.name().into(),
             source,
             existing: Some(Existing { call, child }),
         })
     }
 
     pub fn call_symbol(&self) -> Symbol {
-        Symbol::Call(self.name.clone())
+        Symbol::Call(self.name.as_str().into())
     }
 
     pub fn is_inward(&self) -> bool {

@@ -72,7 +72,7 @@ impl Graph {
             let Some(holder) = holder(&site) else { continue };
             let from = match child {
                 Some(child) if is_the_call(&holder) && site.argument_kind() == ArgumentKind::Value => {
-                    (child, Symbol::Variable(site.attribute.key.name.clone()))
+                    (child, Symbol::Variable(site.attribute.key.name))
                 }
                 _ => (module.id, holder),
             };

@@ -187,7 +187,7 @@ impl Target {
             _ if text == "parent" => Self::Parent,
             // `module.tf` is the file, unless `--source` says otherwise.
             Some(Symbol::Call(name)) if !is_file || source.is_some() => {
-                return Ok(Self::Module { name, source: source.map(str::to_owned) });
+                return Ok(Self::Module { name: name.into(), source: source.map(str::to_owned) });
             }
             _ if is_file => {
                 let name = text.strip_prefix("./").unwrap_or(text);

@@ -10,7 +10,7 @@ use crate::edit::key_text;
 use crate::refactor::sources::sources;
 use crate::semantic::Model;
 use crate::source::quote;
-use crate::syntax::{Block, Expr, Name, Site, parse_expr};
+use crate::syntax::{Atom, Block, Expr, Site, parse_expr};
 use crate::terraform::{Mode, Symbol, is_reserved_for_variables};
 use crate::value::Type;
 
@@ -98,7 +98,7 @@ impl<'m, 'a> Interface<'m, 'a> {
             existing.call.body.attributes.iter().filter(|argument| self.is_code_of(port, &argument.value));
         let found = arguments.find(|argument| {
             let name = &argument.key.name;
-            !self.dropped.contains(&Symbol::Variable(name.clone()))
+            !self.dropped.contains(&Symbol::Variable(*name))
                 && self.model.evaluation.declared(existing.child.id, name).is_some_and(|declared| {
                     (declared.ty == Type::Any || (declared.ty == *ty && !declared.ty.has_defaults()))
                         && (declared.is_nullable || declared.default.is_none())
@@ -120,7 +120,7 @@ impl<'m, 'a> Interface<'m, 'a> {
         found.map(|(symbol, _)| symbol.name().to_string())
     }
 
-    fn fresh(&mut self, kind: fn(Name) -> Symbol, hint: &str) -> String {
+    fn fresh(&mut self, kind: fn(Atom) -> Symbol, hint: &str) -> String {
         let is_variable = matches!(kind(hint.into()), Symbol::Variable(_));
         let hint =
             if is_variable && is_reserved_for_variables(hint) { format!("{hint}_value") } else { hint.to_owned() };

@@ -142,8 +142,8 @@ impl Narrowing<'_, '_> {
     fn first_attribute<'e>(&self, steps: &'e Expr) -> Option<(&'e Expr, &'e str)> {
         let first = std::iter::successors(Some(steps), |step| step.base())
             .find(|step| step.base().is_some_and(|base| matches!(base.kind, ExprKind::Element)))?;
-        let ExprKind::Attr(_, name) = &first.kind else { return None };
-        Some((first, name.name.as_str())).filter(|(_, name)| (self.exists)(name))
+        let ExprKind::Attr(_, name, _) = &first.kind else { return None };
+        Some((first, name.as_str())).filter(|(_, name)| (self.exists)(name))
     }
 
     fn of_each(&self, attribute: &str, code: String, place: Span, spent: Option<Span>) -> Port {

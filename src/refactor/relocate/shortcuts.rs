@@ -89,7 +89,7 @@ impl Taker<'_, '_> {
     fn inline_arguments(&mut self) {
         let (model, Existing { call, child }) = (self.model, self.existing);
         for argument in &call.body.attributes {
-            let (symbol, value) = (Symbol::Variable(argument.key.name.clone()), &argument.value);
+            let (symbol, value) = (Symbol::Variable(argument.key.name), &argument.value);
             let readers = model.mentions(child.id, &symbol);
             let can_stand = |site: &Site<'_>| {
                 matches!(site.argument_kind(), ArgumentKind::Value | ArgumentKind::Repetition)
@@ -112,7 +112,7 @@ impl Taker<'_, '_> {
     fn inline_variables(&mut self, crossing: &Crossing<'_>) {
         let (model, Existing { call, child }) = (self.model, self.existing);
         for (name, block) in child.variables() {
-            let symbol = Symbol::Variable(name.clone());
+            let symbol = Symbol::Variable(*name);
             let readers: Vec<Site<'_>> =
                 crossing.iter().filter(|(read, _)| *read == symbol).map(|(_, site)| site.clone()).collect();
             let Some(given) = call.body.value(name).or(block.body.value("default")) else { continue };

@@ -22,7 +22,7 @@ pub struct Group {
 
 impl Variable {
     pub fn symbol(&self) -> Symbol {
-        Symbol::Variable(self.name.clone())
+        Symbol::Variable(self.name.as_str().into())
     }
 
     pub fn slot(&self) -> VariableSlot {
@@ -39,7 +39,7 @@ impl Variable {
             return None;
         }
         let callee = model.project.callee_named(home, &site.declaration()?)?;
-        Some(Self { module: callee.id, name: site.attribute.key.name.clone() })
+        Some(Self { module: callee.id, name: site.attribute.key.name.into() })
     }
 
     pub fn can_change(&self, model: &Model<'_>) -> Result<(), Refusal> {

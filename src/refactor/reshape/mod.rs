@@ -43,11 +43,11 @@ impl Reshape {
         if let Some(invalid) = attribute.filter(|name| !is_identifier(name)) {
             return Err(Refusal(format!("`--key` takes the name of one attribute, and not `{invalid}`")));
         }
-        Ok(Self { variable, attribute: attribute.map(Name::from), options })
+        Ok(Self { variable: variable.into(), attribute: attribute.map(Name::from), options })
     }
 
     pub fn symbol(&self) -> Symbol {
-        Symbol::Variable(self.variable.clone())
+        Symbol::Variable(self.variable.as_str().into())
     }
 
     /// Gives keys to one family of blocks that count over the variable. `None` once there is none.

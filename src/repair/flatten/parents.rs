@@ -50,7 +50,7 @@ pub fn keyed_parents<'a>(model: &Model<'a>, for_each: &'a Expr, child: Option<&s
         key_variable,
         variable: for_.head.value.name.to_string(),
         filter: for_.condition.as_ref().map(|condition| model.edit().text(condition)),
-        old_key_attribute: if let ExprKind::Attr(_, step) = &key.bare().kind { Some(&step.name) } else { None },
+        old_key_attribute: if let ExprKind::Attr(_, step, _) = &key.bare().kind { Some(step) } else { None },
         old_key: model.edit().text(key.bare()),
         identity: if is_position { Some(Key::choose(&lists, &element)?) } else { None },
     })

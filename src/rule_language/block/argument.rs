@@ -162,7 +162,7 @@ impl<'a, 'p> Occurrence<'a, 'p> {
             return Ok(None);
         }
         if new.is_never_null {
-            return Err(Obstacle::Both(existing.key.name.clone()));
+            return Err(Obstacle::Both(existing.key.name.into()));
         }
         if let ExprKind::Conditional(parts) = &existing.value.bare().kind
             && parts[1].is_null()

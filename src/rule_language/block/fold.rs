@@ -67,9 +67,9 @@ impl<'a> Folder<'a, '_> {
 
     /// The body and the name, for `BLOCK.name`.
     fn member<'e>(&self, expr: &'e Expr) -> Option<(&'a Body, &'e str)> {
-        let ExprKind::Attr(base, attribute) = &expr.kind else { return None };
+        let ExprKind::Attr(base, attribute, _) = &expr.kind else { return None };
         match self.fillings.get(base.as_name()?)? {
-            Filling::Body(body) => Some((body, &attribute.name)),
+            Filling::Body(body) => Some((body, attribute)),
             _ => None,
         }
     }

@@ -26,7 +26,7 @@ const VERBS: [(&str, &[&str]); 9] = [
 pub fn target(reader: &Reader, block: &Block) -> Read<Target> {
     let own = Loader { reader, block };
     let listed = own.strings("names")?.into_iter().map(|(name, _)| Name::from(name));
-    let names: Vec<Name> = block.labels.iter().map(|label| label.name.clone()).chain(listed).collect();
+    let names: Vec<Name> = block.labels.iter().map(|label| label.name.into()).chain(listed).collect();
     let (Some(kind), [_, ..]) = (TargetKind::named(&block.kind.name), &names[..]) else {
         return Err(reader.error(block.header(), "expected at least one label, naming what it applies to"));
     };
@@ -216,7 +216,7 @@ impl Loader<'_> {
         }
         let arguments = body.attributes.iter();
         arguments
-            .map(|argument| Ok((argument.key.name.clone(), self.template(&argument.value, holes, Use::Code)?)))
+            .map(|argument| Ok((argument.key.name.into(), self.template(&argument.value, holes, Use::Code)?)))
             .collect()
     }
 

@@ -179,7 +179,8 @@ impl<'a> Reader<'a> {
 
     /// Whether the value as it is becomes an output or a local, whose own readers may take it for a list.
     pub fn is_passed_on(&self) -> bool {
-        let is_named = self.site.blocks.first().is_some_and(|top| matches!(&*top.kind.name, "output" | "locals"));
+        let is_named =
+            self.site.blocks.first().is_some_and(|top| matches!(top.kind.name.as_str(), "output" | "locals"));
         is_named && self.site.is_whole()
     }
 

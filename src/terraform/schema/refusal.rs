@@ -70,8 +70,8 @@ impl BlockSchema {
         for step in steps {
             let refused = |span, name: &str, reason| Some(Refusal { span, name: name.into(), reason });
             match (&step.kind, nesting) {
-                (ExprKind::Attr(_, attribute), Nesting::Single | Nesting::Group) => {
-                    last = &attribute.name;
+                (ExprKind::Attr(_, attribute, _), Nesting::Single | Nesting::Group) => {
+                    last = attribute;
                     (body, nesting) = match (body?.blocks.get(last), body?.attributes.get(last)) {
                         (Some(block), _) => (Some(&*block.body), block.nesting?),
                         (None, Some(attribute)) => match (&attribute.nested, attribute.ty.shape()) {
@@ -79,10 +79,10 @@ impl BlockSchema {
                             (None, Shape::Set) => (None, Nesting::Set),
                             _ => return None,
                         },
-                        (None, None) => return refused(attribute.span, last, Reason::UnknownAttribute),
+                        (None, None) => return refused(step.as_member()?.name_span, last, Reason::UnknownAttribute),
                     };
                 }
-                (ExprKind::Attr(collection, _), Nesting::List | Nesting::Set) => {
+                (ExprKind::Attr(collection, ..), Nesting::List | Nesting::Set) => {
                     return refused(collection.as_member()?.name_span, last, Reason::AttributeOfCollection);
                 }
                 (ExprKind::Index(set, _), Nesting::Set) => {
