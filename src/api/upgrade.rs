@@ -38,7 +38,8 @@ impl Upgrade {
             let is_on = |own: &RuleSet| own.get(&self.target.rule_name()).is_some();
             let rules = settings.rules.iter().map(|own| if is_on(own) { rules.clone() } else { RuleSet::EMPTY });
             let known_rules = settings.known_rules.clone();
-            driver::check(project, &Settings { rules: rules.collect(), known_rules, with_edits: false })
+            let settings = Settings { rules: rules.collect(), known_rules, with_edits: false };
+            driver::check(&mut driver::evaluate(project), &settings)
         };
         let mut errors = check(migrated.assuming(Assumption { source, release: Some(release) }), lints.clone());
         if errors.is_empty() {

@@ -10,6 +10,7 @@ use super::upgrade::Upgrade;
 use crate::disk::{Extent, Survey, Targets, Unit, View, Workers, real_path, write_together};
 use crate::driver::result::{Change, Stopped};
 use crate::driver::{self, Chooser, Settings};
+use crate::eval::Evaluation;
 use crate::project::{Access, Project};
 use crate::report::{Report, Unchecked, diff, inert, layout};
 use crate::source::Error;
@@ -146,6 +147,18 @@ impl Workspace {
             .map_or_else(Report::of_error, |unit| self.selection.baseline.hide(unit.check()))
     }
 
+    /// As [`Self::check_unit`], in a process that ends once each unit is checked.
+    pub(crate) fn check_unit_before_exit(&self, unit: &Unit) -> Report {
+        self.prepare(unit, &self.selection).map_or_else(Report::of_error, |prepared| {
+            let (report, evaluation) = prepared.check_and_keep();
+            // To free it piece by piece would take a twentieth of the unit's time.
+            if self.workers.has_only_far_smaller(unit) {
+                std::mem::forget(evaluation);
+            }
+            self.selection.baseline.hide(report)
+        })
+    }
+
     pub(crate) fn fix_and_deliver(&self, unit: &Unit, destination: Destination) -> Report {
         self.deliver(unit, self.fix_unit(unit, &self.selection, self.chooser()), destination)
     }
@@ -239,7 +252,12 @@ impl Workspace {
 
 impl Prepared {
     fn check(&self) -> Report {
-        Report { findings: driver::check(self.project.clone(), &self.settings), ..self.report() }
+        self.check_and_keep().0
+    }
+
+    fn check_and_keep(&self) -> (Report, Evaluation) {
+        let mut evaluation = driver::evaluate(self.project.clone());
+        (Report { findings: driver::check(&mut evaluation, &self.settings), ..self.report() }, evaluation)
     }
 
     /// What loading has to say.

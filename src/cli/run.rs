@@ -23,7 +23,7 @@ pub struct Run {
 impl Run {
     pub fn check(self) -> Result<Exit, Error> {
         let (workspace, output) = self.open(false)?;
-        let report = with_progress(&workspace, &output, |unit| workspace.check_unit(unit));
+        let report = with_progress(&workspace, &output, |unit| workspace.check_unit_before_exit(unit));
         output::finish(&report, Mode::Check, &workspace.selection.known, &output)
     }
 

@@ -74,6 +74,10 @@ impl FileTree for TreeFiles {
         self.scope.view.resolve(path).ok()
     }
 
+    fn is_repository(&self, directory: &Path) -> bool {
+        is_repository(directory)
+    }
+
     fn is_surely_absent(&self, path: &Path) -> bool {
         let mut existing = path.ancestors().filter(|above| fs::symlink_metadata(above).is_ok());
         let Some(nearest) = existing.next().filter(|nearest| *nearest != path && self.scope.contains(nearest)) else {

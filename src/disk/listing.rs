@@ -4,8 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::config;
 use super::scope::is_skipped;
 use super::write::is_working_file;
@@ -49,21 +47,21 @@ impl Entry {
 impl Listing {
     pub fn of(directory: &Path) -> io::Result<Self> {
         let mut listing = Self::default();
-        for found in WalkDir::new(directory).min_depth(1).max_depth(1) {
-            let found = found.map_err(|error| error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into()))?;
-            let (name, kind) = (found.file_name(), found.file_type());
+        for found in fs::read_dir(directory)? {
+            let found = found?;
+            let (name, kind) = (&*found.file_name(), found.file_type()?);
             listing.has_config |= name == config::FILE_NAME;
             listing.has_gitignore |= name == ".gitignore";
             listing.is_repository |= name == ".git";
             listing.has_unfinished_write |= is_working_file(name);
             if kind.is_dir() {
                 if !is_skipped(name) {
-                    listing.directories.push(found.into_path());
+                    listing.directories.push(found.path());
                 }
             } else if let Some(role) = FileRole::of(&name.to_string_lossy()) {
                 let target = if kind.is_symlink() { fs::canonicalize(found.path()).ok() } else { None };
                 let is_file = kind.is_file() || target.as_deref().is_some_and(Path::is_file);
-                let entry = Entry { path: found.into_path().into(), target: target.map(Into::into), role };
+                let entry = Entry { path: found.path().into(), target: target.map(Into::into), role };
                 if is_file { &mut listing.files } else { &mut listing.broken }.push(entry);
             }
         }

@@ -1,11 +1,10 @@
 //! The paths that the user gave: what lies within them, and how a path is shown.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
-
-use rustc_hash::FxHashSet;
 
 use super::view::View;
 use crate::project::path_between;
@@ -18,9 +17,9 @@ const SKIPPED: [&str; 4] = [".git", ".terraform", ".terragrunt-cache", "node_mod
 pub struct Scope {
     working_directory: PathBuf,
     /// With links resolved.
-    pub directories: FxHashSet<PathBuf>,
+    pub directories: BTreeSet<PathBuf>,
     /// With links resolved in all but the last part, since a link's own place decides its module.
-    pub files: FxHashSet<PathBuf>,
+    pub files: BTreeSet<PathBuf>,
     pub view: Arc<View>,
     shows_absolute: bool,
 }
@@ -30,7 +29,7 @@ impl Scope {
     pub fn new(paths: &[PathBuf], view: Arc<View>) -> Result<Self, Error> {
         let working_directory =
             env::current_dir().and_then(fs::canonicalize).map_err(|error| Error::io(".", "read", &error))?;
-        let (mut directories, mut files) = (FxHashSet::default(), FxHashSet::default());
+        let (mut directories, mut files) = (BTreeSet::new(), BTreeSet::new());
         if paths.is_empty() {
             directories.insert(working_directory.clone());
         }

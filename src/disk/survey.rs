@@ -1,5 +1,6 @@
 //! From the paths and var files that the user gave to the units of work.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -256,9 +257,10 @@ fn discover(scope: &Scope, extent: Extent) -> (Discovered, FxHashSet<PathBuf>) {
     found.configs.sort_by(|a, b| a.path.cmp(&b.path));
     found.configs.dedup_by(|a, b| a.path == b.path);
     if !found.orphans.is_empty() {
-        let owned: FxHashSet<&Path> =
-            found.modules.iter().flat_map(|module| &module.files).map(|entry| &*entry.path).collect();
-        found.orphans.retain(|orphan| !owned.contains(&*orphan.path));
+        // A real path has one spelling, and is quicker to hash as text.
+        let owned: FxHashSet<&OsStr> =
+            found.modules.iter().flat_map(|module| &module.files).map(|entry| entry.path.as_os_str()).collect();
+        found.orphans.retain(|orphan| !owned.contains(orphan.path.as_os_str()));
     }
     owners.extend(
         found.modules.iter().map(|module| &module.path).filter(|path| scope.directories.contains(*path)).cloned(),

@@ -32,7 +32,7 @@ pub fn try_example(rule: &Arc<Rule>, example: &Example) -> Result<(), Shortfall>
     let rules: RuleSet = [rule.clone()].into_iter().collect();
     let settings = Settings { rules: vec![rules.clone()], known_rules: rules, with_edits: false };
     let project = Project::in_memory([("main.tf", example.before.as_str())]);
-    let findings = check(project.clone(), &settings);
+    let findings = check(&mut super::evaluate(project.clone()), &settings);
     let fixed = fix(project, &settings, Chooser::AlsoUnsafe)?;
     let expected = example.after.as_ref().unwrap_or(&example.before);
     let actual = fixed.changes.first().map_or(&example.before, |change| &change.new);

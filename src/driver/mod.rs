@@ -100,10 +100,9 @@ pub fn evaluate(project: Project) -> Evaluation {
 }
 
 /// The findings, in the order of their places, each with the fixes that hold.
-pub fn check(project: Project, settings: &Settings) -> Vec<Finding> {
-    let mut evaluation = evaluate(project);
-    let found = find::findings(&evaluation, settings);
+pub fn check(evaluation: &mut Evaluation, settings: &Settings) -> Vec<Finding> {
+    let found = find::findings(evaluation, settings);
     evaluation.forget_samples();
-    let state = guard::State::new(&evaluation, &evaluation);
+    let state = guard::State::new(evaluation, evaluation);
     present::report(vet::Vetting::new(&state, &found), &state, settings, &found, |_, _| None)
 }

@@ -202,14 +202,14 @@ impl Machine<'_> {
                     self.note(Oddity::NeverContained(haystack.clone()), expr.span, span_of(1), needle);
                 }
             }
-            ("lookup", [object, key, default]) => match (key.as_str(), &object.kind) {
+            ("lookup", [object, key, default]) => match (key.as_text(), &object.kind) {
                 (Some(key), Kind::Unknown(ty @ Type::Object(_))) if self.is_open() && ty.field(key).is_none() => {
-                    self.note(Oddity::ImpossibleKey(key.into()), expr.span, span_of(0), object);
+                    self.note(Oddity::ImpossibleKey(key.clone()), expr.span, span_of(0), object);
                 }
                 (Some(key), _) if self.is_open() && is_iterator(&call.args[0], object) && object.get(key).is_none() => {
-                    self.note(Oddity::ImpossibleKey(key.into()), expr.span, span_of(0), object);
+                    self.note(Oddity::ImpossibleKey(key.clone()), expr.span, span_of(0), object);
                 }
-                (Some(key), Kind::Object(_) | Kind::Map(_)) if object.get(key).is_none() => {
+                (Some(key), Kind::Object(_) | Kind::Map(_)) if object.get_named(key).is_none() => {
                     self.note_near_key(key, object, expr.span, span_of(0))
                 }
                 _ if result.is_null() && !default.is_null() => {
@@ -306,7 +306,7 @@ impl Host for Machine<'_> {
         let scope = template.variables.iter().map(bind).collect::<Result<_, _>>()?;
         // A fault inside the template has no place in the project, so it only makes the result unknown.
         let frame = Frame { scope, reach: Reach::Never, templates: nesting + 1, ..Frame::new(None, Marks::NONE) };
-        let (outer, samples) = (std::mem::replace(&mut self.frame, frame), self.samples.take());
+        let (outer, samples) = (std::mem::replace(&mut self.frame, Box::new(frame)), self.samples.take());
         // The places in two templates may coincide.
         let last_calls = std::mem::take(&mut self.last_calls);
         let value = self.eval(&template.whole);

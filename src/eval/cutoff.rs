@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::evaluator::Evaluator;
-use super::outcome::{Child, Outcome, Request};
+use super::outcome::{Child, Outcome, Request, hold_a_fault};
 
 impl Evaluator<'_> {
     /// An outcome from the earlier state with its children brought up to date, unless that could change the rest of it.
@@ -30,7 +30,8 @@ impl Evaluator<'_> {
         if work.exceeds(self.allowance) {
             return None;
         }
-        Some(Outcome { children, work, stamp: self.versions.deep(module), ..old.clone() })
+        let holds_a_fault = hold_a_fault(&old.faults, &children);
+        Some(Outcome { children, holds_a_fault, work, stamp: self.versions.deep(module), ..old.clone() })
     }
 
     /// The same module instance in the present state, if its caller cannot tell the two apart.

@@ -122,7 +122,7 @@ impl<'a> Machine<'a> {
 
     fn step(&mut self, home: CurrentModule<'a>, item: usize) -> Step {
         let marks = home.concrete.map_or(Marks::NONE, |concrete| concrete.marks);
-        let outer = std::mem::replace(&mut self.frame, Frame::new(Some(item), marks));
+        let outer = std::mem::replace(&mut self.frame, Box::new(Frame::new(Some(item), marks)));
         let (faults, doomed) = (self.faults.len(), self.doomed.len());
         let (instances, children) = (self.instances.len(), self.children.len());
         let unsettled_work = self.work - self.settled_work;

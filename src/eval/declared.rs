@@ -18,6 +18,9 @@ pub struct Declared {
     pub ty: Type,
     /// Converted to the type; unknown where it is faulty.
     pub default: Option<Value>,
+    /// Where that is written.
+    pub default_site: Span,
+    pub has_validations: bool,
     pub is_nullable: bool,
     pub is_sensitive: bool,
     pub faults: Vec<Fault>,
@@ -33,7 +36,15 @@ impl Declared {
         });
         let flag = |name: &str| block.body.value(name).and_then(Expr::as_bool);
         let is_sensitive = flag("sensitive") == Some(true) || flag("ephemeral") == Some(true);
-        Self { ty, default, is_nullable: flag("nullable") != Some(false), is_sensitive, faults: machine.faults }
+        Self {
+            ty,
+            default,
+            default_site: block.body.value("default").map_or(Span::NOWHERE, |default| default.span),
+            has_validations: !block.body.blocks.is_empty(),
+            is_nullable: flag("nullable") != Some(false),
+            is_sensitive,
+            faults: machine.faults,
+        }
     }
 }
 

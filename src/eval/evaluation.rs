@@ -3,9 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::budget::Work;
+use super::context::{Context, Contexts};
 use super::declared::Declared;
 use super::evaluator::{Evaluator, Interface, Memo, Memoised, Outcomes, heights, is_followed};
 use super::fault::Fault;
@@ -16,7 +16,6 @@ use super::outcome::{Concrete, Outcome, Request};
 use super::precedent::Precedents;
 use super::question::Answer;
 use super::recall::Decoded;
-use super::samples::Samples;
 use super::symbolic::Proofs;
 use super::version::Versions;
 use crate::project::{Environment, Inputs, Module, ModuleId, Origin, Project};
@@ -25,23 +24,21 @@ use crate::syntax::Expr;
 use crate::terraform::Symbol;
 use crate::value::{Name, Value};
 
-/// Of a module with more contexts, to replay each as a whole would hold too much.
-const MAX_WHOLE_REPLAYS: usize = 16;
-/// A replay of one declaration takes some time for each of the others, which would add up in a module with more.
-const MANY_DECLARATIONS: usize = 500;
-
 pub struct Evaluation {
     pub project: Project,
     /// By module.
     pub open: Vec<Arc<Outcome>>,
     /// By environment.
     pub runs: Vec<Run>,
-    /// By module: the open outcome, then each distinct concrete one.
-    contexts: Vec<Vec<Context>>,
-
+    /// By module. Most trials are dropped before anything asks for them.
+    contexts: OnceLock<Vec<Contexts>>,
+    /// Only those on the way to a fault.
+    faulty: Vec<Contexts>,
     groundwork: Groundwork,
-    /// The outcomes of all contexts. Most trials are dropped before anything asks for them.
+    /// The outcomes of all contexts.
     memo: OnceLock<Memo>,
+    /// Those of the open ones.
+    open_memo: OnceLock<Memo>,
     /// By module, each worked out on first use.
     offered: Vec<Arc<OnceLock<Vec<OfferedFault>>>>,
     pub(super) proofs: Proofs,
@@ -77,9 +74,7 @@ pub struct Run {
 impl Run {
     /// What the environment gives a variable of the root, before conversion.
     pub fn given(&self, variable: &str) -> Option<&Value> {
-        let arguments = &self.root.request.concrete.as_ref()?.arguments;
-        let position = arguments.binary_search_by(|argument| argument.name.as_str().cmp(variable)).ok()?;
-        Some(&arguments[position].given.value)
+        Some(&self.root.request.concrete.as_ref()?.argument(variable.into())?.given.value)
     }
 
     /// Whether a variable that it does not set may be set all the same.
@@ -90,16 +85,6 @@ impl Run {
     pub fn errors(&self) -> usize {
         self.faults.iter().filter(|fault| fault.problem.is_error()).count()
     }
-}
-
-/// A module with one set of inputs, wherever that occurs.
-pub struct Context {
-    pub outcome: Arc<Outcome>,
-    /// The first environment in which it occurs; `None` for the open context.
-    pub environment: Option<usize>,
-    samples: OnceLock<Samples>,
-    /// By the position of the declaration.
-    item_samples: OnceLock<Box<[OnceLock<Box<Samples>>]>>,
 }
 
 impl Evaluation {
@@ -178,7 +163,7 @@ impl Evaluation {
             })
             .collect();
 
-        let contexts = contexts(&open, &runs, earlier.map_or(&[], |earlier| &earlier.contexts));
+        let faulty = Contexts::gather(&open, runs.iter().map(|run| &run.root), |outcome| outcome.holds_a_fault);
         let offered_by = |(index, outcome): (usize, &Arc<Outcome>)| match earlier {
             Some(earlier) if earlier.open.get(index).is_some_and(|old| Arc::ptr_eq(old, outcome)) => {
                 earlier.offered[index].clone()
@@ -186,16 +171,22 @@ impl Evaluation {
             _ => Arc::default(),
         };
         let offered = open.iter().enumerate().map(offered_by).collect();
-        Self { project, open, runs, contexts, groundwork, memo: OnceLock::new(), offered, proofs: Proofs::default() }
+        let (contexts, memo, open_memo, proofs) = Default::default();
+        Self { project, open, runs, contexts, faulty, groundwork, memo, open_memo, offered, proofs }
+    }
+
+    fn all_contexts(&self) -> &[Contexts] {
+        self.contexts.get_or_init(|| Contexts::gather(&self.open, self.runs.iter().map(|run| &run.root), |_| true))
     }
 
     fn memo(&self) -> &Memo {
-        self.memo.get_or_init(|| self.contexts.iter().flatten().map(|it| Memoised(it.outcome.clone())).collect())
+        let contexts = || self.all_contexts().iter().flat_map(|of_module| &of_module.all);
+        self.memo.get_or_init(|| contexts().map(|context| Memoised(context.outcome.clone())).collect())
     }
 
     /// The open context of a module, then each distinct concrete one.
     pub fn contexts(&self, module: ModuleId) -> &[Context] {
-        &self.contexts[module.index()]
+        &self.all_contexts()[module.index()].all
     }
 
     /// The concrete contexts of a module, but for those of an environment that nobody plans.
@@ -207,9 +198,9 @@ impl Evaluation {
     /// Every fault, with the environment in which it first occurs.
     pub fn faults(&self) -> impl Iterator<Item = (&Fault, Option<usize>)> {
         let in_modules = self
-            .contexts
+            .faulty
             .iter()
-            .flatten()
+            .flat_map(|of_module| &of_module.all)
             .flat_map(|context| context.outcome.faults.iter().map(|fault| (fault, context.environment)));
         let in_var_files = self
             .runs
@@ -221,34 +212,26 @@ impl Evaluation {
 
     /// The faults that a module has with the inputs that it offers, whether or not anything gives it those.
     pub fn offered_faults(&self, module: ModuleId) -> &[OfferedFault] {
-        self.offered[module.index()].get_or_init(|| self.with_evaluator(|evaluator| offered_faults(evaluator, module)))
+        self.offered[module.index()].get_or_init(|| {
+            // A module that is tried alone takes its callees as they are in the open context.
+            let open = self.open_memo.get_or_init(|| self.open.iter().cloned().map(Memoised).collect());
+            let (earlier, memo) = (Some((open, self.versions())), Outcomes::default());
+            offered_faults(&Evaluator { earlier, ..self.evaluator(&memo) }, module)
+        })
     }
 
     /// The values that the expression at `span` took in a context. Recording is costly, so it is done on demand.
     ///
     /// `item` finds the position of the declaration that holds the expression.
-    pub fn samples<'a>(&self, context: &'a Context, span: Span, item: impl FnOnce() -> Option<usize>) -> &'a [Sample] {
+    pub fn samples(&self, context: &Context, span: Span, item: impl FnOnce() -> Option<usize>) -> &[Sample] {
         let request = &context.outcome.request;
         let replay = |item| self.with_evaluator(|evaluator| evaluator.samples(request, item));
-        let is_small = context.outcome.item_marks.len() < MANY_DECLARATIONS;
-        let samples = if (is_small || self.contexts(request.module).len() > MAX_WHOLE_REPLAYS)
-            && let Some(item) = item()
-        {
-            let by_item = context
-                .item_samples
-                .get_or_init(|| context.outcome.item_marks.iter().map(|_| OnceLock::new()).collect());
-            &**by_item[item].get_or_init(|| Box::new(replay(Some(item))))
-        } else {
-            context.samples.get_or_init(|| replay(None))
-        };
-        samples.at(span)
+        self.all_contexts()[request.module.index()].samples(context, item, replay).at(span)
     }
 
     /// Frees what [`Self::samples`] has recorded, which may be as much as all the rest.
     pub fn forget_samples(&mut self) {
-        for context in self.contexts.iter_mut().flatten() {
-            (context.samples, context.item_samples) = Default::default();
-        }
+        self.contexts.get_mut().into_iter().flatten().for_each(Contexts::forget_samples);
     }
 
     /// What `code` gives in the place of the expression at `place`, which lies in the declaration at position `item`.
@@ -271,14 +254,14 @@ impl Evaluation {
         &self.groundwork.versions
     }
 
+    /// It knows all the outcomes of this evaluation.
     fn with_evaluator<T>(&self, task: impl FnOnce(&Evaluator<'_>) -> T) -> T {
-        task(&self.evaluator(&Outcomes::default()))
+        task(&Evaluator { earlier: Some((self.memo(), self.versions())), ..self.evaluator(&Outcomes::default()) })
     }
 
-    /// One that knows all the outcomes of this evaluation, and puts any others into `memo`.
+    /// One for this state of the project, which knows no outcomes but those that it puts into `memo`.
     pub(super) fn evaluator<'a>(&'a self, memo: &'a Outcomes) -> Evaluator<'a> {
-        let earlier = Some((self.memo(), &self.groundwork.versions));
-        Evaluator { earlier, ..self.groundwork.evaluator(&self.project, memo) }
+        self.groundwork.evaluator(&self.project, memo)
     }
 }
 
@@ -299,31 +282,4 @@ fn run(evaluator: &Evaluator<'_>, environment: &Environment) -> Run {
     };
     let faults = faults.into_iter().map(|fault| Fault { marks: fault.marks | concrete.marks, ..fault });
     Run { faults: faults.collect(), root: evaluator.outcome(Request::new(environment.root, Some(concrete))) }
-}
-
-/// There are about as many as there were `earlier`.
-fn contexts(open: &[Arc<Outcome>], runs: &[Run], earlier: &[Vec<Context>]) -> Vec<Vec<Context>> {
-    let context = |outcome: &Arc<Outcome>, environment| Context {
-        outcome: outcome.clone(),
-        environment,
-        samples: OnceLock::new(),
-        item_samples: OnceLock::new(),
-    };
-    let mut contexts = Vec::with_capacity(open.len());
-    for (module, outcome) in open.iter().enumerate() {
-        let mut of_module = Vec::with_capacity(earlier.get(module).map_or(1, Vec::len));
-        of_module.push(context(outcome, None));
-        contexts.push(of_module);
-    }
-    let mut seen = FxHashSet::with_capacity_and_hasher(earlier.iter().map(Vec::len).sum(), FxBuildHasher);
-    for (environment, run) in runs.iter().enumerate() {
-        let mut pending = vec![&run.root];
-        while let Some(outcome) = pending.pop() {
-            if outcome.request.concrete.is_some() && seen.insert(&outcome.request) {
-                contexts[outcome.request.module.index()].push(context(outcome, Some(environment)));
-                pending.extend(outcome.children.iter().rev().map(|child| &child.outcome));
-            }
-        }
-    }
-    contexts
 }

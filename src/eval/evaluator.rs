@@ -10,7 +10,7 @@ use super::declared::Declared;
 use super::machine::{CurrentModule, Machine, Progress};
 use super::marks::{Marked, Marks};
 use super::module_call::Wiring;
-use super::outcome::{Outcome, Request};
+use super::outcome::{Outcome, Request, hold_a_fault};
 use super::precedent::{Guide, Precedent, Precedents, Step};
 use super::question::{Answer, Question};
 use super::recall::Decoded;
@@ -258,6 +258,7 @@ impl Evaluator<'_> {
             stamp,
             outputs,
             instances,
+            holds_a_fault: hold_a_fault(&faults, &children),
             children,
             faults,
             doomed,

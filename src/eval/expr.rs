@@ -24,7 +24,12 @@ impl Machine<'_> {
         if self.question.is_some() {
             self.answer_at(expr);
         }
-        let mut value = self.operation(|| operation_of(expr), compute);
+        // Not through `operation`, which would copy the value once more.
+        let outer = self.begin_operation();
+        let mut value = compute(self);
+        if self.is_symbolic() {
+            self.end_operation(outer, || operation_of(expr), &mut value);
+        }
         match &value.kind {
             Kind::Unknown(_) => self.doubt_if(true),
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => {}

@@ -153,7 +153,7 @@ pub struct Machine<'a> {
     pub extension: Option<&'a dyn Extension>,
     /// Absent for constants, template files and lone expressions.
     pub home: Option<CurrentModule<'a>>,
-    pub frame: Frame,
+    pub frame: Box<Frame>,
     /// By the position of the declaration.
     pub progress: Vec<Progress>,
     /// How many declarations are being evaluated within one another.
@@ -194,7 +194,7 @@ impl<'a> Machine<'a> {
         Self {
             extension: None,
             home,
-            frame: Frame::new(None, marks),
+            frame: Box::new(Frame::new(None, marks)),
             progress: std::iter::repeat_with(Progress::default).take(declarations).collect(),
             guide: None,
             novelty: 0,
@@ -345,7 +345,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        let Frame { failures, every_instance_fails, is_lost, marks, .. } = self.frame;
+        let Frame { failures, every_instance_fails, is_lost, marks, .. } = *self.frame;
         Checkpoint { faults: self.faults.len(), failures, every_instance_fails, is_lost, marks }
     }
 

@@ -7,6 +7,7 @@ mod argument;
 mod budget;
 mod call;
 mod conditional;
+mod context;
 mod cutoff;
 mod declaration;
 mod declared;
@@ -50,7 +51,8 @@ mod unit_inputs;
 mod variable;
 mod version;
 
-pub use evaluation::{Context, Evaluation};
+pub use context::Context;
+pub use evaluation::Evaluation;
 
 pub use fault::{ArgumentMismatch, Fault, Input, Oddity, Problem, Role};
 pub use functions::Refusal;

@@ -1,7 +1,5 @@
 //! `module` blocks.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 
 use super::budget::Work;
@@ -22,18 +20,18 @@ const MAX_TOLD_APART: u32 = 2_000;
 /// What every instance of a `module` block has in common.
 pub struct Wiring {
     callee: Option<ModuleId>,
-    /// Those that give a variable its value, as they are written.
-    arguments: Box<[Arc<Attribute>]>,
-    /// Their positions in the order of their names.
+    /// The positions in the block of those that give a variable its value.
+    arguments: Box<[usize]>,
+    /// Positions among those, in the order of their names.
     by_name: Box<[usize]>,
 }
 
 impl Wiring {
     pub fn new(project: &Project, caller: ModuleId, call: &Block) -> Self {
-        let is_value =
-            |argument: &&Arc<Attribute>| BlockKind::Module.argument(&argument.key.name) == ArgumentKind::Value;
-        let arguments: Box<[_]> = call.body.attributes.iter().filter(is_value).cloned().collect();
-        let by_name = (0..arguments.len()).sorted_by_key(|position| &arguments[*position].key.name).collect();
+        let all = &call.body.attributes;
+        let is_value = |argument: &Attribute| BlockKind::Module.argument(&argument.key.name) == ArgumentKind::Value;
+        let arguments: Box<[_]> = all.iter().positions(is_value).collect();
+        let by_name = (0..arguments.len()).sorted_by_key(|position| all[arguments[*position]].key.name).collect();
         Self { callee: project.callee(caller, call).map(|callee| callee.id), arguments, by_name }
     }
 }
@@ -56,7 +54,7 @@ impl<'a> Machine<'a> {
         }
         self.repeat(block, home.module.repetition(item), |machine, key| {
             let instance_marks = machine.frame.marks.only(Marks::ASSUMED);
-            let arguments = machine.call_arguments(wiring);
+            let arguments = machine.call_arguments(block, wiring);
             match callee {
                 Some(callee) if is_followed && !machine.is_exhausted() => {
                     machine.instantiate(home, Call { name, block, callee, key }, arguments, instance_marks)
@@ -154,17 +152,18 @@ impl<'a> Machine<'a> {
     }
 
     /// Sorted by name.
-    fn call_arguments(&mut self, wiring: &Wiring) -> Vec<Argument> {
-        let mut evaluate = |attribute: &Arc<Attribute>| {
+    fn call_arguments(&mut self, block: &Block, wiring: &Wiring) -> Vec<Argument> {
+        let all = &block.body.attributes;
+        let mut evaluate = |position: &usize| {
             self.part(|machine| {
                 let failures = machine.frame.failures;
-                let value = machine.eval(&attribute.value);
+                let value = machine.eval(&all[*position].value);
                 if failures == machine.frame.failures { value } else { Value::UNKNOWN }
             })
         };
         let mut given: Vec<Marked> = wiring.arguments.iter().map(&mut evaluate).collect();
         let argument = |&position: &usize| {
-            let Attribute { key, value } = &*wiring.arguments[position];
+            let Attribute { key, value } = &all[wiring.arguments[position]];
             let given = std::mem::replace(&mut given[position], Marked { value: Value::UNKNOWN, marks: Marks::NONE });
             Argument { name: key.name, given, site: value.span }
         };

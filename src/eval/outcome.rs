@@ -17,6 +17,9 @@ use crate::syntax::Atom;
 use crate::terraform::Symbol;
 use crate::value::{Identity, Name, Value};
 
+/// Up to this many are searched one by one.
+const FEW_ARGUMENTS: usize = 48;
+
 /// All that a module's evaluation depends on, besides the texts.
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -45,6 +48,7 @@ pub struct Concrete {
     /// The working directory, which paths are relative to.
     pub root: ModuleId,
     pub workspace: Option<Name>,
+    /// Sorted by name.
     pub arguments: Vec<Argument>,
     /// Marks on all that the instance does.
     pub marks: Marks,
@@ -105,6 +109,12 @@ pub struct Child {
     pub outcome: Arc<Outcome>,
 }
 
+/// See [`Outcome::holds_a_fault`].
+pub fn hold_a_fault(faults: &[Fault], children: &[Child]) -> bool {
+    let holds_one = |child: &Child| child.outcome.holds_a_fault && child.outcome.request.concrete.is_some();
+    !faults.is_empty() || children.iter().any(holds_one)
+}
+
 /// A bound on evaluation that was reached. What lay past it reads as unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
@@ -123,6 +133,8 @@ pub struct Outcome {
     pub(super) instances: Vec<Arc<[Instance]>>,
     pub children: Vec<Child>,
     pub faults: Vec<Fault>,
+    /// Here, or in a concrete instance below.
+    pub(super) holds_a_fault: bool,
     /// Only a symbolic evaluation keeps these.
     pub doomed: Vec<Doom>,
     /// The marks of each declaration, in the module's order.
@@ -194,6 +206,14 @@ impl Hash for Request {
 }
 
 impl Concrete {
+    pub fn argument(&self, name: Atom) -> Option<&Argument> {
+        // Two names are told equal at a glance, and are put in order only by their text.
+        if self.arguments.len() <= FEW_ARGUMENTS {
+            return self.arguments.iter().find(|argument| argument.name == name);
+        }
+        self.arguments.get(self.arguments.binary_search_by(|argument| argument.name.cmp(&name)).ok()?)
+    }
+
     fn settings(&self) -> (ModuleId, Option<&Name>, Marks, Marks, usize) {
         (self.root, self.workspace.as_ref(), self.marks, self.default_marks, self.arguments.len())
     }

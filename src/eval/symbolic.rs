@@ -115,7 +115,7 @@ impl Session {
     pub fn on<'a>(&'a self, evaluation: &'a Evaluation) -> Symbolic<'a> {
         let Self { modules, faults, shut, presumptions, sought, .. } = self;
         let focus = Some(Focus { modules, open: &evaluation.open, faults, shut, presumptions, sought });
-        Symbolic(Evaluator { earlier: None, precedents: &self.precedents, focus, ..evaluation.evaluator(&self.memo) })
+        Symbolic(Evaluator { precedents: &self.precedents, focus, ..evaluation.evaluator(&self.memo) })
     }
 }
 
@@ -182,7 +182,7 @@ impl<'a> Machine<'a> {
     /// Runs an operation. The unknowns that it makes are identified by it and by all that it evaluates.
     #[inline]
     pub fn operation(&mut self, name: impl FnOnce() -> Identity, run: impl FnOnce(&mut Self) -> Value) -> Value {
-        let outer = std::mem::replace(&mut self.frame.operation, Identity::NONE);
+        let outer = self.begin_operation();
         let mut value = run(self);
         if self.is_symbolic() {
             self.end_operation(outer, name, &mut value);
@@ -190,8 +190,14 @@ impl<'a> Machine<'a> {
         value
     }
 
+    /// Gives the operation that was under way.
+    #[inline]
+    pub fn begin_operation(&mut self) -> Identity {
+        std::mem::replace(&mut self.frame.operation, Identity::NONE)
+    }
+
     #[inline(never)]
-    fn end_operation(&mut self, outer: Identity, name: impl FnOnce() -> Identity, value: &mut Value) {
+    pub fn end_operation(&mut self, outer: Identity, name: impl FnOnce() -> Identity, value: &mut Value) {
         // Most results are known, or were made elsewhere.
         if value.has_anonymous_part() {
             *value = std::mem::replace(value, Value::UNKNOWN).identified(self.frame.operation.and(name()));

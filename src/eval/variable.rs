@@ -24,23 +24,17 @@ impl<'a> Machine<'a> {
         let (value, given_at) = match home.concrete {
             None => (unknown(), Span::NOWHERE),
             Some(concrete) => {
-                let argument = concrete
-                    .arguments
-                    .binary_search_by(|argument| argument.name.cmp(name))
-                    .ok()
-                    .map(|at| &concrete.arguments[at]);
+                let argument = concrete.argument(*name);
                 self.frame.marks |= argument.map_or(concrete.default_marks, |argument| argument.given.marks);
                 let takes_default = |given: &Value| given.is_null() && !declared.is_nullable;
                 match (argument.filter(|argument| !takes_default(&argument.given.value)), &declared.default) {
                     (Some(argument), _) => (self.given_value(home, name, declared, argument), argument.site),
-                    (None, Some(default)) => {
-                        (default.clone(), block.body.value("default").map_or(Span::NOWHERE, |default| default.span))
-                    }
+                    (None, Some(default)) => (default.clone(), declared.default_site),
                     (None, None) => (unknown(), Span::NOWHERE),
                 }
             }
         };
-        if block.body.blocks.is_empty() {
+        if !declared.has_validations {
             return if self.frame.failures > 0 { Value::UNKNOWN } else { value };
         }
         // A validation reads the variable that it belongs to.

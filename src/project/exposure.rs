@@ -34,11 +34,7 @@ pub fn exposure(layout: &Layout, module: ModuleId, callers: &[ModuleId]) -> Expo
         return if is_only_shown { Exposure::Published } else { Exposure::Root };
     }
     let is_only_shown = callers.iter().all(|caller| is_showcase_of(&layout.folders[caller.index()].real_path, own));
-    if is_only_shown || layout.tree.real_path(&own.join(".git")).is_some() {
-        Exposure::Published
-    } else {
-        Exposure::Closed
-    }
+    if is_only_shown || layout.tree.is_repository(own) { Exposure::Published } else { Exposure::Closed }
 }
 
 /// Only the part of the caller's path that the two do not share counts: an example may have modules of its own.

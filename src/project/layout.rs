@@ -118,6 +118,11 @@ pub trait FileTree: Send + Sync {
     /// The name and the text of each configuration file in a directory.
     fn configuration_in(&self, directory: &Path) -> Vec<(String, String)>;
 
+    /// Whether a directory is the top of a repository.
+    fn is_repository(&self, _directory: &Path) -> bool {
+        false
+    }
+
     /// Whether a path lies within the tree, and nothing is there or is fetched to be there.
     fn is_surely_absent(&self, _path: &Path) -> bool {
         false

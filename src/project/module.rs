@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 use super::layout::{Folder, Member, ModuleId};
 use super::providers::Providers;
 use crate::source::{FileId, Span};
-use crate::syntax::{Atom, Attribute, Block, Body, Document, Expr, Name};
+use crate::syntax::{Atom, Attribute, Block, Body, Document, Expr, Name, SharedAttribute};
 use crate::terraform::{BlockKind, Mode, Repetition, Symbol};
 
 #[derive(Clone, Debug)]
@@ -22,8 +22,8 @@ pub struct Module {
     pub declarations: IndexMap<Symbol, Declaration, FxBuildHasher>,
     /// The name of each output and its position among the declarations, sorted by name.
     pub outputs: Vec<(Name, usize)>,
-    /// By the position of the declaration: its `count` or `for_each`, which every reference to it asks for.
-    repetitions: Vec<Option<Arc<Attribute>>>,
+    /// By the position of the declaration: that of its `count` or `for_each`, which every reference to it asks for.
+    repetitions: Vec<Option<u32>>,
     /// The variables that have no default, in the order written.
     pub required: Vec<Atom>,
     /// `terraform`, `provider`, `moved`, `import`, `check` and the like.
@@ -35,7 +35,7 @@ pub struct Module {
 
 #[derive(Clone, Debug)]
 pub enum Declaration {
-    Local(Arc<Attribute>),
+    Local(SharedAttribute),
     Block(Arc<Block>),
     /// Declared twice, so nothing is known of it.
     Repeated,
@@ -67,7 +67,8 @@ impl Module {
         let outputs = module.declarations.keys().zip(0..).filter(|(symbol, _)| matches!(symbol, Symbol::Output(_)));
         module.outputs = outputs.map(|(symbol, item)| (symbol.name().into(), item)).sorted().collect();
         let repetition = |(symbol, declaration): (&Symbol, &Declaration)| {
-            declaration.block().filter(|_| symbol.has_instances())?.repetition_argument().cloned()
+            let block = declaration.block().filter(|_| symbol.has_instances())?;
+            block.body.attributes.element_offset(block.repetition_argument()?).map(|position| position as u32)
         };
         module.repetitions = module.declarations.iter().map(repetition).collect();
         module.providers = Providers::required_by(&module);
@@ -80,8 +81,8 @@ impl Module {
         if let Some(symbol) = Symbol::declared_by(block) {
             self.declare(symbol, Declaration::Block(block.clone()), overrides);
         } else if BlockKind::of_top_level(block) == BlockKind::Locals {
-            for local in &block.body.attributes {
-                self.declare(Symbol::Local(local.key.name), Declaration::Local(local.clone()), overrides);
+            for local in SharedAttribute::all_of(block) {
+                self.declare(Symbol::Local(local.key.name), Declaration::Local(local), overrides);
             }
         } else {
             for data in block.scoped_data() {
@@ -113,7 +114,8 @@ impl Module {
 
     /// That of the declaration at a position.
     pub fn repetition(&self, item: usize) -> Repetition<'_> {
-        Repetition::by(self.repetitions.get(item).and_then(Option::as_deref))
+        let argument = |position: u32| self.declarations[item].block()?.body.attributes.get(position as usize);
+        Repetition::by(self.repetitions.get(item).and_then(|position| argument((*position)?)))
     }
 
     pub fn variable(&self, name: &str) -> Option<&Block> {
@@ -213,13 +215,14 @@ fn overridden(base: &Block, over: &Block) -> Block {
     let kind_of = |block: &Block| {
         if block.kind.name == "dynamic" { block.labels.first().map(|label| label.name) } else { Some(block.kind.name) }
     };
-    let mut merged = base.clone();
-    merged.body.attributes.retain(|attribute| over.body.attribute(&attribute.key.name).is_none());
-    merged.body.attributes.extend(over.body.attributes.iter().cloned());
-    merged.body.blocks.retain(|block| !over.body.blocks.iter().any(|other| kind_of(other) == kind_of(block)));
-    merged.body.blocks.extend(over.body.blocks.iter().map(|block| match base.body.blocks_of("lifecycle").next() {
+    let kept_arguments = base.body.attributes.iter().filter(|own| over.body.attribute(&own.key.name).is_none());
+    let is_replaced = |own: &Block| over.body.blocks.iter().any(|other| kind_of(other) == kind_of(own));
+    let kept_blocks = base.body.blocks.iter().filter(|own| !is_replaced(own)).cloned();
+    let new_blocks = over.body.blocks.iter().map(|block| match base.body.blocks_of("lifecycle").next() {
         Some(lifecycle) if block.kind.name == "lifecycle" => Arc::new(overridden(lifecycle, block)),
         _ => block.clone(),
-    }));
-    merged
+    });
+    let attributes = kept_arguments.chain(&over.body.attributes).cloned().collect();
+    let body = Body { attributes, blocks: kept_blocks.chain(new_blocks).collect() };
+    Block { kind: base.kind, labels: base.labels.clone(), body, span: base.span }
 }

@@ -1,7 +1,6 @@
 //! Where the inputs of Terragrunt units are written, as far as the syntax shows.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -143,7 +142,7 @@ impl<'a> Search<'a, '_> {
 fn entries(items: &[Item]) -> Body {
     let entry = |item: &Item| {
         let key = Ident { name: item.key.as_str()?.into(), span: item.key.span };
-        Some(Arc::new(Attribute { key, value: item.value.clone() }))
+        Some(Attribute { key, value: item.value.clone() })
     };
-    Body { attributes: items.iter().filter_map(entry).collect(), blocks: Vec::new() }
+    Body { attributes: items.iter().filter_map(entry).collect(), blocks: Box::default() }
 }

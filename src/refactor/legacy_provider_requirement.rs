@@ -62,5 +62,5 @@ fn finding(model: &Model<'_>, entry: &Attribute) -> Finding {
 
 fn entries(module: &Module) -> impl Iterator<Item = &Attribute> {
     let lists = module.required_providers();
-    lists.flat_map(|list| list.body.attributes.iter().map(AsRef::as_ref))
+    lists.flat_map(|list| &list.body.attributes)
 }

@@ -18,6 +18,7 @@ pub type Name = smol_str::SmolStr;
 pub struct Atom(&'static Spelling);
 
 struct Spelling {
+    text: &'static str,
     name: Name,
     /// Of the text, so that tables have the same order in every run.
     digest: u64,
@@ -50,18 +51,16 @@ impl Atom {
         if let Some(atom) = all.get(text) {
             return *atom;
         }
-        let mut name = Name::new(text);
-        // Its copies then count no references.
-        if name.is_heap_allocated() {
-            name = Name::new_static(text.to_owned().leak());
-        }
-        let atom = Self(Box::leak(Box::new(Spelling { name, digest: Self::digest_of(text) })));
-        all.insert(atom.as_str(), atom);
+        let text: &'static str = text.to_owned().leak();
+        // A short name compares at a glance, and the copies of a long one need count no references.
+        let name = Some(Name::new(text)).filter(|name| !name.is_heap_allocated()).unwrap_or(Name::new_static(text));
+        let atom = Self(Box::leak(Box::new(Spelling { text, name, digest: Self::digest_of(text) })));
+        all.insert(text, atom);
         atom
     }
 
     pub fn as_str(self) -> &'static str {
-        self.0.name.as_str()
+        self.0.text
     }
 
     pub fn digest(self) -> u64 {

@@ -32,16 +32,16 @@ pub struct JsonBody<'a> {
 
 impl JsonBody<'_> {
     pub fn body(&self, enclosing: &[&str], object: &Expr) -> Result<Body, Failure> {
-        let mut body = Body::default();
+        let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
         for (key, value) in properties(object)?.filter(|(key, _)| key.name != "//") {
             match self.schema.property(enclosing, &key.name) {
                 JsonProperty::Block { labels } => {
-                    self.blocks(enclosing, &key, Vec::new(), labels, value, &mut body.blocks)?
+                    self.blocks(enclosing, &key, Vec::new(), labels, value, &mut blocks)?
                 }
-                strings => body.attributes.push(Arc::new(Attribute { key, value: self.value(value, strings)? })),
+                strings => attributes.push(Attribute { key, value: self.value(value, strings)? }),
             }
         }
-        Ok(body)
+        Ok(Body { attributes: attributes.into(), blocks: blocks.into() })
     }
 
     fn blocks(
@@ -69,7 +69,7 @@ impl JsonBody<'_> {
         let span = labels.last().unwrap_or(kind).span.to(value.span);
         out.push(Arc::new(Block {
             kind: *kind,
-            labels,
+            labels: labels.into(),
             body: self.body(&[enclosing, &[&kind.name]].concat(), value)?,
             span,
         }));

@@ -6,17 +6,20 @@ use std::sync::Arc;
 use hcl_edit::expr::{self as hcl, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
 use hcl_edit::structure::{self, BlockLabel, Structure};
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
 
 use super::mask::starts_with_for;
 use super::masked::{Entry, Excerpt, Holder, LeftOut, Masked};
 use super::text::unescape;
 use super::token::ascii_name_length;
-use super::tree::{Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Splat, UnaryOp};
+use super::tree::{
+    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Labels, Loop, Splat, UnaryOp,
+};
 use super::{Atom, Failure, MAX_STEPS, Name};
 use crate::source::{FileId, Span, exact_number};
 
 /// Up to this many are quicker to compare than to hash.
-const FEW_ARGUMENTS: usize = 6;
+const FEW_ARGUMENTS: usize = 24;
 
 type Step = hcl_edit::Decorated<TraversalOperator>;
 
@@ -33,34 +36,33 @@ pub struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     pub fn body(&self, body: &structure::Body, holder: Holder) -> Result<Body, Failure> {
         let left_out = self.masked.left_out_of(holder);
-        let blocks = body.blocks().count() + left_out.iter().filter(|it| matches!(it.entry, Entry::Block(_))).count();
-        let attributes = Vec::with_capacity(body.len() + left_out.len() - blocks);
-        let mut lowered = Body { attributes, blocks: Vec::with_capacity(blocks) };
+        let count = body.blocks().count() + left_out.iter().filter(|it| matches!(it.entry, Entry::Block(_))).count();
+        let mut blocks = Vec::with_capacity(count);
+        let mut attributes = Vec::with_capacity(body.len() + left_out.len() - count);
         for one in left_out {
             match &one.entry {
                 Entry::Keyed { key, value } => {
                     let key = Ident { name: Atom::new(self.slice(key.clone())), span: self.span(key.clone()) };
-                    lowered.attributes.push(Arc::new(Attribute { key, value: self.within(one).expr(&value.tree)? }));
+                    attributes.push(Attribute { key, value: self.within(one).expr(&value.tree)? });
                 }
-                Entry::Block(block) => lowered.blocks.push(self.within(one).block(&block.tree)?),
+                Entry::Block(block) => blocks.push(self.within(one).block(&block.tree)?),
             }
         }
         for structure in body {
             match structure {
                 Structure::Attribute(attribute) => {
-                    let (key, value) = (self.ident(&attribute.key), self.expr(&attribute.value)?);
-                    lowered.attributes.push(Arc::new(Attribute { key, value }));
+                    attributes.push(Attribute { key: self.ident(&attribute.key), value: self.expr(&attribute.value)? });
                 }
-                Structure::Block(block) => lowered.blocks.push(self.block(block)?),
+                Structure::Block(block) => blocks.push(self.block(block)?),
             }
         }
         if !body.is_empty() {
-            lowered.attributes.sort_by_key(|attribute| attribute.key.span.start);
-            lowered.blocks.sort_by_key(|block| block.span.start);
+            attributes.sort_by_key(|attribute| attribute.key.span.start);
+            blocks.sort_by_key(|block| block.span.start);
         }
-        match repeated_key(&lowered.attributes) {
+        match repeated_key(&attributes) {
             Some(key) => Err(Failure::repeated_argument(key.span.start as usize)),
-            None => Ok(lowered),
+            None => Ok(Body { attributes: attributes.into(), blocks: blocks.into() }),
         }
     }
 
@@ -71,7 +73,7 @@ impl<'a> Lowering<'a> {
 
     fn block(&self, block: &structure::Block) -> Result<Arc<Block>, Failure> {
         let kind = self.ident(&block.ident);
-        let mut labels = Vec::with_capacity(block.labels.len());
+        let mut labels = Labels::with_capacity(block.labels.len());
         for label in &block.labels {
             labels.push(self.label(label)?);
         }
@@ -123,7 +125,7 @@ impl<'a> Lowering<'a> {
             Expression::Array(_) if written.get(1..).is_some_and(starts_with_for) => {
                 return Err(Failure::new(range.start, "`for` after a bracket must start a loop"));
             }
-            Expression::Array(array) => ExprKind::Tuple(self.all(array.iter())?),
+            Expression::Array(array) => ExprKind::Tuple(self.elements(array)?),
             Expression::Parenthesis(inner) => ExprKind::Paren(boxed(inner.inner())?),
             Expression::Variable(name) => ExprKind::Name(Atom::new(name.as_str())),
             Expression::Conditional(parts) => {
@@ -162,9 +164,9 @@ impl<'a> Lowering<'a> {
         Ok(Expr { span: self.span(range), kind })
     }
 
-    fn all<'e>(&self, exprs: impl Iterator<Item = &'e Expression>) -> Result<Box<[Expr]>, Failure> {
-        let mut lowered = Vec::with_capacity(exprs.size_hint().0);
-        for expr in exprs {
+    fn elements(&self, array: &hcl::Array) -> Result<Box<[Expr]>, Failure> {
+        let mut lowered = Vec::with_capacity(array.len());
+        for expr in array {
             lowered.push(self.expr(expr)?);
         }
         Ok(lowered.into())
@@ -228,8 +230,11 @@ impl<'a> Lowering<'a> {
             }
         };
         let function = Ident { span: self.span(start..start + name.len()), name };
-        let call = Call { function, args: self.all(call.args.iter())?, expands: call.args.expand_final() };
-        Ok(ExprKind::Call(Box::new(call)))
+        let mut args = SmallVec::with_capacity(call.args.len());
+        for arg in &call.args {
+            args.push(self.expr(arg)?);
+        }
+        Ok(ExprKind::Call(Box::new(Call { function, args, expands: call.args.expand_final() })))
     }
 
     /// hcl-edit gives a flat list of steps; a splat's scope is worked out here.
@@ -334,7 +339,7 @@ fn as_key(key: Expr) -> Expr {
 }
 
 /// The first that an earlier argument has too. hcl-edit sees only some of them.
-fn repeated_key(attributes: &[Arc<Attribute>]) -> Option<&Ident> {
+fn repeated_key(attributes: &[Attribute]) -> Option<&Ident> {
     let mut keys = attributes.iter().map(|attribute| &attribute.key);
     if attributes.len() <= FEW_ARGUMENTS {
         let is_repeat = |at: usize, key: &Ident| attributes[..at].iter().any(|earlier| earlier.key.name == key.name);

@@ -28,7 +28,8 @@ pub use query::Member;
 pub use site::{Binder, Enclosure, Site};
 pub use token::{Token, TokenKind, Tokens, is_identifier};
 pub use tree::{
-    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Form, Ident, Item, Loop, Part, Splat, UnaryOp,
+    Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Form, Ident, Item, Loop, Part, SharedAttribute, Splat,
+    UnaryOp,
 };
 
 use std::sync::Arc;

@@ -21,6 +21,8 @@ pub struct Outline<'a> {
 #[derive(Debug)]
 struct Node<'a> {
     expr: &'a Expr,
+    /// That of `expr`, so that a search need not visit the tree.
+    start: u32,
     parent: Option<NodeId>,
     /// The position, among the outline's arguments, of the one that it lies in.
     argument: u32,
@@ -53,13 +55,13 @@ impl<'a> Outline<'a> {
 
     fn add_node(&mut self, expr: &'a Expr, parent: Option<NodeId>, argument: u32) {
         let id = NodeId(self.nodes.len() as u32);
-        self.nodes.push(Node { expr, parent, argument });
+        self.nodes.push(Node { expr, start: expr.span.start, parent, argument });
         expr.each_child(&mut |child| self.add_node(child, Some(id), argument));
     }
 
     /// The innermost expression that holds `span`.
     pub fn node_at(&self, span: Span) -> Option<NodeId> {
-        let last = self.nodes.partition_point(|node| node.expr.span.start <= span.start).checked_sub(1)?;
+        let last = self.nodes.partition_point(|node| node.start <= span.start).checked_sub(1)?;
         let mut upward = std::iter::successors(Some(NodeId(last as u32)), |id| self.parent(*id));
         upward.find(|id| self.expr(*id).span.contains(span))
     }

@@ -164,9 +164,6 @@ impl Body {
             body = &block.body;
         }
         let before = &body.attributes[..body.attributes.partition_point(|one| one.key.span.start <= span.start)];
-        Enclosure {
-            blocks,
-            attribute: before.last().map(AsRef::as_ref).filter(|one: &&Attribute| one.span().contains(span)),
-        }
+        Enclosure { blocks, attribute: before.last().filter(|one| one.span().contains(span)) }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::atom::{Atom, Name};
 use crate::source::Span;
 
@@ -14,17 +16,18 @@ pub struct Ident {
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
-    pub attributes: Vec<Arc<Attribute>>,
-    pub blocks: Vec<Arc<Block>>,
+    pub attributes: Box<[Attribute]>,
+    pub blocks: Box<[Arc<Block>]>,
 }
 
 impl Body {
     /// A body whose one argument is `value`, for an expression that stands in none.
     pub fn around(value: Expr) -> Self {
         let key = Ident { name: Atom::new(""), span: value.span.before() };
-        Self { attributes: vec![Arc::new(Attribute { key, value })], blocks: Vec::new() }
+        Self { attributes: Box::new([Attribute { key, value }]), blocks: Box::default() }
     }
-    pub fn attribute(&self, name: &str) -> Option<&Arc<Attribute>> {
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.key.name == name)
     }
 
@@ -55,10 +58,33 @@ impl Attribute {
     }
 }
 
+/// An argument that keeps its block alive.
+#[derive(Clone, Debug)]
+pub struct SharedAttribute {
+    block: Arc<Block>,
+    position: usize,
+}
+
+impl SharedAttribute {
+    pub fn all_of(block: &Arc<Block>) -> impl Iterator<Item = Self> {
+        (0..block.body.attributes.len()).map(|position| Self { block: block.clone(), position })
+    }
+}
+
+impl std::ops::Deref for SharedAttribute {
+    type Target = Attribute;
+
+    fn deref(&self) -> &Attribute {
+        &self.block.body.attributes[self.position]
+    }
+}
+
+pub type Labels = SmallVec<[Ident; 1]>;
+
 #[derive(Clone, Debug)]
 pub struct Block {
     pub kind: Ident,
-    pub labels: Vec<Ident>,
+    pub labels: Labels,
     pub body: Body,
     pub span: Span,
 }
@@ -195,7 +221,7 @@ pub struct Splat {
 pub struct Call {
     /// With its namespace, if any: `provider::aws::arn_parse`.
     pub function: Ident,
-    pub args: Box<[Expr]>,
+    pub args: SmallVec<[Expr; 2]>,
     /// The last argument is followed by `...`.
     pub expands: bool,
 }

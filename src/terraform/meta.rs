@@ -1,7 +1,5 @@
 //! `count`, `for_each` and the other arguments that the language gives to many kinds of block.
 
-use std::sync::Arc;
-
 use super::blocks::BlockKind;
 use crate::syntax::{Attribute, Block, Expr, Site};
 
@@ -18,7 +16,7 @@ pub enum Repetition<'a> {
 
 impl<'a> Repetition<'a> {
     pub fn of(block: &'a Block) -> Self {
-        Self::by(block.repetition_argument().map(AsRef::as_ref))
+        Self::by(block.repetition_argument())
     }
 
     /// That of a block with this [`Block::repetition_argument`].
@@ -53,16 +51,16 @@ impl Block {
     }
 
     /// Its `count`, or else its `for_each`.
-    pub fn repetition_argument(&self) -> Option<&Arc<Attribute>> {
+    pub fn repetition_argument(&self) -> Option<&Attribute> {
         self.body.attribute(COUNT).or_else(|| self.body.attribute(FOR_EACH))
     }
 
     pub fn count_argument(&self) -> Option<&Attribute> {
-        self.body.attribute(COUNT).map(AsRef::as_ref)
+        self.body.attribute(COUNT)
     }
 
     pub fn for_each_argument(&self) -> Option<&Attribute> {
-        self.body.attribute(FOR_EACH).map(AsRef::as_ref)
+        self.body.attribute(FOR_EACH)
     }
 
     /// A call's `source`, where that is plain text.

@@ -1,7 +1,11 @@
 //! Conversion of a value to a type, with an account of all that does not fit.
 
+use std::cmp::Ordering;
+
+use itertools::{EitherOrBoth, Itertools};
+
 use super::fit::{common_element, fit};
-use super::{Entry, Field, Identity, Kind, Name, Truth, Type, Value, unify};
+use super::{Entry, Field, Identity, Kind, Name, Truth, Type, Value, by_name, unify};
 use crate::source::exact_number;
 
 /// A step from a value to one of its parts.
@@ -200,8 +204,13 @@ impl Converter {
         let entries: Vec<Entry> =
             fields.iter().map(|field| (field.name.clone(), self.attribute(value, ty, field))).collect();
         if self.is_declared {
-            for (name, _) in value.entries().unwrap_or_default().iter().filter(|entry| ty.field(&entry.0).is_none()) {
-                self.note(MismatchKind::Dropped(name.clone()), value, ty);
+            let order = |(name, _): &&Entry, field: &&Field| {
+                if *name == field.name { Ordering::Equal } else { by_name(name, &field.name) }
+            };
+            for pair in value.entries().unwrap_or_default().iter().merge_join_by(fields, order) {
+                if let EitherOrBoth::Left((name, _)) = pair {
+                    self.note(MismatchKind::Dropped(name.clone()), value, ty);
+                }
             }
         }
         Value::object(entries)

@@ -291,6 +291,11 @@ impl Value {
         if let Kind::String(text) = &self.kind { Some(text) } else { None }
     }
 
+    /// As [`Self::as_str`], for [`Self::get_named`].
+    pub fn as_text(&self) -> Option<&Name> {
+        if let Kind::String(text) = &self.kind { Some(text) } else { None }
+    }
+
     /// The string that a known string, number or bool converts to.
     pub fn to_text(&self) -> Option<Name> {
         match &self.kind {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use smallvec::SmallVec;
+
 use super::signature::Body::{Lenient, Strict};
 use super::signature::Parameter::{Any, Nullable, Text, Texts, TextsByKey};
 use super::signature::{Function, require_mapping, require_sequence, spread, text, unknown};
@@ -42,14 +44,14 @@ fn values(args: &[Value]) -> Outcome {
 }
 
 fn lookup(args: &[Value]) -> Outcome {
-    let (map, key) = (&args[0], args[1].as_str());
+    let (map, key) = (&args[0], args[1].as_text());
     require_mapping(map, 0)?;
-    let found = key.and_then(|key| map.get(key));
+    let found = key.and_then(|key| map.get_named(key));
     if let (Some(found), Kind::Object(_) | Kind::Partial(_)) = (found, &map.kind) {
         return Ok(found.clone());
     }
     if let (Some(key), Kind::Object(_)) = (key, &map.kind) {
-        return args.get(2).cloned().ok_or_else(|| Refusal::MissingKey(key.into()));
+        return args.get(2).cloned().ok_or_else(|| Refusal::MissingKey(key.clone()));
     }
     let ty = map.ty();
     let default = match (args.get(2), &ty) {
@@ -63,7 +65,7 @@ fn lookup(args: &[Value]) -> Outcome {
     match key {
         Some(key) if map.entries().is_some() || matches!(ty, Type::Object(_)) => match ty.field(key) {
             Some(field) => unknown(field.ty.clone()),
-            None => default.ok_or_else(|| Refusal::MissingKey(key.into())),
+            None => default.ok_or_else(|| Refusal::MissingKey(key.clone())),
         },
         Some(key)
             if args.len() == 2
@@ -89,7 +91,12 @@ fn merge(args: &[Value]) -> Outcome {
     let map_type = first.map(Value::ty).filter(|ty| matches!(ty, Type::Map(_)));
     let map_type = map_type.filter(|ty| ty.is_exact() && args.iter().all(|arg| arg.ty() == *ty));
     if args.iter().all(|arg| arg.is_null() || arg.entries().is_some()) {
-        let entries = args.iter().filter_map(Value::entries).collect::<Vec<_>>().concat();
+        let mut maps = args.iter().filter(|arg| arg.entries().is_some_and(|entries| !entries.is_empty()));
+        // Most arguments of a `merge` are empty, and the one that is not need not be copied.
+        if let (Some(only @ Value { kind: Kind::Object(_), .. }), None) = (maps.next(), maps.next()) {
+            return Ok(only.kind.clone().into());
+        }
+        let entries = args.iter().filter_map(Value::entries).collect::<SmallVec<[_; 4]>>().concat();
         let has_object = args.iter().any(|arg| matches!(arg.kind, Kind::Object(_)));
         let is_vague_map = |arg: &Value| matches!(arg.ty(), Type::Map(_)) && !arg.ty().is_exact();
         match map_type {

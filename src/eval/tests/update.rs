@@ -49,12 +49,33 @@ fn an_updated_evaluation_equals_a_fresh_one() {
 }
 
 #[test]
+fn the_faults_are_those_of_all_contexts() {
+    let mut rng = Rng::with_seed(setting("TFMOD_UPDATE_SEED", 1));
+    let mut below_a_root = 0;
+    for case in 0..100 {
+        let evaluation = Evaluation::new(project(&mut rng));
+        let mut expected = Vec::new();
+        for context in evaluation.project.modules().iter().flat_map(|module| evaluation.contexts(module.id)) {
+            let Outcome { faults, request, .. } = &*context.outcome;
+            expected.extend(faults.iter().map(|fault| (fault.site, context.environment)));
+            if request.concrete.as_ref().is_some_and(|concrete| concrete.root != request.module) {
+                below_a_root += faults.len();
+            }
+        }
+        for (environment, run) in evaluation.runs.iter().enumerate() {
+            expected.extend(run.faults.iter().map(|fault| (fault.site, Some(environment))));
+        }
+        let found: Vec<_> = evaluation.faults().map(|(fault, environment)| (fault.site, environment)).collect();
+        assert_eq!(found, expected, "case {case}");
+    }
+    assert!(below_a_root > 0);
+}
+
+#[test]
 fn a_precedent_changes_no_outcome() {
     let mut rng = Rng::with_seed(setting("TFMOD_UPDATE_SEED", 1));
     for case in 0..200 {
-        let paths = DIRECTORIES.iter().flat_map(|directory| FILES.map(|name| (format!("{directory}/{name}"), name)));
-        let files: Vec<_> = paths.map(|(path, name)| (path, text(&mut rng, name))).collect();
-        let evaluation = Evaluation::new(Project::in_memory(files.iter().map(|(path, text)| (&**path, &**text))));
+        let evaluation = Evaluation::new(project(&mut rng));
         let memo = Outcomes::default();
         for context in evaluation.project.modules().iter().flat_map(|module| evaluation.contexts(module.id)) {
             let unguided = Evaluator { precedents: &Precedents::default(), ..evaluation.evaluator(&memo) };
@@ -132,6 +153,13 @@ fn pick<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
 }
 
 /// Creates a file at a path that is free, and else rewrites or removes it.
+/// One with every file in every directory.
+fn project(rng: &mut Rng) -> Project {
+    let paths = DIRECTORIES.iter().flat_map(|directory| FILES.map(|name| (format!("{directory}/{name}"), name)));
+    let files: Vec<_> = paths.map(|(path, name)| (path, text(rng, name))).collect();
+    Project::in_memory(files.iter().map(|(path, text)| (&**path, &**text)))
+}
+
 fn revision(rng: &mut Rng, project: &Project) -> Revision {
     let name = pick(rng, &FILES);
     let new = NewFile::new(&Folder::default(), &format!("{}/{name}", pick(rng, &DIRECTORIES)), text(rng, name));

@@ -105,7 +105,7 @@ fn assign(model: &Model<'_>, resource: &Block, configuration: &str) -> Vec<Edit>
 
 fn requirement<'m>(module: &'m Module, name: &str) -> Option<&'m Attribute> {
     let lists = module.required_providers();
-    lists.filter_map(|list| list.body.attribute(name)).last().map(AsRef::as_ref)
+    lists.filter_map(|list| list.body.attribute(name)).last()
 }
 
 fn source_in(module: &Module, name: &str) -> Option<ProviderSource> {

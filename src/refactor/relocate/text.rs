@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
 use crate::edit::Edit;
 use crate::project::{Module, ModuleId, NewFile, Project};
@@ -129,7 +128,7 @@ fn separate_locals(draft: &mut Draft<'_>, module: ModuleId, symbols: &[Symbol]) 
     let (model, project) = (Model::new(&evaluation), &evaluation.project);
     let mut edits = Vec::new();
     for block in blocks_of(project, project.module(module)).filter(|block| block.kind.name == "locals") {
-        let moves = |local: &Arc<Attribute>| symbols.contains(&Symbol::Local(local.key.name));
+        let moves = |local: &Attribute| symbols.contains(&Symbol::Local(local.key.name));
         let runs = block.body.attributes.chunk_by(|a, b| moves(a) == moves(b)).filter(|run| moves(&run[0]));
         let spans: Vec<Span> =
             runs.map(|run| with_comments(project, run[0].span().to(run[run.len() - 1].span()))).collect();

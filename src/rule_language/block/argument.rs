@@ -1,7 +1,5 @@
 //! Moves, converts, sets and toggles arguments within their block.
 
-use std::sync::Arc;
-
 use super::action::{Move, Path, Written};
 use super::scope::{Item, Scope, blocks};
 use super::{Edits, Obstacle, dynamic};
@@ -262,7 +260,7 @@ impl<'a, 'p> Occurrence<'a, 'p> {
             let opening = block.span.head(gap.trim_end().len() as u32);
             return vec![Edit::replace(opening.after().to(span), format!("\n{text}\n"))];
         }
-        let is_joined = |a: &Arc<Attribute>, b: &Arc<Attribute>| {
+        let is_joined = |a: &Attribute, b: &Attribute| {
             let mut between =
                 self.model.text(a.span().until(b.span())).lines().skip(1).map(str::trim).collect::<Vec<_>>();
             between.pop_if(|indent| indent.is_empty());

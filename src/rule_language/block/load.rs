@@ -63,9 +63,9 @@ fn with_preset(reader: &Reader, action: &Block) -> Read<Block> {
         return Err(reader.unknown(written.span, "preset", name, &known));
     };
     let shared = preset.body.attributes.iter().filter(|shared| action.body.attribute(&shared.key.name).is_none());
-    whole.body.attributes.retain(|own| own.key.name != "preset");
-    whole.body.attributes.extend(shared.cloned());
-    whole.body.blocks.extend(preset.body.blocks.iter().cloned());
+    let own = action.body.attributes.iter().filter(|own| own.key.name != "preset");
+    whole.body.attributes = own.chain(shared).cloned().collect();
+    whole.body.blocks = action.body.blocks.iter().chain(&preset.body.blocks).cloned().collect();
     Ok(whole)
 }
 
