@@ -77,7 +77,7 @@ fn scan(module: &Directory, view: &View, is_module: IsModule<'_>) -> (Scan, Vec<
     let (mut scan, mut sources) = (Scan::default(), Vec::new());
     let config = module.config.as_deref().filter(|config| config.has_checkouts());
     for entry in module.files.iter().filter(|entry| entry.role != FileRole::Variables) {
-        view.preview(entry.real_path(), |bytes| {
+        view.preview(entry, |bytes| {
             scan.size += bytes.len();
             if entry.is_configuration() && !scan.has_declarations {
                 scan.has_declarations = DECLARATION.iter().any(|pattern| pattern.is_match(bytes));

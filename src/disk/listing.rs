@@ -77,12 +77,16 @@ impl Listing {
 /// Reads a file, but only just past the size that the parser refuses.
 pub fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a pipe would wait for a writer, so look first.
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
+    if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("not a regular file"));
     }
-    let limit = MAX_FILE_SIZE as u64 + 1;
-    let mut bytes = Vec::with_capacity(metadata.len().min(limit) as usize + 1);
-    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    read_listed(path)
+}
+
+/// As [`read_bounded`], for what a listing has shown to be a regular file.
+pub fn read_listed(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, limit) = (File::open(path)?, MAX_FILE_SIZE as u64 + 1);
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+    file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -401,7 +401,7 @@ impl<'a> Search<'a> {
     }
 
     fn text(&self, entry: &Entry) -> String {
-        decode(self.scope.view.preview(entry.real_path(), <[u8]>::to_vec))
+        decode(self.scope.view.preview(entry, <[u8]>::to_vec))
     }
 }
 

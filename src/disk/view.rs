@@ -11,7 +11,7 @@ use std::{fs, io};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::listing::{Entry, Listing, read_bounded};
+use super::listing::{Entry, Listing, read_bounded, read_listed};
 use super::scope::is_skipped;
 use crate::project::without_dots;
 use crate::terraform::FileRole;
@@ -77,6 +77,10 @@ impl View {
     }
 
     pub fn read(&self, real_path: &Path) -> io::Result<Vec<u8>> {
+        self.read_by(real_path, read_bounded)
+    }
+
+    fn read_by(&self, real_path: &Path, from_disk: fn(&Path) -> io::Result<Vec<u8>>) -> io::Result<Vec<u8>> {
         if let Some(text) = self.text(real_path) {
             return Ok(text.into_bytes());
         }
@@ -87,12 +91,13 @@ impl View {
             return Ok(bytes);
         }
         self.watch(real_path);
-        read_bounded(real_path)
+        from_disk(real_path)
     }
 
     /// Looks at a file that is to be loaded later. One that cannot be read is empty here, and reported then.
-    pub fn preview<T>(&self, real_path: &Path, look: impl FnOnce(&[u8]) -> T) -> T {
-        let Ok(bytes) = self.read(real_path) else { return look(&[]) };
+    pub fn preview<T>(&self, entry: &Entry, look: impl FnOnce(&[u8]) -> T) -> T {
+        let real_path = entry.real_path();
+        let Ok(bytes) = self.read_by(real_path, read_listed) else { return look(&[]) };
         let found = look(&bytes);
         if let Some(mut previewed) = self.previewed().filter(|it| it.size + bytes.len() <= MAX_PREVIEWED) {
             previewed.size += bytes.len();

@@ -41,7 +41,7 @@ impl<'a> Vantage<'a> {
 
     pub fn spot(self, symbol: &Symbol) -> Option<Spot> {
         match self.module {
-            Some(module) => Some(Spot { module, symbol: symbol.clone() }),
+            Some(module) => Some(Spot { module, symbol: *symbol }),
             None => self.outer.cloned(),
         }
     }
@@ -119,7 +119,7 @@ impl<'a> Blame<'a> {
         let mut seeds = self.edited.get(&id).cloned().unwrap_or_default();
         for symbol in self.old.module(id).declarations.keys() {
             let below = self.old.callee_named(id, symbol).and_then(|callee| self.changed.get(&callee.id));
-            seeds.extend(below.map(|suspects| (symbol.clone(), *suspects)));
+            seeds.extend(below.map(|suspects| (*symbol, *suspects)));
         }
         // A fix may add references, or take some away.
         let mut states = vec![self.old.module(id), self.new.module(id)];
@@ -128,7 +128,7 @@ impl<'a> Blame<'a> {
         for (reader, declaration) in states.into_iter().flat_map(|module| &module.declarations) {
             declaration.walk(&mut |expr| {
                 if let Some(read) = Symbol::named_by(expr) {
-                    readers.entry(read).or_default().push(reader.clone());
+                    readers.entry(read).or_default().push(*reader);
                 }
             });
         }

@@ -84,7 +84,7 @@ pub fn diagnose(
     let mut refused = FxHashSet::default();
     for incident in incidents.values() {
         if let Problem::Input(input) = &incident.problem {
-            refused.insert((input.module, Symbol::Variable(input.variable.as_str().into())));
+            refused.insert((input.module, Symbol::Variable(input.variable)));
         }
     }
     // Where a variable's type is itself in doubt, what follows from that type alone is the same mistake.

@@ -49,7 +49,7 @@ impl<'a> Inquest<'a> {
         let (Some(block), Some(arguments)) = (module.block(symbol), arguments) else {
             let undeclared = module.planned_blocks().filter(|(stand_in, _)| stand_in == symbol);
             undeclared.for_each(|(_, block)| add_all(block, &mut code));
-            return Reads::of_code(module, &code, [symbol.clone()]);
+            return Reads::of(module, &code, [*symbol]);
         };
         for attribute in &block.body.attributes {
             let name = &attribute.key.name;
@@ -65,7 +65,7 @@ impl<'a> Inquest<'a> {
             }
         }
         code.extend(narrowed.unwrap_or_default());
-        Reads::of_code(module, &code, [])
+        Reads::of(module, &code, [])
     }
 
     /// The expressions in question in a resource's nested blocks. `None` if any of them may be.
@@ -123,7 +123,7 @@ impl<'a> Inquest<'a> {
         }
         let mut reached = FxHashSet::default();
         while let Some(symbol) = pending.pop() {
-            if reached.insert(symbol.clone()) {
+            if reached.insert(*symbol) {
                 pending.extend(readers.get(symbol).into_iter().flatten());
             }
         }

@@ -9,6 +9,7 @@ use super::planned::{Address, Content, Instance, Planned};
 use crate::edit::{CallInstance, Move};
 use crate::eval::{Evaluation, InstanceKey};
 use crate::project::ModuleId;
+use crate::syntax::Atom;
 use crate::terraform::Symbol;
 use crate::terraform::schema::{BlockSchema, Nesting};
 use crate::value::{Shape, Truth, Value};
@@ -86,11 +87,11 @@ impl<'a> Moves<'a> {
         let path = |calls: &'a [CallInstance]| {
             calls
                 .iter()
-                .map(|call| Address { symbol: Symbol::Call(call.name.as_str().into()), key: Some(&call.key) })
+                .map(|call| Address { symbol: Symbol::Call(Atom::new(&call.name)), key: Some(&call.key) })
                 .collect()
         };
         let entry = |one: &&'a Move| {
-            let (module, environment, symbol) = (one.module, one.route.environment, one.from.clone());
+            let (module, environment, symbol) = (one.module, one.route.environment, one.from);
             let keys = one.keys.iter().map(|(old, new)| (old, new)).collect();
             let start = Start { module, environment, calls: path(&one.route.from), symbol };
             (start, Destination { calls: path(&one.route.to), symbol: &one.to, keys })
@@ -105,12 +106,12 @@ impl<'a> Moves<'a> {
         }
         for depth in 0..path.len() {
             let destination = [None, Some(environment)].into_iter().find_map(|environment| {
-                let (calls, symbol) = (path[..depth].to_vec(), path[depth].symbol.clone());
+                let (calls, symbol) = (path[..depth].to_vec(), path[depth].symbol);
                 self.0.get(&Start { module, environment, calls, symbol })
             });
             let Some(to) = destination else { continue };
             let key = path[depth].key.map(|key| to.keys.get(key).copied().unwrap_or(key));
-            path.splice(..=depth, to.calls.iter().cloned().chain([Address { symbol: to.symbol.clone(), key }]));
+            path.splice(..=depth, to.calls.iter().cloned().chain([Address { symbol: *to.symbol, key }]));
             return;
         }
     }
@@ -120,7 +121,7 @@ impl<'a> Moves<'a> {
 fn difference(old: &WholePlan<'_>, new: &WholePlan<'_>, crosses_modules: bool) -> Option<String> {
     let has_unknown_keys = |path: &Path<'_>| {
         (0..path.len()).any(|depth| {
-            let unknown = [&path[..depth], &[Address { symbol: path[depth].symbol.clone(), key: None }]].concat();
+            let unknown = [&path[..depth], &[Address { symbol: path[depth].symbol, key: None }]].concat();
             old.contains_key(&unknown) || new.contains_key(&unknown)
         })
     };

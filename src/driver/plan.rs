@@ -199,7 +199,7 @@ impl Comparison {
                         }
                         _ => None,
                     };
-                    self.doubted.insert(Subject { symbol: declaration.clone(), arguments });
+                    self.doubted.insert(Subject { symbol: *declaration, arguments });
                 }
                 Truth::Unknown | Truth::No => {
                     let spot = vantage.spot(&address.symbol);
@@ -221,6 +221,6 @@ fn addresses<'p, 'a>(old: &'p Plan<'a>, new: &'p Plan<'a>) -> impl Iterator<Item
 }
 
 fn has_unknown_keys(old: &Plan<'_>, new: &Plan<'_>, symbol: &Symbol) -> bool {
-    let address = Address { symbol: symbol.clone(), key: None };
+    let address = Address { symbol: *symbol, key: None };
     old.contains_key(&address) || new.contains_key(&address)
 }

@@ -130,7 +130,7 @@ impl<'a> Instance<'a> {
         }
         for one in self.outcome.instances() {
             add(
-                one.symbol.clone(),
+                one.symbol,
                 &one.key,
                 Content::Value {
                     value: &one.configuration,
@@ -141,7 +141,7 @@ impl<'a> Instance<'a> {
             );
         }
         for (name, value) in outputs {
-            let symbol = Symbol::Output(name.as_str().into());
+            let symbol = Symbol::Output(name.into());
             let marks = self.marks(&symbol);
             let sensitive = if marks.has(Marks::SENSITIVE) { std::slice::from_ref(name) } else { &[] };
             add(symbol, &InstanceKey::Single, Content::Value { value, marks, sensitive, doomed: &[] });

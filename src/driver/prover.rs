@@ -133,11 +133,11 @@ impl<'a> Prover<'a> {
             return Ok(());
         }
         let (scenario, projects) = (&generality.scenario, self.states.map(|evaluation| &evaluation.project));
-        let symbols = || doubts.subjects.iter().map(|subject| subject.symbol.clone());
+        let symbols = || doubts.subjects.iter().map(|subject| subject.symbol);
         let mut wanted: FxHashSet<Symbol> = symbols().collect();
         let roots = [projects.baseline, projects.before, projects.after].map(|project| project.module(scenario.root));
         for root in roots.into_iter().dedup_by(|a, b| std::ptr::eq(*a, *b)) {
-            wanted.extend(Reads::of(root, symbols()).declarations);
+            wanted.extend(Reads::declarations(root, symbols()));
         }
         let inquest = Inquest { projects, root: scenario.root, wanted: &wanted, baseline: &doubts.baseline };
         let (Involved { edited, faulty }, mut beyond) = (self.involved, Reads::default());

@@ -30,7 +30,7 @@ pub fn secret_spans(evaluation: &Evaluation) -> Vec<Span> {
     }
     let mut seen = rustc_hash::FxHashSet::default();
     while let Some((module, symbol)) = pending.pop() {
-        if !seen.insert((module, symbol.clone())) {
+        if !seen.insert((module, symbol)) {
             continue;
         }
         let name = symbol.name();
@@ -79,7 +79,7 @@ fn add_sources(source: &Expr, homes: &[ModuleId], spans: &mut Vec<Span>, pending
         if matches!(part.kind, ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Template(_)) {
             spans.push(part.span);
         } else if let Some(symbol) = Symbol::named_by(part) {
-            pending.extend(homes.iter().map(|home| (*home, symbol.clone())));
+            pending.extend(homes.iter().map(|home| (*home, symbol)));
         }
     });
 }

@@ -18,7 +18,7 @@ pub fn harm(old: &Project, new: &Project, fixes: &[&Fix]) -> Option<Harm> {
             .keys()
             .filter(|symbol| !new.module(module).declarations.contains_key(*symbol));
         if let Some(symbol) = moved.chain(gone).find(|symbol| unit.facts.adds_reference_to(symbol)) {
-            return Some(Harm::AddedReader { unit: unit.path.clone(), symbol: symbol.clone() });
+            return Some(Harm::AddedReader { unit: unit.path.clone(), symbol: *symbol });
         }
         let mut callees =
             new.folder(module).callees.iter().filter(|(source, _)| !old.folder(module).callees.contains_key(*source));

@@ -60,7 +60,7 @@ impl Machine<'_> {
             return;
         }
         if self.is_open() {
-            let input = Input { module, variable: argument.name.into(), errors, dropped: Vec::new() };
+            let input = Input { module, variable: argument.name, errors, dropped: Vec::new() };
             self.report(Problem::Input(input), argument.site, argument.site, &one);
         } else {
             self.doom_unless_empty(argument.site);

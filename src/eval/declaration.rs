@@ -175,8 +175,10 @@ impl<'a> Machine<'a> {
     fn declaration(&mut self, home: CurrentModule<'a>, item: usize) -> Value {
         let value = match home.module.declarations.get_index(item) {
             Some((_, Declaration::Local(local))) => self.eval(&local.value),
-            Some((Symbol::Variable(name), Declaration::Block(block))) => return self.variable(home, item, name, block),
-            Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, item, name, block),
+            Some((Symbol::Variable(name), Declaration::Block(block))) => {
+                return self.variable(home, item, *name, block);
+            }
+            Some((Symbol::Call(name), Declaration::Block(block))) => return self.module_call(home, item, *name, block),
             Some((symbol @ Symbol::Resource { .. }, Declaration::Block(block))) => {
                 let checked = home.evaluator.checked(home.module, item, block);
                 return self.resource(symbol, block, home.module.repetition(item), checked);

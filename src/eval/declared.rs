@@ -9,7 +9,7 @@ use super::machine::Machine;
 use super::marks::Reach;
 use crate::project::{Engines, ModuleId};
 use crate::source::Span;
-use crate::syntax::{Block, Expr, ExprKind};
+use crate::syntax::{Atom, Block, Expr, ExprKind};
 use crate::terraform::Feature;
 use crate::value::{Field, Mismatch, MismatchKind, Name, Optional, Type, Value, convert_declared};
 
@@ -27,7 +27,7 @@ pub struct Declared {
 }
 
 impl Declared {
-    pub fn new(module: ModuleId, name: &Name, block: &Block, engines: Engines) -> Self {
+    pub fn new(module: ModuleId, name: Atom, block: &Block, engines: Engines) -> Self {
         let mut machine = Machine::new(None);
         let ty = block.body.value("type").map_or(Type::Any, |written| machine.top_type(written, engines));
         let default = block.body.value("default").map(|default| {
@@ -71,10 +71,9 @@ impl Machine<'_> {
     }
 
     /// Converts a value for a variable. One that does not fit reads as unknown.
-    pub fn convert_input(&mut self, module: ModuleId, variable: &Name, ty: &Type, given: &Value, site: Span) -> Value {
+    pub fn convert_input(&mut self, module: ModuleId, variable: Atom, ty: &Type, given: &Value, site: Span) -> Value {
         let conversion = convert_declared(given, ty);
-        let input =
-            Input { module, variable: variable.clone(), errors: conversion.errors, dropped: conversion.dropped };
+        let input = Input { module, variable, errors: conversion.errors, dropped: conversion.dropped };
         if !input.errors.is_empty() {
             return self.fail(Problem::Input(input), site, site, given);
         }
@@ -88,7 +87,7 @@ impl Machine<'_> {
             }
         }
         for dropped in by_name.into_values() {
-            let input = Input { module, variable: variable.clone(), errors: Vec::new(), dropped };
+            let input = Input { module, variable, errors: Vec::new(), dropped };
             self.report(Problem::Odd(Oddity::Dropped(input)), site, site, given);
         }
         conversion.value

@@ -154,7 +154,7 @@ impl Evaluator<'_> {
             return None;
         };
         let declared =
-            || Box::new(Invariant::Variable(Declared::new(module, name, block, self.project.engines(module))));
+            || Box::new(Invariant::Variable(Declared::new(module, *name, block, self.project.engines(module))));
         self.interfaces[module.index()].get(item)?.get_or_init(declared).as_variable()
     }
 

@@ -8,6 +8,7 @@ use super::marks::Marks;
 use super::structure::Flaw;
 use crate::project::ModuleId;
 use crate::source::Span;
+use crate::syntax::Atom;
 use crate::terraform::Symbol;
 use crate::value::{Mismatch, MismatchKind, Name, Shape, Type, Value, path_text};
 
@@ -106,7 +107,7 @@ pub enum Oddity {
 #[derive(Clone, Debug)]
 pub struct Input {
     pub module: ModuleId,
-    pub variable: Name,
+    pub variable: Atom,
     pub errors: Vec<Mismatch>,
     pub dropped: Vec<Mismatch>,
 }

@@ -38,14 +38,14 @@ impl Wiring {
 
 /// One instance of a `module` block.
 struct Call<'a> {
-    name: &'a Atom,
+    name: Atom,
     block: &'a Block,
     callee: &'a Module,
     key: InstanceKey,
 }
 
 impl<'a> Machine<'a> {
-    pub fn module_call(&mut self, home: CurrentModule<'a>, item: usize, name: &Atom, block: &Block) -> Value {
+    pub fn module_call(&mut self, home: CurrentModule<'a>, item: usize, name: Atom, block: &Block) -> Value {
         let Some(wiring) = home.evaluator.wiring(home.module.id, item, block) else { return Value::UNKNOWN };
         let callee = wiring.callee.map(|callee| home.evaluator.project.module(callee));
         let is_followed = callee.is_some_and(|callee| home.evaluator.may_call(callee.id));
@@ -111,7 +111,7 @@ impl<'a> Machine<'a> {
         let outputs = outcome.outputs.value.clone();
         if !self.is_symbolic() {
             self.frame.marks |= marks;
-            self.children.push(Child { call: *name, key, outcome });
+            self.children.push(Child { call: name, key, outcome });
             return outputs;
         }
         let stands_for_all = key.is_unknown();
@@ -128,7 +128,7 @@ impl<'a> Machine<'a> {
                 InstanceKey::Unknown(_) if fails => doomed | marks.without(Marks::FAILED) | Marks::DOOMED,
                 _ => doomed | marks,
             };
-            self.children.push(Child { call: *name, key, outcome });
+            self.children.push(Child { call: name, key, outcome });
         }
         if outputs.size() > MAX_TOLD_APART {
             return Value::unknown(Type::mapping(Type::Unknown)).identified(place.and(outputs.digest()));
@@ -138,7 +138,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Where a module is not evaluated with its arguments, they stand for all that it plans.
-    fn plan_call(&mut self, name: &Atom, key: InstanceKey, arguments: &[Argument]) {
+    fn plan_call(&mut self, name: Atom, key: InstanceKey, arguments: &[Argument]) {
         for argument in arguments {
             self.frame.marks |= argument.given.marks;
             self.note_if_doomed(&argument.name, argument.given.marks);
@@ -147,7 +147,7 @@ impl<'a> Machine<'a> {
             let sensitive = arguments.iter().filter(|argument| argument.given.marks.has(Marks::SENSITIVE));
             self.frame.sensitive = sensitive.map(|argument| argument.name.into()).collect();
             let entries = arguments.iter().map(|argument| (argument.name.into(), argument.given.value.clone()));
-            self.plan(Symbol::Call(*name), key, Value::object(entries.collect()));
+            self.plan(Symbol::Call(name), key, Value::object(entries.collect()));
         }
     }
 
@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
                     machine.frame.marks |=
                         argument.given.marks | if declared.is_sensitive { Marks::SECRET } else { Marks::NONE };
                     machine.try_one_element(callee.id, argument, &declared.ty);
-                    machine.convert_input(callee.id, &argument.name, &declared.ty, &argument.given.value, argument.site)
+                    machine.convert_input(callee.id, argument.name, &declared.ty, &argument.given.value, argument.site)
                 });
                 self.frame.marks |= checked.marks.only(Marks::FAILED | Marks::DOOMED);
                 self.note_if_doomed(&argument.name, checked.marks);

@@ -155,7 +155,7 @@ fn deciding_instances(module: &Module) -> FxHashSet<Atom> {
             expr.walk(&mut |part| read.extend(Symbol::named_by(part).filter(|symbol| !symbol.has_instances())));
         }
     }
-    Reads::of(module, read).variables
+    Reads::variables(module, read)
 }
 
 /// The variables that `one` is given, directly or as a local's loop over them.

@@ -11,8 +11,6 @@ const MAX_TEXTS: usize = 4;
 
 #[derive(Default)]
 pub struct Reads {
-    /// With those that it was asked about.
-    pub declarations: FxHashSet<Symbol>,
     pub variables: FxHashSet<Atom>,
     pub attributes: FxHashSet<Name>,
     /// The strings that it compares something with.
@@ -25,33 +23,27 @@ pub struct Reads {
 }
 
 impl Reads {
-    /// What these declarations read, and all that they refer to.
-    pub fn of(module: &Module, declarations: impl IntoIterator<Item = Symbol>) -> Self {
-        Self::of_code(module, &[], declarations)
-    }
-
-    /// As [`Self::of`], with what these expressions read.
-    pub fn of_code(module: &Module, code: &[&Expr], declarations: impl IntoIterator<Item = Symbol>) -> Self {
-        let (mut reads, mut pending) = (Self::default(), Vec::from_iter(declarations));
+    /// What these expressions and declarations read, and all that they refer to.
+    pub fn of(module: &Module, code: &[&Expr], declarations: impl IntoIterator<Item = Symbol>) -> Self {
+        let (mut reads, mut named) = (Self::default(), Vec::from_iter(declarations));
         for whole in code {
             whole.walk(&mut |expr| {
-                pending.extend(Symbol::named_by(expr));
+                named.extend(Symbol::named_by(expr));
                 reads.note(expr);
             });
         }
-        while let Some(symbol) = pending.pop() {
-            let Some(declaration) = module.declarations.get(&symbol) else { continue };
-            if let Symbol::Variable(name) = &symbol {
-                reads.variables.insert(*name);
-            }
-            if reads.declarations.insert(symbol) {
-                declaration.walk(&mut |expr| {
-                    pending.extend(Symbol::named_by(expr));
-                    reads.note(expr);
-                });
-            }
-        }
-        reads
+        let reached = reach(module, named, |expr| reads.note(expr));
+        Self { variables: variables_among(reached), ..reads }
+    }
+
+    /// These declarations, and all that they refer to.
+    pub fn declarations(module: &Module, declarations: impl IntoIterator<Item = Symbol>) -> FxHashSet<Symbol> {
+        reach(module, Vec::from_iter(declarations), |_| {})
+    }
+
+    /// The variables among [`Self::declarations`].
+    pub fn variables(module: &Module, declarations: impl IntoIterator<Item = Symbol>) -> FxHashSet<Atom> {
+        variables_among(Self::declarations(module, declarations))
     }
 
     /// Adds the attributes and strings of a module that the values are passed on to.
@@ -61,7 +53,7 @@ impl Reads {
         }
     }
 
-    /// Adds what other code reads, but for its declarations.
+    /// Adds what other code reads.
     pub fn add(&mut self, other: &Self) {
         self.variables.extend(other.variables.iter().cloned());
         self.attributes.extend(other.attributes.iter().cloned());
@@ -95,4 +87,24 @@ impl Reads {
             self.texts.push(text.into());
         }
     }
+}
+
+/// The pending declarations and all that they refer to. `visit` sees each of their expressions.
+fn reach(module: &Module, mut pending: Vec<Symbol>, mut visit: impl FnMut(&Expr)) -> FxHashSet<Symbol> {
+    let mut reached = FxHashSet::default();
+    while let Some(symbol) = pending.pop() {
+        if let Some(declaration) = module.declarations.get(&symbol)
+            && reached.insert(symbol)
+        {
+            declaration.walk(&mut |expr| {
+                pending.extend(Symbol::named_by(expr));
+                visit(expr);
+            });
+        }
+    }
+    reached
+}
+
+fn variables_among(symbols: FxHashSet<Symbol>) -> FxHashSet<Atom> {
+    symbols.iter().filter(|symbol| matches!(symbol, Symbol::Variable(_))).map(|symbol| *symbol.name()).collect()
 }

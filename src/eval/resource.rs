@@ -57,7 +57,7 @@ impl Machine<'_> {
             entries.extend(machine.answers(conditions).map(|answers| (LIFECYCLE, answers)));
             unknown_key = key.is_unknown().then(|| key.clone());
             if machine.has_a_plan() {
-                machine.plan(symbol.clone(), key, Value::object(entries));
+                machine.plan(*symbol, key, Value::object(entries));
             }
             instance
         });
@@ -101,7 +101,7 @@ impl Machine<'_> {
 
     pub fn output(&mut self, symbol: &Symbol, block: &Block) -> Value {
         if let Some(answers) = self.answers(block.body.blocks_of("precondition")) {
-            self.plan(symbol.clone(), InstanceKey::Key("precondition".into()), answers);
+            self.plan(*symbol, InstanceKey::Key("precondition".into()), answers);
         }
         if block.body.value("sensitive").and_then(Expr::as_bool) == Some(true) {
             self.frame.marks |= Marks::SECRET | Marks::SENSITIVE;
@@ -138,7 +138,7 @@ impl Machine<'_> {
             let expr = &attribute.value;
             let argument = self.part(|machine| {
                 let value = machine.eval(expr);
-                if strict.iter().any(|path| matches!(path, [name] if **name == attribute.key.name))
+                if strict.iter().any(|path| matches!(path, [name] if attribute.key.name == name.as_str()))
                     && value.members().any(Value::is_null)
                 {
                     machine.fail(Problem::NullInMap, expr.span, expr.span, &value);
@@ -177,7 +177,7 @@ impl Machine<'_> {
             }
             let strict: Vec<&[String]> = strict
                 .iter()
-                .filter_map(|path| path.split_first().filter(|(first, _)| ***first == name.name))
+                .filter_map(|path| path.split_first().filter(|(first, _)| name.name == first.as_str()))
                 .map(|(_, rest)| rest)
                 .collect();
             let expected = Expected {

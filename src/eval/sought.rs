@@ -41,9 +41,7 @@ impl Sought {
     /// For a place that lies in none of the module's declarations, all of them are needed.
     fn add(&mut self, module: &Module, holder: Option<&Symbol>) {
         match (self.0.get_mut(&module.id), holder) {
-            (Some(wanted), Some(holder)) if module.declarations.contains_key(holder) => {
-                _ = wanted.insert(holder.clone())
-            }
+            (Some(wanted), Some(holder)) if module.declarations.contains_key(holder) => _ = wanted.insert(*holder),
             _ => _ = self.0.remove(&module.id),
         }
     }
@@ -57,7 +55,7 @@ impl Sought {
         for declaration in wanted.iter().filter_map(|symbol| module.declarations.get(symbol)) {
             declaration.walk(&mut |expr| referred.extend(Symbol::named_by(expr)));
         }
-        let read = Reads::of(module, referred).declarations;
+        let read = Reads::declarations(module, referred);
         read.iter().filter_map(|symbol| Some(project.callee_named(module.id, symbol)?.id)).collect()
     }
 }

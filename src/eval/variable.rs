@@ -11,7 +11,7 @@ use crate::terraform::Symbol;
 use crate::value::{Type, Value};
 
 impl<'a> Machine<'a> {
-    pub fn variable(&mut self, home: CurrentModule<'a>, item: usize, name: &Atom, block: &Block) -> Value {
+    pub fn variable(&mut self, home: CurrentModule<'a>, item: usize, name: Atom, block: &Block) -> Value {
         let Some(declared) = home.evaluator.declared(home.module.id, item) else { return Value::UNKNOWN };
         if declared.is_sensitive {
             self.frame.marks |= Marks::SECRET | Marks::SENSITIVE;
@@ -24,7 +24,7 @@ impl<'a> Machine<'a> {
         let (value, given_at) = match home.concrete {
             None => (unknown(), Span::NOWHERE),
             Some(concrete) => {
-                let argument = concrete.argument(*name);
+                let argument = concrete.argument(name);
                 self.frame.marks |= argument.map_or(concrete.default_marks, |argument| argument.given.marks);
                 let takes_default = |given: &Value| given.is_null() && !declared.is_nullable;
                 match (argument.filter(|argument| !takes_default(&argument.given.value)), &declared.default) {
@@ -41,14 +41,14 @@ impl<'a> Machine<'a> {
         self.progress[item] = Progress::Validating(Box::new(Marked { value: value.clone(), marks: self.frame.marks }));
         let validations = block.body.blocks_of("validation");
         let answers: Vec<Value> =
-            validations.filter_map(|validation| self.validate(name, validation, &value, given_at)).collect();
+            validations.filter_map(|validation| self.validate(&name, validation, &value, given_at)).collect();
         if self.is_symbolic() && !answers.is_empty() {
-            self.plan(Symbol::Variable(*name), InstanceKey::Single, Value::tuple(answers));
+            self.plan(Symbol::Variable(name), InstanceKey::Single, Value::tuple(answers));
         }
         if self.frame.failures > 0 { Value::UNKNOWN } else { value }
     }
 
-    fn given_value(&mut self, home: CurrentModule<'a>, name: &Atom, declared: &Declared, argument: &Argument) -> Value {
+    fn given_value(&mut self, home: CurrentModule<'a>, name: Atom, declared: &Declared, argument: &Argument) -> Value {
         let given = &argument.given.value;
         self.depend_on(|| given.digest());
         let value = self.convert_input(home.module.id, name, &declared.ty, given, argument.site);

@@ -123,7 +123,7 @@ fn has_own_switch(model: &Model<'_>, incident: &Incident<'_>, site: &Site<'_>, s
     for guard in repetitions.chain(conditions(site)) {
         guard.walk(&mut |part| read.extend(Symbol::named_by(part).filter(|symbol| !symbol.has_instances())));
     }
-    let variables = Reads::of(model.project.module(incident.module), read).variables;
+    let variables = Reads::variables(model.project.module(incident.module), read);
     let is_switch =
         |name: &Atom| model.evaluation.declared(incident.module, name).is_some_and(|it| it.ty == Type::Bool);
     !variables.contains(&switch.into()) && variables.iter().any(is_switch)

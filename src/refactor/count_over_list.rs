@@ -63,7 +63,7 @@ pub fn counted<'a>(
                     let list = listing(model, block, measured).unwrap_or(measured);
                     return Some(Positional { symbol, block, argument, list, form: Form::Count(gates), leader });
                 };
-                leader.get_or_insert(sibling.clone());
+                leader.get_or_insert(sibling);
                 module.block(&sibling)?.count()?
             }
             _ => return None,

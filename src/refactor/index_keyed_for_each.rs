@@ -61,7 +61,7 @@ pub fn index_keyed<'a>(
             }
             // Through a local, the sibling's instances would reach other readers too.
             Some(sibling) if sibling.has_instances() && local.is_none() => {
-                leader.get_or_insert(sibling.clone());
+                leader.get_or_insert(sibling);
                 module.block(&sibling)?.for_each()?
             }
             _ => {

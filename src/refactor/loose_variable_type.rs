@@ -131,7 +131,7 @@ impl Inference<'_, '_> {
         let mut fields = String::new();
         for name in names {
             let given: Vec<&Value> = values.iter().filter_map(|value| value.get(name)).collect();
-            let mut ty = self.infer(&slot.child(Hop::Named(name.as_str().into())), &given)?;
+            let mut ty = self.infer(&slot.child(Hop::Named(name.into())), &given)?;
             if given.len() < values.len() {
                 let kept = KeptDefaults::new(model, &slot.readers(model, name), &declarable(&given))?;
                 ty = format!("optional({ty}{}", kept.closing());

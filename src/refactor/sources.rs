@@ -50,7 +50,7 @@ fn add_reads(project: &Project, home: ModuleId, expr: &Expr, found: &mut IndexSe
     {
         if let Some(callee) = project.callee_named(home, &symbol) {
             let outputs = callee.declarations.keys().filter(|symbol| matches!(symbol, Symbol::Output(_)));
-            found.extend(outputs.map(|output| (callee.id, output.clone())));
+            found.extend(outputs.map(|output| (callee.id, *output)));
         } else {
             found.insert((home, symbol));
         }

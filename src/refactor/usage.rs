@@ -33,10 +33,10 @@ impl<'a> Usage<'a> {
                 _ => None,
             };
             match holder {
-                Some(local @ Symbol::Local(_)) => by_local.entry(local).or_default().push(symbol.clone()),
+                Some(local @ Symbol::Local(_)) => by_local.entry(local).or_default().push(*symbol),
                 // A variable's own validation is no use of it.
                 Some(holder) if holder == *symbol => {}
-                _ => pending.push(symbol.clone()),
+                _ => pending.push(*symbol),
             }
         }
         let mut read = FxHashSet::default();

@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::model::Model;
 use crate::eval::Problem;
@@ -86,7 +87,7 @@ impl<'a> Model<'a> {
     pub fn trace_part(&self, module: ModuleId, expr: &Expr, path: Vec<Hop>) -> Trace {
         let seen = FxHashSet::with_capacity_and_hasher(USUAL_VISITS, FxBuildHasher);
         let mut tracer = Tracer { model: self, trace: Trace::default(), seen, queue: Default::default() };
-        tracer.queue.push_back((Want { module, path, is_exact: true }, expr));
+        tracer.queue.push_back((Want { module, path: path.into(), is_exact: true }, expr));
         while let Some((want, expr)) = tracer.queue.pop_front() {
             if tracer.seen.len() > MAX_VISITS || want.path.len() > MAX_HOPS {
                 tracer.trace.is_partial = true;
@@ -111,9 +112,9 @@ impl<'a> Model<'a> {
         if let Symbol::Variable(_) = place.symbol
             && let Some(written_type) = declaration.block().and_then(|block| block.body.attribute("type"))
         {
-            return Some((place.symbol.clone(), written_type.span()));
+            return Some((place.symbol, written_type.span()));
         }
-        Some((place.symbol.clone(), declaration.header()?))
+        Some((place.symbol, declaration.header()?))
     }
 
     /// The expressions in a module that are a part of one of its declarations, in the order written.
@@ -140,7 +141,7 @@ impl<'a> Model<'a> {
         let mut parts = Parts::default();
         for expr in exprs {
             for place in self.trace(expr).places.into_iter().filter(|place| place.is_exact) {
-                parts.entry((place.module, place.symbol.clone())).or_default().push(PartRead { place, expr });
+                parts.entry((place.module, place.symbol)).or_default().push(PartRead { place, expr });
             }
         }
         parts
@@ -151,17 +152,17 @@ impl<'a> Model<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Want {
     module: ModuleId,
-    path: Vec<Hop>,
+    path: SmallVec<[Hop; 4]>,
     is_exact: bool,
 }
 
 impl Want {
     fn under(&self, hop: Hop) -> Self {
-        Self { path: std::iter::once(hop).chain(self.path.iter().cloned()).collect(), ..*self }
+        Self { path: std::iter::once(hop).chain(self.path.iter().copied()).collect(), ..*self }
     }
 
     fn skip(&self, hops: usize) -> Option<Self> {
-        Some(Self { path: self.path.get(hops..)?.to_vec(), ..*self })
+        Some(Self { path: SmallVec::from_slice(self.path.get(hops..)?), ..*self })
     }
 
     /// The same part of any element, where a function changes the keys or the kind of collection.
@@ -225,8 +226,8 @@ impl<'a> Tracer<'a, '_> {
         let module = project.module(want.module);
         self.trace.places.push(Place {
             module: want.module,
-            symbol: symbol.clone(),
-            path: want.path.clone(),
+            symbol,
+            path: want.path.to_vec(),
             is_exact: want.is_exact,
         });
         match &symbol {
@@ -304,7 +305,7 @@ impl<'a> Tracer<'a, '_> {
                 Passes::Unknown => {
                     let blurred = Want { is_exact: false, ..want.clone() };
                     for depth in 0..3 {
-                        self.follow(Want { path: vec![Hop::Element; depth], ..blurred }, arg);
+                        self.follow(Want { path: smallvec![Hop::Element; depth], ..blurred }, arg);
                     }
                     Some(blurred)
                 }

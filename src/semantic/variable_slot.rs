@@ -8,7 +8,7 @@ use super::model::Model;
 use crate::eval::{Fault, Input, Marks, Oddity, Problem, evaluate_standalone};
 use crate::project::ModuleId;
 use crate::source::Span;
-use crate::syntax::{Block, Expr, Item};
+use crate::syntax::{Atom, Block, Expr, Item};
 use crate::terraform::{ArgumentKind, Symbol};
 use crate::value::{Name, Step, Type, Value};
 
@@ -16,7 +16,7 @@ use crate::value::{Name, Step, Type, Value};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VariableSlot {
     pub module: ModuleId,
-    pub variable: Name,
+    pub variable: Atom,
     pub path: Vec<Hop>,
 }
 
@@ -27,9 +27,9 @@ impl VariableSlot {
 
     pub fn at(input: &Input, path: &[Step]) -> Self {
         let hop = |step: &Step| {
-            if let Step::Attribute(name) = step { Hop::Named(name.as_str().into()) } else { Hop::Element }
+            if let Step::Attribute(name) = step { Hop::Named(name.into()) } else { Hop::Element }
         };
-        Self { module: input.module, variable: input.variable.clone(), path: path.iter().map(hop).collect() }
+        Self { module: input.module, variable: input.variable, path: path.iter().map(hop).collect() }
     }
 
     /// The nearest slot that `expr` reads as a whole.
@@ -92,7 +92,7 @@ impl VariableSlot {
     }
 
     pub fn symbol(&self) -> Symbol {
-        Symbol::Variable(self.variable.as_str().into())
+        Symbol::Variable(self.variable)
     }
 
     pub fn block<'a>(&self, model: &Model<'a>) -> Option<&'a Block> {

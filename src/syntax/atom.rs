@@ -1,7 +1,7 @@
 //! The names in code, each kept once for the life of the process.
 //!
-//! Even a large tree has only some tens of thousands, and evaluation looks them up millions of times. Nothing that is
-//! computed becomes an atom, since that would never be freed.
+//! Even a large tree has only some tens of thousands, and evaluation looks them up millions of times. The strings and
+//! keys of values are no atoms, since evaluation may make any number of those.
 
 use std::cell::RefCell;
 use std::cmp::Ordering;

@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use super::blocks::BlockKind;
 use super::names::is_reference_root;
-use crate::syntax::{Atom, Attribute, Block, Enclosure, Expr, ExprKind, Site};
+use crate::syntax::{Atom, Attribute, Block, Enclosure, Expr, ExprKind, Ident, Site};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     Variable(Atom),
     Local(Atom),
@@ -24,14 +24,14 @@ pub enum Mode {
 
 impl Symbol {
     pub fn declared_by(block: &Block) -> Option<Self> {
-        let resource = |mode, kind: &Atom, name: &Atom| Self::Resource { mode, kind: *kind, name: *name };
+        let resource = |mode, kind: &Ident, label: &Ident| Self::Resource { mode, kind: kind.name, name: label.name };
         Some(match (block.kind.name.as_str(), block.labels.as_slice()) {
             ("variable", [label]) => Self::Variable(label.name),
             ("output", [label]) => Self::Output(label.name),
             ("module", [label]) => Self::Call(label.name),
-            ("resource", [kind, label]) => resource(Mode::Managed, &kind.name, &label.name),
-            ("data", [kind, label]) => resource(Mode::Data, &kind.name, &label.name),
-            ("ephemeral", [kind, label]) => resource(Mode::Ephemeral, &kind.name, &label.name),
+            ("resource", [kind, label]) => resource(Mode::Managed, kind, label),
+            ("data", [kind, label]) => resource(Mode::Data, kind, label),
+            ("ephemeral", [kind, label]) => resource(Mode::Ephemeral, kind, label),
             _ => return None,
         })
     }
@@ -77,7 +77,7 @@ impl Symbol {
 
     /// The symbol of the same kind with another name.
     pub fn renamed(&self, new: &str) -> Self {
-        let mut symbol = self.clone();
+        let mut symbol = *self;
         let (Self::Variable(name)
         | Self::Local(name)
         | Self::Output(name)

@@ -375,10 +375,14 @@ pub fn normalized(text: Name) -> Name {
     if text.is_ascii() || unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() }
 }
 
-/// The order of text. Most names differ in their first byte, which is quicker to see than to call `memcmp`.
+/// The order of text. Most names differ early, which is quicker to see than to call `memcmp`.
 #[inline]
 pub fn by_name(a: &str, b: &str) -> std::cmp::Ordering {
-    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
+    let by_start = match (a.as_bytes().first_chunk(), b.as_bytes().first_chunk()) {
+        (Some(a), Some(b)) => u64::from_be_bytes(*a).cmp(&u64::from_be_bytes(*b)),
+        _ => a.as_bytes().first().cmp(&b.as_bytes().first()),
+    };
+    by_start.then_with(|| a.cmp(b))
 }
 
 fn sorted(mut entries: Vec<Entry>) -> Vec<Entry> {

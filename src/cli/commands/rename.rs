@@ -36,7 +36,7 @@ impl Rename {
     pub fn run(self) -> Result<Exit, Error> {
         let Self { old, new, module, var_files, write, output } = self;
         let rename = refactor::Rename::parse(&old, &new)?;
-        let (from, advice) = (rename.from.clone(), rename.advice());
+        let (from, advice) = (rename.from, rename.advice());
         let (verb, subject) = (Verb { present: "rename", past: "Renamed" }, from.to_string());
         let outcome = format!("to {}", rename.to);
         RequestRun { request: Arc::new(rename), verb, subject, outcome, module, var_files, write, output }

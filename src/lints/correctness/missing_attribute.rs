@@ -53,7 +53,7 @@ fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     }
     let message = format!("{} lacks the required attribute `{name}`", input_path(incident, input, &first.path));
     let mut finding = blame_input(model, incident, input, first, message);
-    let slot = VariableSlot::at(input, &first.path).child(Hop::Named(name.as_str().into()));
+    let slot = VariableSlot::at(input, &first.path).child(Hop::Named(name.into()));
     let field = slot.written_field(model).map(|field| field.span());
     // The one attribute says more than the whole type that holds it.
     if let Some(field) = field {
@@ -71,7 +71,7 @@ fn repair(model: &Model<'_>, incident: &Incident<'_>) -> Option<Vec<Fix>> {
     let mut omitted: Vec<VariableSlot> = Vec::new();
     for mismatch in &input.errors {
         let MismatchKind::Missing(name) = &mismatch.kind else { continue };
-        let slot = VariableSlot::at(input, &mismatch.path).child(Hop::Named(name.as_str().into()));
+        let slot = VariableSlot::at(input, &mismatch.path).child(Hop::Named(name.into()));
         if !strict.supplied.contains(&(mismatch.path.clone(), name.clone())) && !omitted.contains(&slot) {
             omitted.push(slot);
         }

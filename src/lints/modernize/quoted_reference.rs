@@ -27,14 +27,16 @@ resource "terraform_data" "second" {
 
 pub fn check(model: &Model<'_>, expr: &Expr) -> Option<Finding> {
     let text = match &expr.kind {
-        ExprKind::String(text) if model.text(expr.span).starts_with('"') => text.as_str(),
+        // Most are bare keys, which shows without a look at the file.
+        ExprKind::String(text) if expr.span.range().len() == text.len() => return None,
+        ExprKind::String(text) => text.as_str(),
         _ => model.text(expr.as_wrapped()?.span),
     };
     // Every string comes here, and a site would need the outline of every file.
     if !model.project.document(expr.span.file).body.enclosure(expr.span).argument_kind()?.was_quoted() {
         return None;
     }
-    let site = model.site(expr.span)?;
+    let site = model.site(expr.span).filter(|_| expr.as_str().is_none() || model.text(expr.span).starts_with('"'))?;
     // The key in `terraform_data.a["x"]` is a string today too.
     let is_entry = site
         .up()

@@ -63,7 +63,7 @@ fn finding(model: &Model<'_>, module: &Module, name: &Name, block: &Block) -> Op
     if element.as_name() != Some("any") {
         return None;
     }
-    let references = model.references(module.id, &Symbol::Variable(name.as_str().into()));
+    let references = model.references(module.id, &Symbol::Variable(name.into()));
     let keys: Vec<Read<'_>> = references.iter().flat_map(|reference| key_reads(model, reference)).collect();
     let attributes: Vec<Read<'_>> = references.iter().flat_map(|reference| attribute_reads(model, reference)).collect();
     let (message, (first, second)) = match conflict(&keys).filter(|_| written.args_of("map").is_some()) {

@@ -48,7 +48,7 @@ inputs = {
 
 fn diagnose(model: &Model<'_>, incident: &Incident<'_>) -> Option<Finding> {
     let Problem::Odd(Oddity::UntypedInput(name)) = &incident.problem else { return None };
-    let readers = model.references(incident.module, &Symbol::Variable(name.as_str().into()));
+    let readers = model.references(incident.module, &Symbol::Variable(name.into()));
     let is_decoded = readers
         .iter()
         .filter_map(|reader| model.user(reader))

@@ -14,6 +14,7 @@ use crate::refactor::declarations::declared_names;
 use crate::refactor::moved::{self, Moved};
 use crate::semantic::{Model, declarations_along};
 use crate::source::quote;
+use crate::syntax::Atom;
 use crate::terraform::Symbol;
 
 pub fn write(
@@ -30,8 +31,8 @@ pub fn write(
     for blocks in &placement.blocks {
         for member in stateful() {
             let place = match blocks.calls.first() {
-                Some(step) => (step.caller, Symbol::Call(step.call.name.as_str().into())),
-                None => (module.id, member.symbol.clone()),
+                Some(step) => (step.caller, Symbol::Call(Atom::new(&step.call.name))),
+                None => (module.id, *member.symbol),
             };
             by_block.entry(place).or_default().extend(moves(&blocks.calls, member, &blocks.keys));
         }
@@ -93,8 +94,8 @@ fn promised(module: &Module, family: &[Positional<'_>], evidence: &Evidence<'_>)
         let calls: Vec<_> = calls.iter().map(|step| step.call.clone()).collect();
         let one = |member: &Positional<'_>| Move {
             module: home,
-            from: member.symbol.clone(),
-            to: member.symbol.clone(),
+            from: *member.symbol,
+            to: *member.symbol,
             keys: keys.iter().map(|(at, key)| (member.old_key(*at), InstanceKey::Key(key.clone()))).collect(),
             route: Route { from: calls.clone(), to: calls.clone(), environment },
         };

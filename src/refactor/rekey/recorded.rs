@@ -14,7 +14,7 @@ use crate::project::{ModuleId, Project};
 use crate::refactor::moved::has_state;
 use crate::refactor::sources::sources;
 use crate::semantic::Model;
-use crate::syntax::{Attribute, Expr, ExprKind, Part};
+use crate::syntax::{Atom, Attribute, Expr, ExprKind, Part};
 use crate::terraform::{ArgumentKind, BlockKind, Mode, Symbol};
 use crate::value::{Name, Value};
 
@@ -57,8 +57,7 @@ pub fn witnesses<'a>(
         return Err(why);
     }
     let is_declared = |one: &Recorded| {
-        let first =
-            one.calls.first().map_or_else(|| one.symbol.clone(), |call| Symbol::Call(call.name.as_str().into()));
+        let first = one.calls.first().map_or_else(|| one.symbol, |call| Symbol::Call(Atom::new(&call.name)));
         project.module(root).declarations.contains_key(&first)
     };
     if !state.instances.iter().any(is_declared) {
@@ -119,12 +118,12 @@ fn seen_from<'r>(project: &Project, root: ModuleId, module: ModuleId, one: &'r R
     let (mut caller, mut steps) = (root, Vec::new());
     for call @ CallInstance { name, key } in &one.calls {
         if caller == module {
-            return Some(Holder { calls: steps, symbol: Symbol::Call(name.as_str().into()), key });
+            return Some(Holder { calls: steps, symbol: Symbol::Call(name.into()), key });
         }
         steps.push(Step { caller, call: call.clone() });
-        caller = project.callee_named(caller, &Symbol::Call(name.as_str().into()))?.id;
+        caller = project.callee_named(caller, &Symbol::Call(name.into()))?.id;
     }
-    if caller == module { Some(Holder { calls: steps, symbol: one.symbol.clone(), key: &one.key }) } else { None }
+    if caller == module { Some(Holder { calls: steps, symbol: one.symbol, key: &one.key }) } else { None }
 }
 
 fn position(member: &Positional<'_>, key: &InstanceKey) -> Option<usize> {

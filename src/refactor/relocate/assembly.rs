@@ -75,7 +75,7 @@ pub fn assemble(
     }
     text::transfer(draft, boundary.origin.id, &cargo.symbols().cloned().collect::<Vec<_>>(), target, after)?;
     if let Some(last) = cargo.blocks.last().filter(|_| boundary.existing.is_some() && !history.is_empty()) {
-        let anchor = if boundary.is_inward() { boundary.call_symbol() } else { last.symbol.clone() };
+        let anchor = if boundary.is_inward() { boundary.call_symbol() } else { last.symbol };
         let span = block_in(draft.project.module(boundary.parent.id), &anchor)?.span;
         insert(draft, span.file, Some(span), &history)?;
     }

@@ -8,7 +8,7 @@ use crate::project::{CallerKind, Exposure, Module, Project, TestFile, path_betwe
 use crate::refactor::Rename;
 use crate::refactor::declarations::declared_names;
 use crate::refactor::request::{Refusal, callers_are_readable, in_native_syntax};
-use crate::syntax::{Block, Name};
+use crate::syntax::{Atom, Block, Name};
 use crate::terraform::{Repetition, Symbol, local_source};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl<'a> Boundary<'a> {
         name: &Name,
         source: Option<&str>,
     ) -> Result<Self, Refusal> {
-        let symbol = Symbol::Call(name.as_str().into());
+        let symbol = Symbol::Call(name.into());
         let home = &project.folder(parent.id).real_path;
         let directory = source.map(|source| without_dots(&home.join(source.replace('\\', "/"))));
         if parent.declarations.contains_key(&symbol) {
@@ -108,7 +108,7 @@ impl<'a> Boundary<'a> {
     }
 
     pub fn call_symbol(&self) -> Symbol {
-        Symbol::Call(self.name.as_str().into())
+        Symbol::Call(Atom::new(&self.name))
     }
 
     pub fn is_inward(&self) -> bool {

@@ -33,7 +33,7 @@ impl<'a> Cargo<'a> {
             if let Some(namesake) = taken(symbol) {
                 return Err(Refusal::at(project, namesake, format!("{symbol} is declared already; rename one first")));
             }
-            blocks.push(Moving { symbol: symbol.clone(), block });
+            blocks.push(Moving { symbol: *symbol, block });
         }
         let spans = blocks.iter().map(|one| one.block.span).collect();
         let mut cargo = Self { blocks, locals: Vec::new(), spans };
@@ -41,7 +41,7 @@ impl<'a> Cargo<'a> {
             let mut staying = boundary.origin.declarations.keys().filter(|symbol| !cargo.has(symbol));
             let next = staying.find_map(|symbol| {
                 let span = cargo.own_local(model, boundary.origin, symbol).filter(|_| taken(symbol).is_none())?;
-                Some((symbol.clone(), span))
+                Some((*symbol, span))
             });
             let Some((local, span)) = next else { return Ok(cargo) };
             cargo.locals.push(local);

@@ -31,20 +31,19 @@ pub fn refuse_any(model: &Model<'_>, boundary: &Boundary<'_>, cargo: &Cargo<'_>,
         graph.add_module(model, boundary, module);
     }
     let moves = |(module, symbol): &Node| *module == origin && cargo.has(symbol);
-    let staying =
-        boundary.child().into_iter().flat_map(|child| child.declarations.keys().map(|it| (child.id, it.clone())));
+    let staying = boundary.child().into_iter().flat_map(|child| child.declarations.keys().map(|it| (child.id, *it)));
     let mut inside: Vec<Node> = staying.filter(|node| !moves(node)).collect();
     if boundary.is_inward() {
-        inside.extend(cargo.symbols().map(|symbol| (origin, symbol.clone())));
+        inside.extend(cargo.symbols().map(|symbol| (origin, *symbol)));
     }
     // So far the call stands for what it waits for. From here on it stands for all that it holds.
-    let mut awaited = graph.0.insert(call.clone(), inside.clone()).unwrap_or_default();
-    awaited.extend(waits.awaited.iter().map(|symbol| (origin, symbol.clone())));
+    let mut awaited = graph.0.insert(call, inside.clone()).unwrap_or_default();
+    awaited.extend(waits.awaited.iter().map(|symbol| (origin, *symbol)));
     for node in &inside {
-        graph.0.entry(node.clone()).or_default().extend(awaited.iter().cloned());
+        graph.0.entry(*node).or_default().extend(awaited.iter().copied());
     }
     for symbol in &waits.waiting {
-        graph.add((origin, symbol.clone()), call.clone());
+        graph.add((origin, *symbol), call);
     }
     let Some(cycle) = [&call].into_iter().chain(&awaited).find_map(|start| graph.cycle_from(start)) else {
         return Ok(());
@@ -78,12 +77,12 @@ impl Graph {
             };
             let to = match (child, attribute_read(model, reference.expr)) {
                 (Some(child), Some((_, name))) if is_the_call(symbol) => (child, Symbol::Output(name.into())),
-                _ => (module.id, symbol.clone()),
+                _ => (module.id, *symbol),
             };
             self.add(from, to);
         }
         for (symbol, block) in module.blocks().filter(|(symbol, _)| matches!(symbol, Symbol::Resource { .. })) {
-            self.add((module.id, symbol.clone()), (module.id, provider(&configuration_of(model, block))));
+            self.add((module.id, *symbol), (module.id, provider(&configuration_of(model, block))));
         }
     }
 

@@ -55,7 +55,7 @@ pub fn carry(
                 waits.awaited.push(awaited);
             } else {
                 add(&mut list, call.to_string());
-                waits.waiting.push(symbol.clone());
+                waits.waiting.push(*symbol);
             }
         }
         if let Some(call) = boundary.call().filter(|_| cargo.has(symbol) && !boundary.is_inward()) {
@@ -131,7 +131,7 @@ fn newly_deferred(model: &Model<'_>, boundary: &Boundary<'_>, cargo: &Cargo<'_>,
         .flat_map(|child| child.blocks().map(move |(symbol, block)| (child, symbol, block)));
     let mut inside = moving.chain(staying.filter(|(_, symbol, _)| !cargo.has(symbol)));
     let found = inside.find(|(home, symbol, block)| !waits(block) && reads_data(model.project, home, symbol, 0));
-    found.map(|(_, symbol, _)| symbol.clone())
+    found.map(|(_, symbol, _)| *symbol)
 }
 
 /// A module that is out of sight may read any.

@@ -131,8 +131,8 @@ impl Relocation {
         assembly::assemble(&mut draft, model, boundary, &cargo, changes)?;
         let step = |symbol: &Symbol| Move {
             module: boundary.parent.id,
-            from: symbol.clone(),
-            to: symbol.clone(),
+            from: *symbol,
+            to: *symbol,
             keys: Vec::new(),
             route: boundary.route(),
         };

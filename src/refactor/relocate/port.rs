@@ -46,7 +46,7 @@ impl Port {
 
     /// A port that is no single attribute, and takes no step after its place.
     pub fn plain(symbol: &Symbol, code: String, hint: String, place: Span) -> Self {
-        Self { code, hint, symbol: symbol.clone(), attribute: None, place, spent: None }
+        Self { code, hint, symbol: *symbol, attribute: None, place, spent: None }
     }
 
     pub fn edits(&self, name: &str) -> Vec<Edit> {
@@ -149,7 +149,7 @@ impl Narrowing<'_, '_> {
     fn of_each(&self, attribute: &str, code: String, place: Span, spent: Option<Span>) -> Port {
         let name = joined(self.stem, attribute);
         let hint = if name.ends_with('s') { name } else { plural(&name) };
-        Port { code, hint, symbol: self.symbol.clone(), attribute: Some(attribute.to_owned()), place, spent }
+        Port { code, hint, symbol: *self.symbol, attribute: Some(attribute.to_owned()), place, spent }
     }
 
     /// One attribute of each instance, under the instance's key.

@@ -148,7 +148,7 @@ impl Taker<'_, '_> {
             }
             self.substitute(symbol.name(), model.edit().text(value), &reads);
             self.settled.push(value.span);
-            self.drop(symbol.clone());
+            self.drop(*symbol);
         }
     }
 

@@ -33,7 +33,7 @@ pub fn to_file(draft: &mut Draft<'_>, module: ModuleId, symbols: &[Symbol], name
                 "{symbol} would move between .tf and .tofu, and Terraform reads only the first"
             )));
         }
-        strangers.push(symbol.clone());
+        strangers.push(*symbol);
     }
     if strangers.is_empty() {
         return Err(Refusal(format!("it stands in {name} already")));

@@ -82,7 +82,7 @@ fn crossing_references<'a>(
         if ["var", "module"].iter().any(|root| site.binder(root).is_some()) {
             return Err(Refusal::at(project, span, "a loop variable here hides `var` or `module`"));
         }
-        crossing.push((symbol.clone(), site));
+        crossing.push((*symbol, site));
     }
     crossing.sort_by_key(|(_, site)| site.expr.span);
     crossing.dedup_by_key(|(_, site)| site.expr.span);

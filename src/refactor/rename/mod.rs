@@ -136,8 +136,7 @@ impl Request for Rename {
             version = moved::version_note(model.project, module);
         }
         fix.edits.iter().try_for_each(|edit| writable(project, module, edit.span))?;
-        let step =
-            Move { module: module.id, from: from.clone(), to: to.clone(), keys: Vec::new(), route: Route::default() };
+        let step = Move { module: module.id, from: *from, to: *to, keys: Vec::new(), route: Route::default() };
         let fix = fix.unsafe_because("what tfmod cannot see may rely on the old name").keeping_plan([step]);
         Ok(Finding::new(place, format!("{from} is to be named {to}")).fix(fix).note(version))
     }

@@ -5,7 +5,7 @@ use crate::project::{Access, Exposure, ModuleId};
 use crate::refactor::declarations::declared_names;
 use crate::refactor::request::{Refusal, callers_are_readable, in_native_syntax, references_are_in_sight};
 use crate::semantic::{Model, ReferenceKind, VariableSlot};
-use crate::syntax::{Block, Expr, ExprKind, Name, Site};
+use crate::syntax::{Atom, Block, Expr, ExprKind, Name, Site};
 use crate::terraform::{ArgumentKind, Symbol};
 use crate::value::Type;
 
@@ -22,7 +22,7 @@ pub struct Group {
 
 impl Variable {
     pub fn symbol(&self) -> Symbol {
-        Symbol::Variable(self.name.as_str().into())
+        Symbol::Variable(Atom::new(&self.name))
     }
 
     pub fn slot(&self) -> VariableSlot {
@@ -110,7 +110,7 @@ impl Group {
 
 /// Each place that uses a declaration's value as it is, past the gates and the locals that only hand it on.
 pub fn carriers<'a>(model: &Model<'a>, module: ModuleId, symbol: &Symbol) -> Vec<Site<'a>> {
-    let (mut symbols, mut found) = (vec![symbol.clone()], Vec::new());
+    let (mut symbols, mut found) = (vec![*symbol], Vec::new());
     let mut done = 0;
     while let Some(symbol) = symbols.get(done).cloned() {
         done += 1;

@@ -21,7 +21,7 @@ use crate::edit::Fix;
 use crate::project::{Exposure, Module};
 use crate::rule::{Docs, Finding};
 use crate::semantic::{Model, definition};
-use crate::syntax::{Name, is_identifier};
+use crate::syntax::{Atom, Name, is_identifier};
 use crate::terraform::Symbol;
 use group::{Group, Variable};
 use key::MapKey;
@@ -47,7 +47,7 @@ impl Reshape {
     }
 
     pub fn symbol(&self) -> Symbol {
-        Symbol::Variable(self.variable.as_str().into())
+        Symbol::Variable(Atom::new(&self.variable))
     }
 
     /// Gives keys to one family of blocks that count over the variable. `None` once there is none.

@@ -86,7 +86,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn items(&self, name: &str) -> Vec<Item<'a>> {
-        let argument = self.body().attribute(name).map(|argument| Item::Argument(argument));
+        let argument = self.body().attribute(name).map(Item::Argument);
         argument.into_iter().chain(blocks(self.body(), name).map(Item::Block)).collect()
     }
 
