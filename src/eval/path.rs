@@ -3,10 +3,17 @@
 //! As far as a path leads through known objects it is followed in place, with no copy of the values on the way.
 
 use super::machine::{Machine, Progress};
+use super::marks::Marks;
 use super::members::Members;
 use crate::syntax::{Atom, Expr, ExprKind};
 use crate::terraform::Symbol;
 use crate::value::{Kind, MAX_SIZE, Value};
+
+/// The part of a path that names a value.
+pub struct Start<'e> {
+    expr: &'e Expr,
+    holder: Holder,
+}
 
 /// What holds the value that a path starts from.
 #[derive(Clone, Copy)]
@@ -28,21 +35,9 @@ struct Reached<'e, 'v> {
 }
 
 impl Machine<'_> {
-    /// The value of `expr`, if it is such a path.
-    pub fn path(&mut self, expr: &Expr) -> Option<Value> {
-        // A replay has to visit every expression.
-        if self.is_replay() {
-            return None;
-        }
-        let (start, holder) = self.start_of(expr)?;
-        let (held, marks) = match holder {
-            Holder::Binding(position) => (&self.frame.scope.get(position)?.1, self.frame.marks),
-            Holder::Each => (&self.frame.each.as_ref()?.1, self.frame.marks),
-            Holder::Declaration(item) => match &self.progress[item] {
-                Progress::Done { step, .. } => (&step.result.value, step.result.marks),
-                _ => return None,
-            },
-        };
+    /// The value of a path that starts there.
+    pub fn path(&mut self, expr: &Expr, Start { expr: start, holder }: Start<'_>) -> Value {
+        let Some((held, marks)) = self.held_by(holder) else { return Value::UNKNOWN };
         // On the long way, each unknown gets its identity from the first expression that has it.
         let may_follow = !std::ptr::eq(expr, start)
             && matches!(held.kind, Kind::Object(_) | Kind::Map(_))
@@ -59,11 +54,26 @@ impl Machine<'_> {
             Holder::Each => self.frame.parts.note_instance(),
             Holder::Declaration(item) => self.note_read(item, member.map_or(Members::ALL, Members::named)),
         }
-        Some(if std::ptr::eq(expr, reached) { value } else { self.rest_of_path(expr, reached, value) })
+        if std::ptr::eq(expr, reached) { value } else { self.rest_of_path(expr, reached, value) }
     }
 
-    /// The part of a path that names a value. A declaration is evaluated if need be.
-    fn start_of<'e>(&mut self, path: &'e Expr) -> Option<(&'e Expr, Holder)> {
+    fn held_by(&self, holder: Holder) -> Option<(&Value, Marks)> {
+        match holder {
+            Holder::Binding(position) => Some((&self.frame.scope.get(position)?.1, self.frame.marks)),
+            Holder::Each => Some((&self.frame.each.as_ref()?.1, self.frame.marks)),
+            Holder::Declaration(item) => match &self.progress[item] {
+                Progress::Done { step, .. } => Some((&step.result.value, step.result.marks)),
+                _ => None,
+            },
+        }
+    }
+
+    /// `None` unless it is such a path, and its start has a value. A declaration is evaluated if need be.
+    pub fn start_of<'e>(&mut self, path: &'e Expr) -> Option<Start<'e>> {
+        // A replay has to visit every expression.
+        if self.is_replay() {
+            return None;
+        }
         let (mut reference, mut root) = (path, path);
         while let ExprKind::Attr(base, ..) = &root.kind {
             (reference, root) = (root, base);
@@ -72,18 +82,21 @@ impl Machine<'_> {
             return None;
         };
         if let Some(position) = self.frame.scope.iter().rposition(|(bound, _)| bound == root_name) {
-            return Some((root, Holder::Binding(position)));
+            return Some(Start { expr: root, holder: Holder::Binding(position) });
         }
         let home = self.in_module()?;
         let named = match root_name.as_str() {
-            "each" if step == "value" => return Some((reference, Holder::Each)),
+            "each" if step == "value" => {
+                return self.frame.each.as_ref().and(Some(Start { expr: reference, holder: Holder::Each }));
+            }
             "var" => Symbol::Variable(*step),
             "local" => Symbol::Local(*step),
             _ => return None,
         };
-        let item = home.module.declarations.get_index_of(&named)?;
+        let item = home.module.position_of(named, root)?;
         self.settle(home, item);
-        Some((reference, Holder::Declaration(item)))
+        let holder = Holder::Declaration(item);
+        self.held_by(holder).and(Some(Start { expr: reference, holder }))
     }
 
     /// Takes the steps from `reached`, which has `value`, to the end of the path.

@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
             }
             ("terraform" | "tofu", _) => return Some(Value::UNKNOWN),
             _ => {
-                return Some(match home.module.declarations.get_index_of(&Symbol::named_by(expr)?) {
+                return Some(match home.module.position_of(Symbol::named_by(expr)?, expr.root()) {
                     Some(item) => self.read(item, expr.span),
                     None => self.undeclared(Symbol::named_by(expr), expr.span),
                 });
@@ -110,7 +110,8 @@ impl<'a> Machine<'a> {
         if matches!(root, "var" | "local" | "each") || self.bound(root).is_some() {
             return None;
         }
-        let (item, symbol, declaration) = home.module.declarations.get_full(&Symbol::named_by(expr)?)?;
+        let item = home.module.position_of(Symbol::named_by(expr)?, expr.root())?;
+        let (symbol, declaration) = home.module.declarations.get_index(item)?;
         Some(Target { home, symbol, block: declaration.block()?, repetition: home.module.repetition(item) })
     }
 

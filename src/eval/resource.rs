@@ -143,7 +143,7 @@ impl Machine<'_> {
                 {
                     machine.fail(Problem::NullInMap, expr.span, expr.span, &value);
                 }
-                match schema.and_then(|schema| schema.attributes.get(attribute.key.name.as_str())) {
+                match schema.and_then(|schema| schema.of_argument(attribute)) {
                     Some(expected) => machine.convert_argument(expr.span, value, expected),
                     None => value,
                 }

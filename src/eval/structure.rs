@@ -95,7 +95,7 @@ impl<'a> Checker<'a> {
         given.extend(blocks.iter().map(|block| block.made_type().name.into()));
         for argument in arguments {
             let name = &argument.key;
-            match schema.attributes.get(name.name.as_str()) {
+            match schema.of_argument(argument) {
                 Some(attribute) if attribute.is_settable => {}
                 Some(_) if is_surely_set(&argument.value) => self.flaws.push((Flaw::ReadOnly, name.span)),
                 Some(_) => {}

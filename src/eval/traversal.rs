@@ -13,7 +13,10 @@ impl Machine<'_> {
     /// `base.name`, which is a reference or an attribute.
     #[inline(never)]
     pub fn dotted(&mut self, expr: &Expr, base: &Expr, name: &Name) -> Value {
-        if let Some(value) = self.path(expr).or_else(|| self.reference(expr, base, name)) {
+        if let Some(start) = self.start_of(expr) {
+            return self.path(expr, start);
+        }
+        if let Some(value) = self.reference(expr, base, name) {
             return value;
         }
         let value = self.eval(base);

@@ -108,6 +108,13 @@ impl Module {
         }
     }
 
+    /// The position of the declaration that a reference names. `root` is the name that the reference starts with.
+    #[inline]
+    pub fn position_of(&self, symbol: Symbol, root: &Expr) -> Option<usize> {
+        let is_at = |position| self.declarations.get_index(position).is_some_and(|(declared, _)| *declared == symbol);
+        root.hint.find(is_at, || self.declarations.get_index_of(&symbol))
+    }
+
     pub fn block(&self, symbol: &Symbol) -> Option<&Block> {
         self.declarations.get(symbol)?.block()
     }

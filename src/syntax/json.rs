@@ -59,7 +59,7 @@ impl Reader<'_> {
             Some(b'"') => self.string()?,
             _ => self.word()?,
         };
-        Ok(Expr { span: Span::new(self.file, start..self.at), kind })
+        Ok(Expr::new(Span::new(self.file, start..self.at), kind))
     }
 
     fn sequence<T>(

@@ -103,7 +103,7 @@ impl JsonBody<'_> {
             }
             other => other.clone(),
         };
-        Ok(Expr { span: value.span, kind })
+        Ok(Expr::new(value.span, kind))
     }
 }
 

@@ -89,14 +89,14 @@ impl<'a> Lowering<'a> {
             Some(b'<') => self.template(None, range.clone())?,
             _ => return Ok(self.path(range)),
         };
-        Ok(Expr { span: self.span(range), kind })
+        Ok(Expr::new(self.span(range), kind))
     }
 
     /// A bare key is data, which a large var file has much of, so it does not become an atom on the way.
     fn abridged_key(&self, range: Range<usize>) -> Result<Expr, Failure> {
         let written = self.slice(range.clone());
         if ascii_name_length(written.as_bytes()) == Some(written.len()) {
-            return Ok(Expr { kind: ExprKind::String(Name::new(written)), span: self.span(range) });
+            return Ok(Expr::new(self.span(range), ExprKind::String(Name::new(written))));
         }
         self.abridged(range).map(as_key)
     }
@@ -130,10 +130,7 @@ impl<'a> Lowering<'a> {
             Expression::Variable(name) => ExprKind::Name(Atom::new(name.as_str())),
             Expression::Conditional(parts) => {
                 let parts = [self.expr(&parts.cond_expr)?, self.expr(&parts.true_expr)?, self.expr(&parts.false_expr)?];
-                return Ok(Expr {
-                    span: parts[0].span.to(parts[2].span),
-                    kind: ExprKind::Conditional(Box::new(parts)),
-                });
+                return Ok(Expr::new(parts[0].span.to(parts[2].span), ExprKind::Conditional(Box::new(parts))));
             }
             Expression::FuncCall(call) => self.call(call, range.start)?,
             Expression::Traversal(traversal) if traversal.operators.len() > MAX_STEPS => {
@@ -146,22 +143,19 @@ impl<'a> Lowering<'a> {
                     UnaryOperator::Not => UnaryOp::Not,
                 };
                 let operand = boxed(&unary.expr)?;
-                return Ok(Expr { span: self.span(range).to(operand.span), kind: ExprKind::Unary(operator, operand) });
+                return Ok(Expr::new(self.span(range).to(operand.span), ExprKind::Unary(operator, operand)));
             }
             Expression::BinaryOp(binary) => {
                 let operands = [self.expr(&binary.lhs_expr)?, self.expr(&binary.rhs_expr)?];
                 let span = operands[0].span.to(operands[1].span);
-                return Ok(Expr {
-                    span,
-                    kind: ExprKind::Binary(operator(*binary.operator.value()), Box::new(operands)),
-                });
+                return Ok(Expr::new(span, ExprKind::Binary(operator(*binary.operator.value()), Box::new(operands))));
             }
             Expression::ForExpr(for_) => self.for_expr(for_)?,
             Expression::Object(_) | Expression::HeredocTemplate(_) => {
                 return Err(Failure::new(range.start, "expected an expression"));
             }
         };
-        Ok(Expr { span: self.span(range), kind })
+        Ok(Expr::new(self.span(range), kind))
     }
 
     fn elements(&self, array: &hcl::Array) -> Result<Box<[Expr]>, Failure> {
@@ -176,27 +170,23 @@ impl<'a> Lowering<'a> {
     fn number(&self, in_copy: Range<usize>) -> Expr {
         let masked = self.excerpt.text.get(in_copy.clone()).unwrap_or_default();
         let digits = self.excerpt.original(in_copy.start + masked.trim_end_matches('1').len()..in_copy.end);
-        let magnitude =
-            Expr { span: self.span(digits.clone()), kind: ExprKind::Number(exact_number(self.slice(digits))) };
+        let magnitude = Expr::new(self.span(digits.clone()), ExprKind::Number(exact_number(self.slice(digits))));
         if !masked.starts_with('-') {
             return magnitude;
         }
-        Expr {
-            span: self.span(self.excerpt.original(in_copy)),
-            kind: ExprKind::Unary(UnaryOp::Negate, Box::new(magnitude)),
-        }
+        Expr::new(self.span(self.excerpt.original(in_copy)), ExprKind::Unary(UnaryOp::Negate, Box::new(magnitude)))
     }
 
     /// Names with nothing but dots between them.
     fn path(&self, range: Range<usize>) -> Expr {
         let span = self.span(range.clone());
         let Some(dot) = self.slice(range.clone()).bytes().rposition(|byte| byte == b'.') else {
-            return Expr { span, kind: ExprKind::Name(Atom::new(self.slice(range))) };
+            return Expr::new(span, ExprKind::Name(Atom::new(self.slice(range))));
         };
         let (base, name) = (range.start..range.start + dot, range.start + dot + 1..range.end);
         let kind =
             ExprKind::Attr(Box::new(self.path(base)), Atom::new(self.slice(name.clone())), self.span(name).start);
-        Expr { span, kind }
+        Expr::new(span, kind)
     }
 
     fn quoted(&self, range: Range<usize>) -> Result<Name, Failure> {
@@ -264,12 +254,12 @@ impl<'a> Lowering<'a> {
                         return Err(Failure::new(range.start, "a `.*` splat cannot hold another; write `[*]`"));
                     }
                     let marker = end;
-                    let each = self.steps(Expr { span: marker, kind: ExprKind::Element }, &rest[..scope])?;
+                    let each = self.steps(Expr::new(marker, ExprKind::Element), &rest[..scope])?;
                     end = each.span;
                     ExprKind::Splat(Box::new(Splat { source: base, each, marker, legacy }))
                 }
             };
-            base = Expr { span: start.to(end), kind };
+            base = Expr::new(start.to(end), kind);
         }
         Ok(base)
     }

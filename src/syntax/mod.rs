@@ -2,6 +2,7 @@
 
 mod atom;
 mod encoding;
+mod hint;
 mod json;
 mod json_body;
 mod lower;
@@ -180,7 +181,7 @@ fn fragment(text: &str, input: Input, file: FileId, offsets: Option<&[usize]>) -
     let failure = |error| Failure::of_parser(&error, &masked);
     if input == Input::Template {
         let kind = lowering.bare_template(&hcl_edit::parser::parse_template(&masked.text).map_err(failure)?)?;
-        return Ok(Expr { span: lowering.span(0..text.len()), kind });
+        return Ok(Expr::new(lowering.span(0..text.len()), kind));
     }
     lowering.expr(&hcl_edit::parser::parse_expr(&masked.text).map_err(failure)?)
 }

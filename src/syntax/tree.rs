@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::atom::{Atom, Name};
+use super::hint::Hint;
 use crate::source::Span;
 
 /// A name and where it is written. The span of a quoted label includes its quotes.
@@ -117,6 +118,8 @@ impl Block {
 pub struct Expr {
     pub span: Span,
     pub kind: ExprKind,
+    /// For the name that a reference starts with, where its declaration is. For an argument's value, where its schema is.
+    pub hint: Hint,
 }
 
 #[derive(Clone, Debug)]
@@ -171,6 +174,10 @@ pub enum Form {
 }
 
 impl Expr {
+    pub fn new(span: Span, kind: ExprKind) -> Self {
+        Self { span, kind, hint: Hint::default() }
+    }
+
     pub fn form(&self) -> Form {
         match self.kind {
             ExprKind::Null => Form::Null,

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::{Block, Name};
+use crate::syntax::{Attribute, Block, Name};
 use crate::terraform::{Mode, Symbol};
 use crate::value::{Member, Type};
 
@@ -122,6 +122,12 @@ impl From<Mode> for SchemaKind {
 }
 
 impl BlockSchema {
+    pub fn of_argument(&self, argument: &Attribute) -> Option<&AttributeSchema> {
+        let (all, name) = (&self.attributes, argument.key.name);
+        let is_at = |position| all.get_index(position).is_some_and(|(listed, _)| *listed == name);
+        Some(&all[argument.value.hint.find(is_at, || all.get_index_of(name.as_str()))?])
+    }
+
     /// The names of its attributes, and then of its blocks.
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.attributes.keys().chain(self.blocks.keys()).map(Name::as_str)
