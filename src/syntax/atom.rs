@@ -24,7 +24,7 @@ struct Spelling {
     digest: u64,
 }
 
-type Table = FxHashMap<&'static str, Atom>;
+type Table = FxHashMap<Name, Atom>;
 
 static ALL: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
 
@@ -40,7 +40,7 @@ impl Atom {
                 return *atom;
             }
             let atom = Self::shared(text);
-            met.insert(atom.as_str(), atom);
+            met.insert(atom.into(), atom);
             atom
         })
     }
@@ -55,7 +55,7 @@ impl Atom {
         // A short name compares at a glance, and the copies of a long one need count no references.
         let name = Some(Name::new(text)).filter(|name| !name.is_heap_allocated()).unwrap_or(Name::new_static(text));
         let atom = Self(Box::leak(Box::new(Spelling { text, name, digest: Self::digest_of(text) })));
-        all.insert(text, atom);
+        all.insert(atom.into(), atom);
         atom
     }
 

@@ -25,3 +25,20 @@ impl Clone for Hint {
         Self::default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hint_from_one_table_does_not_mislead_in_another() {
+        let hint = Hint::default();
+        let find =
+            |table: &[char]| hint.find(|at| table.get(at) == Some(&'x'), || table.iter().position(|it| *it == 'x'));
+        assert_eq!(
+            [find(&['a', 'x']), find(&['x', 'a']), find(&['a']), find(&['a', 'x'])],
+            [Some(1), Some(0), None, Some(1)]
+        );
+        assert_eq!(hint.find(|at| at == 1, || None), Some(1), "a right hint needs no search");
+    }
+}
