@@ -24,7 +24,10 @@ impl Run {
     pub fn check(self) -> Result<Exit, Error> {
         let (workspace, output) = self.open(false)?;
         let report = with_progress(&workspace, &output, |unit| workspace.check_unit_before_exit(unit));
-        output::finish(&report, Mode::Check, &workspace.selection.known, &output)
+        let exit = output::finish(&report, Mode::Check, &workspace.selection.known, &output);
+        // The process ends here, which frees it sooner.
+        std::mem::forget(workspace);
+        exit
     }
 
     pub fn write_baseline(self, file: &Path) -> Result<Exit, Error> {

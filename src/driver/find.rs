@@ -13,7 +13,7 @@ use crate::edit::{Fix, Ground};
 use crate::eval::{Evaluation, Flaw, Offer, Problem};
 use crate::lints;
 use crate::project::{Access, Module, Project};
-use crate::rule::{Causality, Check, Finding, Rule, RuleSet};
+use crate::rule::{Causality, Check, Finding, Forms, Rule, RuleSet};
 use crate::semantic::{FaultId, Incident, Incidents, Model, incidents};
 use crate::source::{FileId, Span, SpanSet};
 use crate::syntax::Expr;
@@ -176,11 +176,15 @@ fn search(model: &Model<'_>, module: &Module, rules: &RuleSet) -> Vec<Detection>
             Check::Fault(_) | Check::Driver => {}
         }
     }
+    let any_form = by_expression.iter().fold(Forms::of(&[]), |all, (_, forms, _)| all.and(*forms));
     for document in
         module.files.iter().map(|file| model.project.document(*file)).filter(|document| !document.source.is_json())
     {
         document.body.walk(&mut |expr| {
             let form = expr.form();
+            if !any_form.has(form) {
+                return;
+            }
             for (rule, forms, check) in &by_expression {
                 if forms.has(form)
                     && let Some(finding) = check(model, expr)

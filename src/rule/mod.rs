@@ -102,6 +102,10 @@ impl Forms {
         Self(forms.iter().fold(0, |all, form| all | 1 << *form as u32))
     }
 
+    pub fn and(self, more: Self) -> Self {
+        Self(self.0 | more.0)
+    }
+
     pub fn has(self, form: Form) -> bool {
         self.0 & 1 << form as u32 != 0
     }

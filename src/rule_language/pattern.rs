@@ -30,7 +30,7 @@ impl Pattern {
     #[inline]
     pub fn may_match(&self, code: &Expr) -> bool {
         match (&self.root.kind, &code.kind) {
-            (ExprKind::Call(pattern), ExprKind::Call(code)) => pattern.name() == code.name(),
+            (ExprKind::Call(pattern), ExprKind::Call(code)) => pattern.has_function_of(code),
             (_, ExprKind::Paren(_)) => false,
             _ => self.form().is_none_or(|form| form == code.form()),
         }
@@ -87,7 +87,7 @@ impl<'a> Matcher<'a, '_> {
             }
             (ExprKind::Index(a, i), ExprKind::Index(b, j)) => self.expr(a, b) && self.expr(i, j),
             (ExprKind::Splat(a), ExprKind::Splat(b)) => self.expr(&a.source, &b.source) && self.expr(&a.each, &b.each),
-            (ExprKind::Call(a), ExprKind::Call(b)) => a.name() == b.name() && self.arguments(a, b),
+            (ExprKind::Call(a), ExprKind::Call(b)) => a.has_function_of(b) && self.arguments(a, b),
             (ExprKind::Unary(p, a), ExprKind::Unary(q, b)) => p == q && self.expr(a, b),
             (ExprKind::Binary(p, a), ExprKind::Binary(q, b)) => p == q && self.all(&**a, &**b),
             (ExprKind::Conditional(a), ExprKind::Conditional(b)) => self.all(&**a, &**b),

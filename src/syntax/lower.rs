@@ -224,7 +224,7 @@ impl<'a> Lowering<'a> {
         for arg in &call.args {
             args.push(self.expr(arg)?);
         }
-        Ok(ExprKind::Call(Box::new(Call { function, args, expands: call.args.expand_final() })))
+        Ok(ExprKind::Call(Box::new(Call::new(function, args, call.args.expand_final()))))
     }
 
     /// hcl-edit gives a flat list of steps; a splat's scope is worked out here.

@@ -228,15 +228,26 @@ pub struct Splat {
 pub struct Call {
     /// With its namespace, if any: `provider::aws::arn_parse`.
     pub function: Ident,
+    /// Without the optional `core::` namespace.
+    name: Atom,
     pub args: SmallVec<[Expr; 2]>,
     /// The last argument is followed by `...`.
     pub expands: bool,
 }
 
 impl Call {
+    pub fn new(function: Ident, args: SmallVec<[Expr; 2]>, expands: bool) -> Self {
+        let name = function.name.as_str().strip_prefix("core::").map_or(function.name, Atom::new);
+        Self { function, name, args, expands }
+    }
+
     /// The function's name without the optional `core::` namespace.
     pub fn name(&self) -> &str {
-        self.function.name.strip_prefix("core::").unwrap_or(&self.function.name)
+        self.name.as_str()
+    }
+
+    pub fn has_function_of(&self, other: &Self) -> bool {
+        self.name == other.name
     }
 }
 

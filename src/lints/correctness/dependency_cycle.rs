@@ -69,7 +69,7 @@ fn references(module: &Module, item: usize) -> Vec<(usize, &Expr)> {
     let mut add = |expr| {
         let symbol =
             Symbol::named_by(expr).filter(|symbol| matches!(symbol, Symbol::Local(_) | Symbol::Resource { .. }));
-        found.extend(symbol.and_then(|symbol| module.declarations.get_index_of(&symbol)).map(|item| (item, expr)));
+        found.extend(symbol.and_then(|symbol| module.position_of(symbol, expr.root())).map(|item| (item, expr)));
     };
     match module.declarations.get_index(item) {
         Some((_, Declaration::Local(local))) => local.value.walk(&mut add),
