@@ -10,7 +10,7 @@ use super::recall::Template;
 use super::traversal::is_iterator;
 use crate::project::FileContent;
 use crate::source::Span;
-use crate::syntax::{Atom, Call, EncodingFault, Expr};
+use crate::syntax::{Call, EncodingFault, Expr};
 use crate::terraform::Feature;
 use crate::value::{Entry, Kind, Name, Shape, Truth, Type, Value, convert};
 
@@ -299,11 +299,11 @@ impl Host for Machine<'_> {
             return Ok(Value::UNKNOWN);
         };
         // The engine asks for every variable that the template names, reached or not.
-        let bind = |name: &Atom| match variables.get_named(name) {
-            Some(value) => Ok((*name, value.clone())),
-            None => Err(Refusal::Unpassed(name.into())),
-        };
-        let scope = template.variables.iter().map(bind).collect::<Result<_, _>>()?;
+        if let Some(unpassed) = template.variables.iter().find(|name| variables.get_named(name).is_none()) {
+            return Err(Refusal::Unpassed(unpassed.into()));
+        }
+        let scope =
+            template.names.iter().filter_map(|name| Some((*name, variables.get_named(name)?.clone()))).collect();
         // A fault inside the template has no place in the project, so it only makes the result unknown.
         let frame = Frame { scope, reach: Reach::Never, templates: nesting + 1, ..Frame::new(None, Marks::NONE) };
         let (outer, samples) = (std::mem::replace(&mut self.frame, Box::new(frame)), self.samples.take());

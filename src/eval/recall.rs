@@ -48,15 +48,19 @@ pub struct Decoded {
 
 pub struct Template {
     pub whole: Expr,
-    /// Those that it reads, reached or not.
+    /// Those that it surely reads, reached or not.
     pub variables: Vec<Atom>,
+    /// With those that a loop in it binds, since one may be read outside that loop too.
+    pub names: Vec<Atom>,
 }
 
 impl Template {
     pub fn parse(text: &str) -> Option<Arc<Self>> {
         let whole = parse_template(text).ok()?;
-        let variables = whole.free_names().into_iter().filter_map(Expr::as_name).unique().map(Atom::new).collect();
-        Some(Arc::new(Self { whole, variables }))
+        let names_of =
+            |exprs: Vec<&Expr>| exprs.into_iter().filter_map(Expr::as_name).unique().map(Atom::new).collect();
+        let (variables, names) = (names_of(whole.free_names()), names_of(whole.find_all(|_| true)));
+        Some(Arc::new(Self { whole, variables, names }))
     }
 }
 

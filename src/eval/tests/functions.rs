@@ -181,6 +181,14 @@ fn elements_keep_their_origin() {
 }
 
 #[test]
+fn a_template_variable_is_read_after_a_loop_that_hid_it() {
+    let call = parse_expr(r#"templatestring(text, { x = "outer", all = ["a"] })"#).unwrap();
+    let text = Value::string("%{ for x in all }${x}%{ endfor } ${x}");
+    let rendered = crate::eval::evaluate_standalone(&call, &[("text".into(), text)]).unwrap();
+    assert_eq!(rendered.as_str(), Some("a outer"));
+}
+
+#[test]
 fn files_come_from_the_host() {
     struct OneFile;
     impl Host for OneFile {
